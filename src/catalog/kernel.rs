@@ -1,0 +1,9 @@
+//! Queries that need a built kernel.
+
+use super::{CL_DEVICE_COMPILER_AVAILABLE, Gate, Kind, Object, Param, nonzero, since};
+
+const COMPILES: Gate = Gate::All(&[since(1, 1), nonzero(CL_DEVICE_COMPILER_AVAILABLE)]);
+
+params! { Kernel:
+    CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE = 0x11B3, Kind::Size, COMPILES;
+}

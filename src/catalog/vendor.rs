@@ -1,0 +1,117 @@
+//! Device queries of vendors' extensions.
+
+use super::{Gate::*, Kind::*, Width::*, names::*, *};
+
+const NVIDIA: Gate = ext("cl_nv_device_attribute_query");
+/// No extension announces pocl's queries, and its platform can be renamed.
+const POCL: Gate = Any(&[
+    Contains(CL_PLATFORM_NAME, "Portable Computing Language"),
+    Contains(CL_PLATFORM_VERSION, "PoCL"),
+]);
+const AMD: Gate = ext("cl_amd_device_attribute_query");
+const AMD_GPU: Gate = All(&[AMD, GPU]);
+/// The extension's version cannot be asked, so the platform's stands in for it.
+const AMD_GPU_V4: Gate = All(&[AMD_GPU, platform_since(2, 0)]);
+const AMD_P2P: Gate = ext("cl_amd_copy_buffer_p2p");
+const INTEL: Gate = ext("cl_intel_device_attribute_query");
+pub const USM: Gate = ext("cl_intel_unified_shared_memory");
+const AVC_MOTION_ESTIMATION: Gate = ext("cl_intel_device_side_avc_motion_estimation");
+const ARM_SCHEDULING_CONTROLS: Gate = ext("cl_arm_scheduling_controls");
+const ARM_SCHEDULES: Gate =
+    All(&[ARM_SCHEDULING_CONTROLS, nonzero(CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM)]);
+const ARM_ALLOCATES_REGISTERS: Gate = All(&[
+    ARM_SCHEDULING_CONTROLS,
+    AnyBit(CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM, ARM_REGISTER_ALLOCATION),
+]);
+const IMG_SAFETY: Gate = ext("cl_img_safety_mechanisms");
+
+params! { Device:
+    CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV = 0x4000, Uint, NVIDIA;
+    CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV = 0x4001, Uint, NVIDIA;
+    CL_DEVICE_REGISTERS_PER_BLOCK_NV = 0x4002, Uint, NVIDIA;
+    CL_DEVICE_WARP_SIZE_NV = 0x4003, Uint, NVIDIA;
+    CL_DEVICE_GPU_OVERLAP_NV = 0x4004, Bool, NVIDIA;
+    CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV = 0x4005, Bool, NVIDIA;
+    CL_DEVICE_INTEGRATED_MEMORY_NV = 0x4006, Bool, NVIDIA;
+    CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV = 0x4007, Uint, NVIDIA;
+    CL_DEVICE_PCI_BUS_ID_NV = 0x4008, Uint, NVIDIA;
+    CL_DEVICE_PCI_SLOT_ID_NV = 0x4009, Uint, NVIDIA;
+    CL_DEVICE_PCI_DOMAIN_ID_NV = 0x400A, Uint, NVIDIA;
+
+    // A time in seconds and nanoseconds, then bytes requested, received, submitted and sent.
+    CL_DEVICE_REMOTE_TRAFFIC_STATS_POCL = 0x4501, Array(U64, 6), POCL;
+    CL_DEVICE_REMOTE_SERVER_IP_POCL = 0x4503, Text, POCL;
+    CL_DEVICE_REMOTE_SERVER_PORT_POCL = 0x4504, Uint, POCL;
+
+    CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD = 0x4030, Size, AMD_GPU_V4;
+    CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD = 0x4031, Size, AMD_GPU_V4;
+    CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD = 0x4033, Ulong, AMD_GPU_V4;
+    CL_DEVICE_PCIE_ID_AMD = 0x4034, Hex, AMD_GPU;
+    CL_DEVICE_PROFILING_TIMER_OFFSET_AMD = 0x4036, Ulong, AMD;
+    CL_DEVICE_TOPOLOGY_AMD = 0x4037, PciAmd, AMD;
+    CL_DEVICE_BOARD_NAME_AMD = 0x4038, Text, AMD;
+    // KiB: all that is free, and the largest free block.
+    CL_DEVICE_GLOBAL_FREE_MEMORY_AMD = 0x4039, Array(Word, 2), AMD_GPU;
+    CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD = 0x4040, Uint, AMD_GPU;
+    CL_DEVICE_SIMD_WIDTH_AMD = 0x4041, Uint, AMD_GPU;
+    CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD = 0x4042, Uint, AMD_GPU;
+    CL_DEVICE_WAVEFRONT_WIDTH_AMD = 0x4043, Uint, AMD_GPU;
+    CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD = 0x4044, Uint, AMD_GPU;
+    CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD = 0x4045, Uint, AMD_GPU;
+    CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD = 0x4046, Uint, AMD_GPU;
+    CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD = 0x4047, Uint, AMD_GPU;
+    CL_DEVICE_LOCAL_MEM_BANKS_AMD = 0x4048, Uint, AMD_GPU;
+    CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD = 0x4049, Bool, AMD_GPU;
+    CL_DEVICE_GFXIP_MAJOR_AMD = 0x404A, Uint, AMD_GPU;
+    CL_DEVICE_GFXIP_MINOR_AMD = 0x404B, Uint, AMD_GPU;
+    CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD = 0x404C, Uint, AMD_GPU_V4;
+    CL_DEVICE_MAX_REAL_TIME_COMPUTE_QUEUES_AMD = 0x404D, Uint, AMD_GPU_V4;
+    CL_DEVICE_MAX_REAL_TIME_COMPUTE_UNITS_AMD = 0x404E, Uint, AMD_GPU_V4;
+    CL_DEVICE_NUM_P2P_DEVICES_AMD = 0x4088, Uint, AMD_P2P;
+    CL_DEVICE_P2P_DEVICES_AMD = 0x4089, DeviceHandles, All(&[AMD_P2P, nonzero(CL_DEVICE_NUM_P2P_DEVICES_AMD)]);
+
+    CL_DEVICE_ME_VERSION_INTEL = 0x407E, Uint, ext("cl_intel_advanced_motion_estimation");
+    CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL = 0x4104, Interops, ext("cl_intel_simultaneous_sharing");
+    CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL = 0x4105, Uint, ext("cl_intel_simultaneous_sharing");
+    CL_DEVICE_SUB_GROUP_SIZES_INTEL = 0x4108, Sizes, ext("cl_intel_required_subgroup_size");
+    CL_DEVICE_AVC_ME_VERSION_INTEL = 0x410B, Uint, AVC_MOTION_ESTIMATION;
+    CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL = 0x410C, Bool, AVC_MOTION_ESTIMATION;
+    CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL = 0x410D, Bool, AVC_MOTION_ESTIMATION;
+    CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL = 0x417E, Size, ext("cl_intel_planar_yuv");
+    CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL = 0x417F, Size, ext("cl_intel_planar_yuv");
+    CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL = 0x418B, QueueFamilies, ext("cl_intel_command_queue_families");
+    CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL = 0x4190, Bits(INTEL_USM), USM;
+    CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL = 0x4191, Bits(INTEL_USM), USM;
+    CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL = 0x4192, Bits(INTEL_USM), USM;
+    CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL = 0x4193, Bits(INTEL_USM), USM;
+    CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL = 0x4194, Bits(INTEL_USM), USM;
+    // No specification has these two. Intel's FPGA emulator tests that both are `size_t`.
+    CL_DEVICE_MAX_HOST_READ_PIPES_INTEL = 0x4211, Size, ext("cl_intel_fpga_host_pipe");
+    CL_DEVICE_MAX_HOST_WRITE_PIPES_INTEL = 0x4212, Size, ext("cl_intel_fpga_host_pipe");
+    CL_DEVICE_IP_VERSION_INTEL = 0x4250, Version, INTEL;
+    CL_DEVICE_ID_INTEL = 0x4251, Uint, INTEL;
+    CL_DEVICE_NUM_SLICES_INTEL = 0x4252, Uint, INTEL;
+    CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL = 0x4253, Uint, INTEL;
+    CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL = 0x4254, Uint, INTEL;
+    CL_DEVICE_NUM_THREADS_PER_EU_INTEL = 0x4255, Uint, INTEL;
+    CL_DEVICE_FEATURE_CAPABILITIES_INTEL = 0x4256, Bits(INTEL_FEATURES), INTEL;
+
+    CL_DEVICE_CORE_TEMPERATURE_ALTERA = 0x40F3, Int, ext("cl_altera_device_temperature");
+
+    CL_DEVICE_SVM_CAPABILITIES_ARM = 0x40B6, Bits(SVM), ext("cl_arm_shared_virtual_memory");
+    CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM = 0x40BF, Ulong, All(&[ext("cl_arm_core_id"), platform_since(1, 2)]);
+    CL_DEVICE_JOB_SLOTS_ARM = 0x41E0, Uint, ext("cl_arm_job_slot_selection");
+    CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM = 0x41E4, Bits(ARM_SCHEDULING), ARM_SCHEDULING_CONTROLS;
+    CL_DEVICE_MAX_WARP_COUNT_ARM = 0x41EA, Uint, ARM_SCHEDULES;
+    CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM = 0x41EB, Ints, ARM_ALLOCATES_REGISTERS;
+    CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM = 0x41EE, Bits(ARM_TERMINATION), ext("cl_arm_controlled_kernel_termination");
+
+    CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM = 0x40A0, Size, ext("cl_qcom_ext_host_ptr");
+    CL_DEVICE_PAGE_SIZE_QCOM = 0x40A1, Size, ext("cl_qcom_ext_host_ptr");
+
+    CL_DEVICE_MEMORY_CAPABILITIES_IMG = 0x40D8, Bits(IMG_MEMORY), ext("cl_img_mem_properties");
+    CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG = 0x40DA, Bits(SVM), IMG_SAFETY;
+    CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG = 0x40DB, Bits(DEVICE_ENQUEUE), IMG_SAFETY;
+    CL_DEVICE_SAFETY_MEM_SIZE_IMG = 0x40DC, Ulong, IMG_SAFETY;
+    CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG = 0x4222, Bits(IMG_SCHEDULING), ext("cl_img_scheduling_controls");
+}

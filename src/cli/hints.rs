@@ -1,0 +1,55 @@
+//! What stderr says after a report: the faults, and why a report is empty.
+
+use crate::snapshot::{Cause, Culprit, Selection, Snapshot};
+use crate::terminal::note;
+
+pub fn explain(snapshot: &Snapshot, selection: &Selection) {
+    snapshot.faults.iter().for_each(note);
+    let culprits = || snapshot.faults.iter().map(|fault| &fault.culprit);
+    if culprits().any(|culprit| matches!(culprit, Culprit::Icds(_))) {
+        note(
+            "OpenCL applications will fail until that is fixed: update the driver or move its ICD file away",
+        );
+        note(
+            "the drivers that can start are reported; platform and device numbers are provisional",
+        );
+    } else if snapshot.platform_count == 0 && !snapshot.faults.is_empty() {
+        note("OpenCL applications will fail until that is fixed");
+    }
+
+    for platform in &snapshot.platforms {
+        if let Some(failure) = platform.online.as_ref().err().filter(|failure| !failure.is_fault())
+        {
+            note(format_args!("platform {} cannot list its devices: {failure}", platform.number));
+        }
+    }
+    if snapshot.faults.is_empty() {
+        explain_emptiness(snapshot, selection);
+    }
+}
+
+fn explain_emptiness(snapshot: &Snapshot, selection: &Selection) {
+    if let Some(failure) = &snapshot.start_failure {
+        match &failure.cause {
+            Cause::NoLoader(reason) => note(format_args!(
+                "no OpenCL loader ({reason}); install one, such as ocl-icd-libopencl1"
+            )),
+            _ => note(format_args!("the loader cannot list platforms: {failure}")),
+        }
+    } else if snapshot.platform_count == 0 {
+        let variable = std::env::var_os("OCL_ICD_VENDORS").filter(|value| !value.is_empty());
+        match variable {
+            Some(value) => note(format_args!(
+                "no OpenCL platform: no working driver in OCL_ICD_VENDORS ({})",
+                value.display()
+            )),
+            None => note("no OpenCL platform: no driver is installed, or none could load"),
+        }
+    } else if !selection.is_everything() {
+        for id in selection.0.iter().filter(|&&id| snapshot.device(id).is_none()) {
+            note(format_args!("there is no device {id}; 'clinfo -l' lists them"));
+        }
+    } else if snapshot.platforms.iter().all(|platform| platform.online_count() == 0) {
+        note("no OpenCL device: the drivers found no hardware that they support and may use");
+    }
+}

@@ -1,0 +1,36 @@
+//! Lists OpenCL platforms and devices. docs/architecture.md is the map.
+
+#![deny(unsafe_code)]
+
+mod catalog;
+mod cli;
+mod probe;
+mod report;
+mod snapshot;
+mod terminal;
+#[allow(unsafe_code)]
+mod worker;
+
+use cli::Status;
+
+fn main() {
+    let words: Vec<_> = std::env::args_os().collect();
+    let outcome = match words.as_slice() {
+        [_, argument] if argument == worker::ARGUMENT => Err(worker::serve().into()),
+        _ => cli::run(&words),
+    };
+    let status = outcome.unwrap_or_else(|error| {
+        terminal::note(format_args!("{error:#}"));
+        Status::Trouble
+    });
+    // With `--no-isolate` the drivers are in this process, and their destructors may crash.
+    worker::os::flush_c_streams();
+    worker::os::exit_now(status as u8)
+}
+
+/// Property tests try the same cases on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

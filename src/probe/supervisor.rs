@@ -1,0 +1,214 @@
+//! Gets an answer for every call, starting a new worker whenever a driver takes one down.
+
+use std::io;
+
+use cl3::error_codes::{
+    CL_BUILD_PROGRAM_FAILURE, CL_DEVICE_NOT_FOUND, CL_INVALID_DEVICE_TYPE, CL_INVALID_PLATFORM,
+    CL_INVALID_VALUE,
+};
+
+use super::icd::Vendors;
+use super::ledger::{FAULT_BUDGET, Ledger};
+use super::process::{Outcome, Pace, Worker};
+use super::{Timeouts, in_parallel};
+use crate::snapshot::{Answer, Cause, Failure, Fault, Value};
+use crate::terminal::note;
+use crate::worker::Session;
+use crate::worker::protocol::{Call, Target};
+
+/// Each fault rescans its batch, so batches are bounded to keep many faults linear.
+const BATCH: usize = 1024;
+
+/// Errors that other calls running at the same time cannot have caused.
+const FINAL_ERRORS: [i32; 5] = [
+    CL_BUILD_PROGRAM_FAILURE,
+    CL_DEVICE_NOT_FOUND,
+    CL_INVALID_DEVICE_TYPE,
+    CL_INVALID_PLATFORM,
+    CL_INVALID_VALUE,
+];
+
+pub struct Supervisor {
+    /// With `--no-isolate` the drivers run here, and nothing can be recovered.
+    in_process: Option<Session>,
+    worker: Option<Worker>,
+    vendors: Option<Vendors>,
+    timeouts: Timeouts,
+    /// The enumeration so far, which each new worker must repeat with the same results.
+    listings: Vec<(Call, Value)>,
+    /// Why no new worker could take the place of the last one.
+    broken: Option<String>,
+    ledger: Ledger,
+}
+
+impl Supervisor {
+    pub fn in_process() -> Supervisor {
+        Supervisor { in_process: Some(Session::default()), ..Supervisor::idle(Timeouts::default()) }
+    }
+
+    /// With `vendors`, the workers see only those drivers.
+    pub fn isolated(vendors: Option<Vendors>, timeouts: Timeouts) -> io::Result<Supervisor> {
+        let worker = Some(Worker::spawn(vendors.as_ref(), timeouts, false)?);
+        Ok(Supervisor { worker, vendors, ..Supervisor::idle(timeouts) })
+    }
+
+    fn idle(timeouts: Timeouts) -> Supervisor {
+        let (in_process, worker, vendors, listings, broken, ledger) = Default::default();
+        Supervisor { in_process, worker, vendors, timeouts, listings, broken, ledger }
+    }
+
+    pub fn is_broken(&self) -> bool {
+        self.broken.is_some()
+    }
+
+    /// Lists platforms or devices, and returns their number.
+    pub fn count(&mut self, listing: Call) -> Result<u32, Failure> {
+        let value = self.ask_one(listing)?;
+        let count = value.number().unwrap_or_default() as u32;
+        self.listings.push((listing, value));
+        Ok(count)
+    }
+
+    pub fn ask_one(&mut self, call: Call) -> Answer {
+        self.ask(&[call], Pace::InTurn).remove(0)
+    }
+
+    /// Returns one answer for each call, in order.
+    pub fn ask(&mut self, calls: &[Call], pace: Pace) -> Vec<Answer> {
+        let pace = if calls.len() > 1 { pace } else { Pace::InTurn };
+        calls.chunks(BATCH).flat_map(|batch| self.ask_batch(batch, pace)).collect()
+    }
+
+    /// Ends the worker, and returns the faults with the names of their drivers and devices.
+    pub fn finish(mut self) -> Vec<Fault> {
+        self.ask(&self.ledger.missing_names(), Pace::InTurn);
+        self.ledger.faults()
+    }
+
+    fn ask_batch(&mut self, calls: &[Call], pace: Pace) -> Vec<Answer> {
+        if let Some(session) = &self.in_process {
+            return calls.iter().map(|&call| session.answer(call, &|_| ())).collect();
+        }
+        let mut answers: Vec<Option<Answer>> = vec![None; calls.len()];
+        loop {
+            let (mut slots, mut open) = (Vec::new(), Vec::new());
+            for (slot, &call) in answers.iter_mut().zip(calls).filter(|(slot, _)| slot.is_none()) {
+                match self.reason_to_skip(call.target()) {
+                    Some(why) => {
+                        *slot = Some(Err(Failure::new(call.action(), Cause::Skipped(why))))
+                    }
+                    None => {
+                        slots.push(slot);
+                        open.push(call);
+                    }
+                }
+            }
+            if open.is_empty() {
+                return answers.into_iter().flatten().collect();
+            }
+            for (slot, answer) in slots.into_iter().zip(self.advance(&open, pace)) {
+                *slot = answer;
+            }
+        }
+    }
+
+    fn reason_to_skip(&self, target: Target) -> Option<String> {
+        let given_up = || format!("given up after {FAULT_BUDGET} faults");
+        self.broken.clone().or_else(|| self.ledger.has_given_up(target).then(given_up))
+    }
+
+    /// Runs the calls as far as one worker gets, and settles those that it was lost over.
+    fn advance(&mut self, calls: &[Call], pace: Pace) -> Vec<Option<Answer>> {
+        let fresh = || respawn(self.vendors.as_ref(), self.timeouts, &self.listings, false);
+        let mut worker = match self.worker.take().map_or_else(fresh, Ok) {
+            Ok(worker) => worker,
+            Err(failure) => {
+                self.ledger.charge(Target::Loader, &failure);
+                self.broken = Some(format!("no new worker: {}", failure.cause.detail()));
+                return Vec::new();
+            }
+        };
+        let Outcome { mut answers, suspects } = worker.run(calls, pace, &mut self.ledger);
+        if suspects.is_empty() {
+            self.worker = Some(worker);
+        } else {
+            drop(worker);
+            for (place, answer) in self.settle(calls, pace, suspects) {
+                answers[place] = Some(answer);
+            }
+        }
+        if pace == Pace::Overlapped {
+            // Several contexts at once can exhaust a device on which one fits.
+            for (answer, &call) in answers.iter_mut().zip(calls) {
+                let code = answer.as_ref().and_then(|answer| answer.as_ref().err()?.code());
+                if code.is_some_and(|code| !FINAL_ERRORS.contains(&code)) {
+                    *answer = Some(self.ask_one(call));
+                }
+            }
+        }
+        answers
+    }
+
+    /// Finds out which of the calls that were running are to blame.
+    fn settle(
+        &mut self,
+        calls: &[Call],
+        pace: Pace,
+        suspects: Vec<(usize, Failure)>,
+    ) -> Vec<(usize, Answer)> {
+        let (first, failure) = suspects[0].clone();
+        let hung = matches!(failure.cause, Cause::TimedOut(_));
+        // A hang with nothing else running needs no second wait to be believed.
+        if pace == Pace::InTurn || (hung && suspects.len() == 1) {
+            let answer = Err(failure);
+            self.ledger.observe(calls[first], &answer);
+            return vec![(first, answer)];
+        }
+
+        let known_faults = self.ledger.fault_count();
+        let replay: Vec<Call> = suspects.iter().map(|&(place, _)| calls[place]).collect();
+        let answers = if hung { self.ask_apart(&replay) } else { self.ask(&replay, Pace::InTurn) };
+        if self.ledger.fault_count() == known_faults {
+            note(format_args!(
+                "a driver {} ({}) while calls overlapped, but answered each of them alone",
+                failure.cause.name(),
+                failure.cause.detail()
+            ));
+        }
+        suspects.into_iter().map(|(place, _)| place).zip(answers).collect()
+    }
+
+    /// Gives each call a worker of its own, so that many hangs cost one wait.
+    fn ask_apart(&mut self, calls: &[Call]) -> Vec<Answer> {
+        note(format_args!("trying {} unanswered calls again, each alone", calls.len()));
+        let (vendors, timeouts, listings) = (self.vendors.as_ref(), self.timeouts, &self.listings);
+        let answers = in_parallel(calls, |&call| {
+            Some(respawn(vendors, timeouts, listings, true).ok()?.call(call))
+        });
+        let settle = |(answer, &call): (Option<Answer>, &Call)| match answer {
+            Some(answer) => {
+                self.ledger.observe(call, &answer);
+                answer
+            }
+            None => self.ask_one(call),
+        };
+        answers.into_iter().zip(calls).map(settle).collect()
+    }
+}
+
+/// Starts a worker in which the same numbers mean the same platforms and devices.
+fn respawn(
+    vendors: Option<&Vendors>,
+    timeouts: Timeouts,
+    listings: &[(Call, Value)],
+    quiet: bool,
+) -> Result<Worker, Failure> {
+    let skipped = |reason| Failure::new("start a worker", Cause::Skipped(reason));
+    let mut worker = Worker::spawn(vendors, timeouts, quiet).map_err(|e| skipped(e.to_string()))?;
+    for (listing, count) in listings {
+        if worker.call(*listing)? != *count {
+            return Err(skipped("the platforms or devices changed".into()));
+        }
+    }
+    Ok(worker)
+}

@@ -1,0 +1,180 @@
+//! Asks one group of drivers what the plan wants: plain queries first, slow calls together last.
+
+use cl3::error_codes::DLOPEN_FUNCTION_NOT_AVAILABLE;
+
+use super::null_platform::NullProbe;
+use super::process::Pace;
+use super::start::Group;
+use super::supervisor::Supervisor;
+use crate::catalog::{CL_PLATFORM_EXTENSIONS, Gate, Object, platform_ext};
+use crate::snapshot::{
+    Answer, Answers, ApiVersion, Devices, Loader, Plan, Platform, Snapshot, Subject, Want,
+};
+use crate::worker::protocol::{Call, Target};
+
+const HAS_OFFLINE_DEVICES: Gate = platform_ext("cl_amd_offline_devices");
+
+/// The `primary` group also answers for the loader and the NULL platform.
+pub fn survey(group: &mut Group, plan: &Plan, primary: bool, snapshot: &mut Snapshot) {
+    let supervisor = &mut group.supervisor;
+    let null = (primary && !group.platforms.is_empty()).then_some(snapshot.platform_count);
+    let numbers = group.platforms.clone().chain(null.filter(|_| plan.null_platform));
+    let mut platforms: Vec<Platform> = numbers
+        .filter(|&number| plan.selection.has_platform(number))
+        .map(|number| {
+            let online = list_devices(supervisor, number, false);
+            Platform { number, answers: Answers::new(), online, offline: None }
+        })
+        .collect();
+
+    let wants = Wants::new(plan);
+    wants.ask_in_rounds(Object::Platform, supervisor, &mut platforms);
+    for platform in &mut platforms {
+        if plan.offline_wants.is_some()
+            && platform.subject().meets(&HAS_OFFLINE_DEVICES) == Some(true)
+        {
+            platform.offline = Some(list_devices(supervisor, platform.number, true));
+        }
+    }
+    wants.ask_in_rounds(Object::Device, supervisor, &mut platforms);
+    if primary && plan.loader {
+        snapshot.loader = ask_loader(supervisor, plan);
+    }
+
+    let kernel_calls = wants.calls(&platforms, |want| want.param.object == Object::Kernel);
+    let null = null.filter(|_| plan.null_behavior);
+    let null_probe = null.map(|null| NullProbe::begin(supervisor, null, &platforms));
+    let null_calls = null_probe.iter().flat_map(NullProbe::slow_calls);
+    let calls: Vec<Call> = kernel_calls.iter().copied().chain(null_calls).collect();
+    let mut answers = supervisor.ask(&calls, Pace::Overlapped).into_iter();
+    store(&mut platforms, &kernel_calls, answers.by_ref());
+    if let Some(probe) = null_probe {
+        snapshot.null_behavior = Some(probe.finish(answers));
+    }
+    snapshot.platforms.extend(platforms);
+}
+
+fn list_devices(supervisor: &mut Supervisor, platform: u32, offline: bool) -> Devices {
+    let count = supervisor.count(Call::ListDevices { platform, offline })?;
+    Ok(vec![Answers::new(); count as usize])
+}
+
+fn ask_loader(supervisor: &mut Supervisor, plan: &Plan) -> Option<Loader> {
+    let detected_version =
+        ApiVersion::parse(supervisor.ask_one(Call::LoaderVersion).ok()?.text()?)?;
+    let mut answers = Answers::new();
+    for want in plan.wants.iter().filter(|want| want.param.object == Object::Loader) {
+        match supervisor.ask_one(Call::query(Target::Loader, want.param)) {
+            Err(failure) if failure.code() == Some(DLOPEN_FUNCTION_NOT_AVAILABLE) => break,
+            answer => answers.insert(want.param.id, answer),
+        };
+    }
+    Some(Loader { detected_version, answers })
+}
+
+/// The plan's queries, and those that their gates turn on.
+struct Wants<'a> {
+    plan: &'a Plan,
+    online: Vec<Want>,
+    offline: Vec<Want>,
+}
+
+impl Wants<'_> {
+    fn new(plan: &Plan) -> Wants<'_> {
+        let offline = with_gate_inputs(plan.offline_wants.clone().unwrap_or_default());
+        let mut online = plan.wants.clone();
+        if plan.offline_wants.is_some() {
+            online.push(CL_PLATFORM_EXTENSIONS.into());
+        }
+        online.extend(offline.iter().filter(|want| want.param.object == Object::Platform));
+        Wants { plan, online: with_gate_inputs(online), offline }
+    }
+
+    /// Each round asks what the answers of the earlier ones allow, of all subjects at once.
+    fn ask_in_rounds(
+        &self,
+        object: Object,
+        supervisor: &mut Supervisor,
+        platforms: &mut [Platform],
+    ) {
+        let last = self.online.iter().chain(&self.offline).map(|want| round(&want.gate)).max();
+        for now in 0..=last.unwrap_or_default() {
+            let due = |want: &Want| want.param.object == object && round(&want.gate) == now;
+            let calls = self.calls(platforms, due);
+            store(platforms, &calls, supervisor.ask(&calls, Pace::InTurn));
+        }
+    }
+
+    /// The calls for the `due` queries that are still open, on the selected subjects.
+    fn calls(&self, platforms: &[Platform], due: impl Fn(&Want) -> bool) -> Vec<Call> {
+        let [online, offline] = [&self.online, &self.offline]
+            .map(|wants| wants.iter().filter(|want| due(want)).collect::<Vec<_>>());
+        let mut calls = Vec::new();
+        let mut add = |wants: &[&Want], target: Target, subject: Subject| {
+            let first = calls.len();
+            for Want { param, gate } in wants {
+                let call = Call::query(target, param);
+                if (param.object == Object::Platform) == matches!(target, Target::Platform(_))
+                    && subject.answer(param).is_none()
+                    && subject.meets(gate) != Some(false)
+                    && !calls[first..].contains(&call)
+                {
+                    calls.push(call);
+                }
+            }
+        };
+        for platform in platforms {
+            add(&online, Target::Platform(platform.number), platform.subject());
+            for (id, device) in platform.listed(false).chain(platform.listed(true)) {
+                if self.plan.selection.has_device(id) {
+                    add(if id.offline { &offline } else { &online }, Target::Device(id), device);
+                }
+            }
+        }
+        calls
+    }
+}
+
+fn with_gate_inputs(mut wants: Vec<Want>) -> Vec<Want> {
+    let mut inputs = Vec::new();
+    let mut next = 0;
+    while let Some(want) = wants.get(next) {
+        for input in want.gate.inputs() {
+            if !inputs.contains(&input) {
+                inputs.push(input);
+                wants.push(input.into());
+            }
+        }
+        next += 1;
+    }
+    wants
+}
+
+/// A gate can be judged one round after the last of its inputs.
+fn round(gate: &Gate) -> usize {
+    gate.inputs().into_iter().map(|input| round(&input.gate) + 1).max().unwrap_or(0)
+}
+
+fn store(platforms: &mut [Platform], calls: &[Call], answers: impl IntoIterator<Item = Answer>) {
+    for (call, answer) in calls.iter().zip(answers) {
+        if let Call::Query { target, id } = *call
+            && let Some(answers) = answers_of(platforms, target)
+        {
+            answers.insert(id, answer);
+        }
+    }
+}
+
+fn answers_of(platforms: &mut [Platform], target: Target) -> Option<&mut Answers> {
+    let mut platforms = platforms.iter_mut();
+    match target {
+        Target::Loader => None,
+        Target::Platform(number) => Some(&mut platforms.find(|p| p.number == number)?.answers),
+        Target::Device(id) => {
+            let platform = platforms.find(|platform| platform.number == id.platform)?;
+            let devices =
+                if id.offline { platform.offline.as_mut()? } else { &mut platform.online };
+            devices.as_mut().ok()?.get_mut(id.index as usize)
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! One row of the indented text, from the answers to its parameters.
+
+use cl3::error_codes::CL_INVALID_VALUE;
+
+use super::View;
+use super::layout::{Row, Style};
+use super::spell::{self, Voice, joined, nested};
+use crate::catalog::names::{Names, QUEUE_THREAD_LOCAL};
+use crate::catalog::{
+    CL_DEVICE_EXTENSIONS, CL_DEVICE_PCI_DOMAIN_ID_NV, Gate, Kind, Object, Param, ext,
+};
+use crate::snapshot::{Failure, PciAddress, Subject, Value};
+
+const NOT_AVAILABLE: &str = "(n/a)";
+
+/// What follows the row's label, or `None` if the row is left out.
+pub fn cell(view: &View, row: &Row, subject: Subject) -> Option<String> {
+    let failure = row.params.iter().enumerate().find_map(|(place, param)| {
+        let failure = subject.answer(param)?.as_ref().err()?;
+        (place == 0 || !is_dispensable(param, failure, subject)).then_some(failure)
+    });
+    let shown = view.shows(subject, &row.gate, &row.expected, failure);
+    if let Style::Precision(extensions) = row.style
+        && (!shown || subject.meets(&extensions) == Some(false))
+        && !failure.is_some_and(Failure::is_fault)
+    {
+        return Some(NOT_AVAILABLE.into());
+    }
+    if !shown {
+        return None;
+    }
+    if let Some(failure) = failure {
+        return Some(failure.to_string());
+    }
+    let text = styled(row, subject)?;
+    let marks_empty =
+        |param: &&Param| param.object == Object::Device && *param != CL_DEVICE_EXTENSIONS;
+    Some(if text.is_empty() && row.params.first().is_some_and(marks_empty) {
+        NOT_AVAILABLE.into()
+    } else {
+        text
+    })
+}
+
+/// Whether a line of several parameters stands without this one: old drivers refuse NVIDIA's
+/// domain, and 1.0 devices the native widths.
+fn is_dispensable(param: &Param, failure: &Failure, subject: Subject) -> bool {
+    let is_new = matches!(param.gate, Gate::Since(..)) && subject.meets(&param.gate) == Some(false);
+    failure.code().is_some() && (is_new || param == CL_DEVICE_PCI_DOMAIN_ID_NV)
+}
+
+fn styled(row: &Row, subject: Subject) -> Option<String> {
+    let number = |place: usize| subject.number(row.params.get(place)?);
+    let plain =
+        || Some(spell::value(row.params[0].kind, subject.value(row.params[0])?, Voice::Human));
+    let numbers = || match subject.value(row.params[0])? {
+        Value::Numbers(numbers) => Some(numbers.iter().copied()),
+        _ => None,
+    };
+    let checks = |count, bits| match row.params[0].kind {
+        Kind::Bits(names) | Kind::NarrowBits(names) => checklist(names, count, bits),
+        _ => String::new(),
+    };
+
+    Some(match row.style {
+        Style::Plain => plain()?,
+        Style::Unit(unit) => plain()? + unit,
+        Style::Memory => match number(0)? {
+            bytes @ 0..=1024 => bytes.to_string(),
+            bytes => format!("{bytes} ({})", binary_size(bytes as f64)),
+        },
+        Style::Kibibytes => joined(
+            numbers()?.map(|kib| format!("{kib} ({})", binary_size(kib as f64 * 1024.0))),
+            " ",
+        ),
+        Style::Alignment => format!("{} bits ({} bytes)", number(0)?, number(0)? / 8),
+        Style::Timestamp => timestamp(number(0)?),
+        Style::Ranges => ranges(number(0)?),
+        Style::Fields(labels) => {
+            labels.iter().zip(numbers()?).map(|(label, n)| nested(label, &n.to_string())).collect()
+        }
+        Style::Checklist(count) => checks(count, number(0)?),
+        Style::HostQueue => {
+            let local = subject.meets(&ext("cl_intel_exec_by_local_thread")) == Some(true);
+            checks(2, number(0)? | if local { QUEUE_THREAD_LOCAL } else { 0 })
+        }
+        Style::Provided(count, sources) => {
+            format!("({}){}", providers(sources, subject), checks(count, number(0)?))
+        }
+        Style::Precision(extensions) => match extension(&extensions, subject, number(0)?) {
+            Some(name) => format!("({name}){}", checks(7, number(0)?)),
+            None => NOT_AVAILABLE.into(),
+        },
+        Style::VectorWidths(optional) => {
+            let (preferred, native) =
+                (number(0)?, number(1).map_or("n/a".into(), |n| n.to_string()));
+            let source = optional.map(|gate| {
+                format!(" ({})", extension(&gate, subject, preferred).unwrap_or("n/a"))
+            });
+            format!("{preferred:>8} / {native:<8}{}", source.unwrap_or_default())
+        }
+        Style::ImageSize => {
+            format!("{} pixels", joined([number(1)?, number(0)?].into_iter().chain(number(2)), "x"))
+        }
+        Style::Dotted => format!("{}.{}", number(0)?, number(1)?),
+        Style::Architecture => {
+            format!("{}, {}-Endian", number(0)?, if number(1)? == 0 { "Big" } else { "Little" })
+        }
+        Style::NvidiaAddress => {
+            // Drivers that predate the domain query know only domain 0.
+            let predates = matches!(subject.answer(CL_DEVICE_PCI_DOMAIN_ID_NV)?,
+                Err(failure) if failure.code() == Some(CL_INVALID_VALUE));
+            let (domain, bus, slot) = (number(2).or(predates.then_some(0)), number(0)?, number(1)?);
+            let address = PciAddress {
+                domain,
+                bus: bus & 0xff,
+                device: slot >> 3 & 0xff,
+                function: slot & 7,
+            };
+            format!("PCI-E, {address}")
+        }
+        Style::Heading(sources) => match providers(sources, subject) {
+            none if none.is_empty() => NOT_AVAILABLE.into(),
+            names => format!("({names})"),
+        },
+        Style::Caption(text) => text.into(),
+    })
+}
+
+fn checklist(names: &Names, count: usize, bits: u64) -> String {
+    let listed = &names.known[..count];
+    let answer = |set: bool| if set { "Yes" } else { "No" };
+    let rest = listed.iter().fold(bits, |rest, name| rest & !name.value);
+    let lines = listed.iter().map(|name| nested(name.label, answer(bits & name.value != 0)));
+    lines.chain(spell::bits(names, rest, Voice::Human).iter().map(|l| nested(l, "Yes"))).collect()
+}
+
+/// `core` for a version that is not ruled out, and the name of each extension that is listed.
+fn providers(sources: &[Gate], subject: Subject) -> String {
+    let name = |gate: &Gate| match (gate, subject.meets(gate)) {
+        (Gate::Lists(_, name), met) => (met == Some(true)).then_some(*name),
+        (_, met) => (met != Some(false)).then_some("core"),
+    };
+    joined(sources.iter().filter_map(name), ", ")
+}
+
+/// The first of the extensions that the device has. If its list was lost, a nonzero
+/// `evidence` decides: only a device with the type may report a width or flags for it.
+fn extension(gate: &Gate, subject: Subject, evidence: u64) -> Option<&'static str> {
+    match *gate {
+        Gate::Any(gates) => gates.iter().find_map(|gate| extension(gate, subject, evidence)),
+        Gate::Lists(_, name) => subject.meets(gate).unwrap_or(evidence != 0).then_some(name),
+        _ => None,
+    }
+}
+
+/// Four significant digits, in the largest unit that leaves more than one.
+fn binary_size(bytes: f64) -> String {
+    const UNITS: [&str; 8] = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB", "ZiB"];
+    let (mut size, mut unit) = (bytes, 0);
+    while size > 1024.0 && unit + 1 < UNITS.len() {
+        (size, unit) = (size / 1024.0, unit + 1);
+    }
+    let decimals = [1000.0, 100.0, 10.0].into_iter().filter(|&bound| size < bound).count();
+    let digits = format!("{size:.decimals$}");
+    let trimmed =
+        if decimals > 0 { digits.trim_end_matches('0').trim_end_matches('.') } else { &digits };
+    format!("{trimmed}{}", UNITS[unit])
+}
+
+fn timestamp(nanoseconds: u64) -> String {
+    match jiff::Timestamp::from_nanosecond(nanoseconds.into()) {
+        Ok(time) => {
+            let local = jiff::tz::TimeZone::system().to_datetime(time);
+            format!("{nanoseconds}ns ({})", local.strftime("%a %b %e %H:%M:%S %Y"))
+        }
+        Err(_) => format!("{nanoseconds}ns"),
+    }
+}
+
+fn ranges(bits: u64) -> String {
+    let set: Vec<u32> = (0..u64::BITS).filter(|bit| bits >> bit & 1 == 1).collect();
+    let run = |run: &[u32]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        single => joined(single, ""),
+    };
+    joined(set.chunk_by(|a, b| a + 1 == *b).map(run), ", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn sizes_round_as_c_does() {
+        let sizes = [0.0, 1025.0, 1048576.0, 1023948.0, 4294967295.0, 33477574656.0];
+        assert_eq!(
+            sizes.map(binary_size),
+            ["0B", "1.001KiB", "1024KiB", "999.9KiB", "4GiB", "31.18GiB"]
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn ranges_name_exactly_the_set_bits(bits: u64) {
+            let mut read = 0;
+            for run in ranges(bits).split_terminator(", ") {
+                let (first, last) = run.split_once('-').unwrap_or((run, run));
+                read |= (first.parse::<u32>()?..=last.parse()?).map(|bit| 1u64 << bit).sum::<u64>();
+            }
+            prop_assert_eq!(read, bits);
+        }
+    }
+}

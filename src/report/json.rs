@@ -1,0 +1,247 @@
+//! C clinfo's JSON, made valid. It is assembled by hand because its uneven spacing is kept.
+
+use std::collections::BTreeMap;
+use std::fmt::Write as _;
+
+use super::View;
+use super::layout::{LOADER, Row};
+use super::spell::{self, Voice, dotted_version, joined};
+use crate::catalog::names::{self, Names};
+use crate::catalog::{CL_DEVICE_PARTITION_TYPES_EXT, CL_PLATFORM_NAME, Kind, Object, Param};
+use crate::snapshot::{Answer, Culprit, Fault, Platform, QueueFamily, Snapshot, Subject, Value};
+use crate::terminal::is_unsafe;
+
+pub fn report(view: &View, snapshot: &Snapshot) -> String {
+    let platform = |platform: &Platform| match platform.subject().answer(CL_PLATFORM_NAME) {
+        Some(name) if view.list => cell(CL_PLATFORM_NAME, name),
+        _ => object(properties(view, view.platform_rows(), platform.subject())),
+    };
+    let mut members = vec![
+        member("platforms", array(snapshot.platforms.iter().map(platform))),
+        member("devices", array(snapshot.platforms.iter().map(|p| devices(view, p)))),
+    ];
+    if let Some(loader) = snapshot.loader.as_ref().filter(|loader| !loader.answers.is_empty()) {
+        let mut about = properties(view, LOADER.iter(), Subject::new(&loader.answers));
+        about.push(member("_detected_version", string(loader.detected_version)));
+        members.push(member("icd_loader", object(about)));
+    }
+    if !snapshot.faults.is_empty() {
+        members.push(member("faults", array(snapshot.faults.iter().map(fault))));
+    }
+    object(members)
+}
+
+fn devices(view: &View, platform: &Platform) -> String {
+    let mut members = Vec::new();
+    for (offline, key, error_key) in
+        [(false, "online", "error"), (true, "offline", "offline_error")]
+    {
+        let Some(listing) = platform.devices(offline) else { continue };
+        let device = |(_, device)| match view.list {
+            true => {
+                let (entry, name) = view.cells(view.device_rows(offline), device).next()?;
+                Some(cell(entry.param, name))
+            }
+            false => Some(object(properties(view, view.device_rows(offline), device))),
+        };
+        // C clinfo breaks its one line here.
+        let gap = if !offline && platform.offline.is_some() && view.is_whole() { "\n" } else { "" };
+        members.push(member(key, array(view.devices(platform, offline).filter_map(device)) + gap));
+        members.extend(listing.as_ref().err().map(|failure| member(error_key, string(failure))));
+    }
+    object(members)
+}
+
+fn properties(
+    view: &View,
+    rows: impl Iterator<Item = &'static Row>,
+    subject: Subject,
+) -> Vec<String> {
+    view.cells(rows, subject)
+        .map(|(entry, answer)| member(entry.key, cell(entry.param, answer)))
+        .collect()
+}
+
+fn fault(Fault { culprit, failure }: &Fault) -> String {
+    let optional = |text: Option<&String>| text.map_or("null".into(), string);
+    let (platform, driver, device, name) = match culprit {
+        Culprit::Loader | Culprit::Icds(_) => (None, None, None, None),
+        Culprit::Platform { number, driver } => (Some(*number), driver.as_ref(), None, None),
+        Culprit::Device { id, name, driver } => {
+            (Some(id.platform), driver.as_ref(), Some(id.to_string()), name.as_ref())
+        }
+    };
+    let icds = if let Culprit::Icds(icds) = culprit { icds.as_slice() } else { &[] };
+    let icds = icds.iter().map(|icd| {
+        let file = icd.file.as_ref().map(|file| file.display().to_string());
+        object([member("file", optional(file.as_ref())), member("library", string(icd.library()))])
+    });
+    object([
+        member("kind", string(failure.cause.name())),
+        member("detail", string(failure.cause.detail())),
+        member("call", string(&failure.action)),
+        member("platform", platform.map_or("null".into(), |number| number.to_string())),
+        member("platform_name", optional(driver)),
+        member("device", optional(device.as_ref())),
+        member("device_name", optional(name)),
+        member("icds", array(icds)),
+    ])
+}
+
+fn cell(param: &Param, answer: &Answer) -> String {
+    let value = match answer {
+        Ok(value) => value,
+        Err(failure) => return string(failure),
+    };
+    match (param.kind, value) {
+        (Kind::Bool, Value::Number(number)) => boolean(*number),
+        (Kind::Version, Value::Number(number)) => {
+            // Scripts may depend on the padded key of a device's versions.
+            let padded = (param.object == Object::Device).then(|| member(" raw ", number));
+            object(padded.into_iter().chain(version(*number)))
+        }
+        (Kind::Bits(names) | Kind::NarrowBits(names), Value::Number(field)) => {
+            bits(names, names.key, *field)
+        }
+        (Kind::Enum(_) | Kind::Interops | Kind::PciAmd | Kind::PciKhr | Kind::DeviceHandle, _) => {
+            string(spell::value(param.kind, value, Voice::Raw))
+        }
+        (_, Value::Number(number)) => number.to_string(),
+        (_, Value::Signed(number)) => number.to_string(),
+        (_, Value::Numbers(list)) => numbers(param, list),
+        (_, Value::SignedNumbers(list)) => number_array(list),
+        (_, Value::Text(text)) => string(text),
+        (_, Value::Texts(texts)) => string_array(texts),
+        (_, Value::Devices(members)) => string_array(members),
+        (_, Value::Pci(address)) => string(address),
+        (_, Value::Versions(list)) => {
+            by_name(list.iter().map(|item| (&item.name, version(item.version).join(", "))), " }")
+        }
+        (_, Value::QueueFamilies(list)) => {
+            by_name(list.iter().map(|family| (&family.name, queue_family(family))), "}")
+        }
+    }
+}
+
+fn numbers(param: &Param, list: &[u64]) -> String {
+    match (param.kind, spell::enum_list(param.kind, list, Voice::Raw)) {
+        (_, Some(names)) if param == CL_DEVICE_PARTITION_TYPES_EXT => {
+            string_array(&names).replacen("[ ", "[", 1)
+        }
+        (_, Some(names)) => string_array(&names),
+        (Kind::BitsList(names), _) => {
+            array(list.iter().map(|&field| bits(names, names.key, field)))
+        }
+        (Kind::DotProductAcceleration, _) => {
+            let fields = names::DOT_PRODUCT_ACCELERATION.known.iter().zip(list);
+            object(fields.map(|(field, &flag)| member(field.symbol, boolean(flag))))
+        }
+        _ => number_array(list),
+    }
+}
+
+fn boolean(number: u64) -> String {
+    if number > 1 { number.to_string() } else { (number == 1).to_string() }
+}
+
+fn version(number: u64) -> [String; 2] {
+    [member("raw", number), member("version", string(dotted_version(number)))]
+}
+
+fn bits(names: &Names, key: &str, field: u64) -> String {
+    object([
+        member("raw", field),
+        member(key, string_array(&spell::bits(names, field, Voice::Raw))),
+    ])
+}
+
+fn queue_family(family: &QueueFamily) -> String {
+    let capabilities = bits(names::INTEL_QUEUE_CAPABILITIES, "capabilities", family.capabilities);
+    let properties = bits(names::QUEUE_PROPERTIES, "properties", family.properties);
+    [
+        member("count", family.count),
+        member("proprerties", properties),
+        member("capabilities", capabilities),
+    ]
+    .join(", ")
+}
+
+/// An object of objects, given each one's name and members. Where a name repeats, parsers saw the
+/// last entry in the first one's place. That entry stays, and holds them all as `versions`.
+fn by_name<'a>(entries: impl Iterator<Item = (&'a String, String)>, close: &str) -> String {
+    let (mut order, mut groups) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+    for (name, members) in entries {
+        let group = groups.entry(name).or_insert_with(|| {
+            order.push(name);
+            Vec::new()
+        });
+        group.push(members);
+    }
+    let entry = |name: &String| match groups[name].as_slice() {
+        all @ [_, .., last] => {
+            let versions = member("versions", array(all.iter().map(|members| object([members]))));
+            member(name, format!("{{ {last}, {versions}{close}"))
+        }
+        only => member(name, format!("{{ {}{close}", only.concat())),
+    };
+    format!("{{{} }}", joined(order.into_iter().map(entry), ", "))
+}
+
+fn member(key: &str, value: impl ToString) -> String {
+    format!("{} : {}", string(key), value.to_string())
+}
+
+fn object(members: impl IntoIterator<Item: AsRef<str>>) -> String {
+    enclose('{', members, '}')
+}
+
+fn array(items: impl IntoIterator<Item: AsRef<str>>) -> String {
+    enclose('[', items, ']')
+}
+
+fn enclose(open: char, items: impl IntoIterator<Item: AsRef<str>>, close: char) -> String {
+    let mut text = String::from(open);
+    for (place, item) in items.into_iter().enumerate() {
+        text.extend([if place == 0 { " " } else { ", " }, item.as_ref()]);
+    }
+    text.extend([' ', close]);
+    text
+}
+
+fn string_array(items: &[impl ToString]) -> String {
+    format!("[ {} ]", joined(items.iter().map(|item| string(item.to_string())), ", "))
+}
+
+fn number_array(numbers: &[impl ToString + Copy]) -> String {
+    format!(" [{} ]", joined(numbers.iter().copied(), ", "))
+}
+
+/// Escapes more than JSON requires, so that the output is safe on a terminal too.
+fn string(text: impl ToString) -> String {
+    let mut quoted = String::from('"');
+    for c in text.to_string().chars() {
+        match c {
+            '"' | '\\' => quoted.extend(['\\', c]),
+            _ if is_unsafe(c) => _ = write!(quoted, "\\u{:04x}", u32::from(c)),
+            _ => quoted.push(c),
+        }
+    }
+    quoted + "\""
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn any_string_reads_back_whole(chars: Vec<char>) {
+            let text = String::from_iter(chars);
+            prop_assert_eq!(serde_json::from_str::<String>(&string(&text))?, text);
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! The frame that the indented text, raw output and the list share.
+
+use std::io::{self, Write};
+
+use super::layout::{LOADER, Row};
+use super::spell::{self, Voice, line, padded};
+use super::{Format, View, closing, human};
+use crate::catalog::{CL_PLATFORM_ICD_SUFFIX_KHR, CL_PLATFORM_NAME, Kind, Param};
+use crate::snapshot::{Answer, DeviceId, Platform, Snapshot, Subject};
+use crate::terminal::printable;
+
+pub fn write(out: &mut impl Write, view: &View, snapshot: &Snapshot) -> io::Result<()> {
+    let longest_suffix = snapshot.platforms.iter().map(|platform| suffix(platform).len()).max();
+    let most_devices = snapshot.platforms.iter().map(Platform::online_count).max();
+    let tag_width =
+        format!("[/{}]  ", most_devices.unwrap_or(0)).len() + longest_suffix.unwrap_or(0);
+    Printer { out, view, raw: view.format == Format::Raw, tag_width }.report(snapshot)
+}
+
+/// What raw output and the NULL platform section call a platform.
+pub fn suffix(platform: &Platform) -> String {
+    match platform.subject().text(CL_PLATFORM_ICD_SUFFIX_KHR) {
+        Some(suffix) => printable(suffix).into_owned(),
+        None => format!("P{}", platform.number),
+    }
+}
+
+/// A name, or the error cell in its place.
+pub fn name(subject: Subject, param: &Param) -> String {
+    subject.answer(param).map(|answer| raw_cell(Kind::Text, answer)).unwrap_or_default()
+}
+
+pub fn raw_cell(kind: Kind, answer: &Answer) -> String {
+    answer.as_ref().map_or_else(ToString::to_string, |value| spell::value(kind, value, Voice::Raw))
+}
+
+struct Printer<'a, W> {
+    out: &'a mut W,
+    view: &'a View,
+    raw: bool,
+    /// The width of the `[SUFFIX/n]` column.
+    tag_width: usize,
+}
+
+impl<W: Write> Printer<'_, W> {
+    fn report(&mut self, snapshot: &Snapshot) -> io::Result<()> {
+        let view = self.view;
+        self.count("", "Number of platforms", "#PLATFORMS", &snapshot.platform_count.to_string())?;
+        for platform in &snapshot.platforms {
+            self.rows("", view.platform_rows(), platform.subject())?;
+            self.gap()?;
+        }
+        for platform in &snapshot.platforms {
+            self.platform_title(platform)?;
+            self.devices(platform, false)?;
+            if platform.offline.is_some() {
+                self.gap()?;
+                self.devices(platform, true)?;
+            }
+            self.gap()?;
+        }
+        if let Some(behavior) = &snapshot.null_behavior {
+            closing::null_behavior(self.out, behavior, snapshot)?;
+        }
+
+        let Some(loader) = &snapshot.loader else { return Ok(()) };
+        if !self.raw && !loader.answers.is_empty() {
+            writeln!(self.out, "\nICD loader properties")?;
+        }
+        let tag = if self.raw { "[OCLICD/*] " } else { "" };
+        self.rows(tag, LOADER.iter(), Subject::new(&loader.answers))?;
+        if self.raw { Ok(()) } else { closing::version_notes(self.out, loader, snapshot) }
+    }
+
+    fn platform_title(&mut self, platform: &Platform) -> io::Result<()> {
+        let (number, name) = (platform.number, name(platform.subject(), CL_PLATFORM_NAME));
+        match (self.view.list, self.raw) {
+            _ if !self.view.props.is_empty() => Ok(()),
+            (true, true) => writeln!(self.out, "{number}: {name}"),
+            (true, false) => writeln!(self.out, "Platform #{number}: {name}"),
+            (false, raw) => {
+                let label = if raw { CL_PLATFORM_NAME.symbol } else { "Platform Name" };
+                writeln!(self.out, "{}{}", self.tag(platform, "*"), line(label, &name))
+            }
+        }
+    }
+
+    fn devices(&mut self, platform: &Platform, offline: bool) -> io::Result<()> {
+        let view = self.view;
+        let count = match platform.devices(offline) {
+            Some(Ok(devices)) => devices.len().to_string(),
+            Some(Err(failure)) => failure.to_string(),
+            None => return Ok(()),
+        };
+        let online_count = platform.online_count();
+        if offline {
+            // C clinfo leaves the last online device's tag on this line.
+            let tag = self.tag(
+                platform,
+                &online_count.checked_sub(1).map_or("*".into(), |last| last.to_string()),
+            );
+            self.count(&tag, "Number of offine devices (AMD)", "#OFFDEVICES", &count)?;
+        } else {
+            self.count(&self.tag(platform, "*"), "Number of devices", "#DEVICES", &count)?;
+        }
+
+        for (id, device) in view.devices(platform, offline) {
+            if view.list {
+                self.list_line(platform, id, device)?;
+                continue;
+            }
+            let index = if offline { -i64::from(id.index) } else { id.index.into() };
+            self.rows(&self.tag(platform, &index.to_string()), view.device_rows(offline), device)?;
+            // C clinfo spaces offline devices by the online count too.
+            if (id.index as usize) < online_count.wrapping_sub(1) {
+                self.gap()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn list_line(&mut self, platform: &Platform, id: DeviceId, device: Subject) -> io::Result<()> {
+        let DeviceId { platform: number, offline, index } = id;
+        let view = self.view;
+        if self.raw {
+            let dot = if offline { '*' } else { '.' };
+            return view.cells(view.device_rows(offline), device).try_for_each(
+                |(entry, answer)| {
+                    writeln!(
+                        self.out,
+                        "{number}{dot}{index}: {}",
+                        raw_cell(entry.param.kind, answer)
+                    )
+                },
+            );
+        }
+        let ends_tree = offline == platform.offline.is_some()
+            && platform.listed(offline).nth(index as usize + 1).is_none();
+        let (branch, kind) =
+            (if ends_tree { '`' } else { '+' }, if offline { "Offline " } else { "" });
+        let mut names = view.device_rows(offline).filter_map(|row| human::cell(view, row, device));
+        names.try_for_each(|name| writeln!(self.out, " {branch}-- {kind}Device #{index}: {name}"))
+    }
+
+    fn rows(
+        &mut self,
+        tag: &str,
+        mut rows: impl Iterator<Item = &'static Row>,
+        subject: Subject,
+    ) -> io::Result<()> {
+        if self.raw {
+            self.view.cells(rows, subject).try_for_each(|(entry, answer)| {
+                writeln!(self.out, "{tag}{}", line(entry.key, &raw_cell(entry.param.kind, answer)))
+            })
+        } else {
+            rows.try_for_each(|row| match human::cell(self.view, row, subject) {
+                Some(cell) => writeln!(self.out, "{}", line(row.label, &cell)),
+                None => Ok(()),
+            })
+        }
+    }
+
+    fn tag(&self, platform: &Platform, index: &str) -> String {
+        match self.raw {
+            true => padded(&format!("[{}/{index}]", suffix(platform)), self.tag_width),
+            false => String::new(),
+        }
+    }
+
+    fn count(&mut self, tag: &str, label: &str, raw_label: &str, count: &str) -> io::Result<()> {
+        let label = if self.raw { raw_label } else { label };
+        if self.view.is_whole() { writeln!(self.out, "{tag}{label:<48}  {count}") } else { Ok(()) }
+    }
+
+    fn gap(&mut self) -> io::Result<()> {
+        if self.view.is_whole() { writeln!(self.out) } else { Ok(()) }
+    }
+}

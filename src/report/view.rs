@@ -1,0 +1,159 @@
+//! What the flags select: which rows are asked for, and which answers are shown.
+
+use super::layout::{DEVICE, Entry, LOADER, PLATFORM, Row};
+use crate::catalog::*;
+use crate::snapshot::{Answer, Cause, DeviceId, Failure, Plan, Platform, Selection, Subject, Want};
+
+/// What is worth asking of a device that only exists to be compiled for.
+const OFFLINE_PARAMS: [&Param; 5] = [
+    CL_DEVICE_NAME,
+    CL_DEVICE_TYPE,
+    CL_DEVICE_GFXIP_MAJOR_AMD,
+    CL_DEVICE_MAX_WORK_GROUP_SIZE,
+    CL_DEVICE_EXTENSIONS,
+];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    Text,
+    Raw,
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scope {
+    /// What the version and extensions call for.
+    Due,
+    /// Also whatever else the driver answers (`-a`).
+    Answered,
+    /// Also what it refuses (`-A`).
+    Everything,
+}
+
+#[derive(Debug)]
+pub struct View {
+    pub format: Format,
+    /// Names only.
+    pub list: bool,
+    pub scope: Scope,
+    /// Parts of raw names, in upper case. None means all. The format is not text.
+    pub props: Vec<String>,
+    pub selection: Selection,
+    pub offline: bool,
+    pub null_platform: bool,
+}
+
+impl View {
+    pub fn plan(&self) -> Plan {
+        let mut wants = self.wants(self.platform_rows());
+        wants.extend(self.wants(self.device_rows(false)));
+        wants.extend(self.wants(LOADER.iter()));
+        if self.list || (self.format != Format::Json && self.props.is_empty()) {
+            wants.push(CL_PLATFORM_NAME.into());
+        }
+        if self.format == Format::Raw && !self.list {
+            wants.push(CL_PLATFORM_ICD_SUFFIX_KHR.into());
+        }
+        // Even `--prop` needs one answer, to tell whether the loader describes itself.
+        wants.push(CL_ICDL_NAME.into());
+        Plan {
+            selection: self.selection.clone(),
+            wants,
+            offline_wants: self.offline.then(|| self.wants(self.device_rows(true))),
+            null_platform: self.null_platform,
+            null_behavior: self.is_whole() && self.format == Format::Text,
+            loader: self.shows_platform_rows(),
+        }
+    }
+
+    fn wants(&self, rows: impl Iterator<Item = &'static Row>) -> Vec<Want> {
+        let mut wants = Vec::new();
+        for row in rows {
+            for Entry { key, param, gate, expected } in row.entries() {
+                if !self.matches(key) {
+                    continue;
+                }
+                // A line of text needs all of its parameters.
+                let gate = if self.format == Format::Text { row.gate } else { gate };
+                let asked = if self.scope == Scope::Due { gate } else { Gate::Always };
+                wants.push(Want { param, gate: asked });
+                wants.extend(
+                    Gate::inputs(&gate).into_iter().chain(expected.inputs()).map(Want::from),
+                );
+            }
+        }
+        wants
+    }
+
+    /// Whether this is the whole report, with its counts, blank lines and closing sections.
+    pub(super) fn is_whole(&self) -> bool {
+        !self.list && self.selection.is_everything() && self.props.is_empty()
+    }
+
+    /// Whether the properties of platforms, and of the loader, are shown.
+    pub(super) fn shows_platform_rows(&self) -> bool {
+        self.is_whole() || !self.props.is_empty()
+    }
+
+    pub(super) fn platform_rows(&self) -> impl Iterator<Item = &'static Row> {
+        PLATFORM.iter().filter(|_| self.shows_platform_rows())
+    }
+
+    pub(super) fn device_rows(&self, offline: bool) -> impl Iterator<Item = &'static Row> {
+        DEVICE.iter().filter(move |row| match row.params.first() {
+            first if self.list => first == Some(&CL_DEVICE_NAME),
+            first if offline && self.scope == Scope::Due => {
+                first.is_some_and(|param| OFFLINE_PARAMS.contains(param))
+            }
+            _ => true,
+        })
+    }
+
+    pub(super) fn devices<'a>(
+        &self,
+        platform: &'a Platform,
+        offline: bool,
+    ) -> impl Iterator<Item = (DeviceId, Subject<'a>)> {
+        platform.listed(offline).filter(|(id, _)| self.selection.has_device(*id))
+    }
+
+    /// The names and answers that raw and JSON output show for these rows.
+    pub(super) fn cells<'a>(
+        &self,
+        rows: impl Iterator<Item = &'static Row>,
+        subject: Subject<'a>,
+    ) -> impl Iterator<Item = (Entry, &'a Answer)> {
+        rows.flat_map(Row::entries).filter(|entry| self.matches(entry.key)).filter_map(
+            move |entry| {
+                let answer = subject.answer(entry.param)?;
+                let shown =
+                    self.shows(subject, &entry.gate, &entry.expected, answer.as_ref().err());
+                shown.then_some((entry, answer))
+            },
+        )
+    }
+
+    /// Whether a value, or the failure in its place, is shown.
+    pub(super) fn shows(
+        &self,
+        subject: Subject,
+        gate: &Gate,
+        expected: &Gate,
+        failure: Option<&Failure>,
+    ) -> bool {
+        let due = subject.meets(gate);
+        match failure.map(|failure| &failure.cause) {
+            _ if self.scope == Scope::Everything => true,
+            None | Some(Cause::Crashed(_) | Cause::TimedOut(_)) => {
+                due != Some(false) || self.scope == Scope::Answered
+            }
+            Some(Cause::Malformed(_)) => due == Some(true),
+            Some(_) => due == Some(true) && subject.meets(expected) != Some(false),
+        }
+    }
+
+    fn matches(&self, key: &str) -> bool {
+        // The registry's few lower-case letters must not hide a name.
+        self.props.is_empty() || self.props.iter().any(|part| key.to_uppercase().contains(part))
+    }
+}

@@ -1,0 +1,82 @@
+//! Crashes and hangs, and who is to blame for them.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use super::{DeviceId, Failure};
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub culprit: Culprit,
+    pub failure: Failure,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Failure { action, cause } = &self.failure;
+        write!(f, "{} {} in {action}: {}", self.culprit, cause.name(), cause.detail())
+    }
+}
+
+/// A `driver` is known by its platform's name, if it got as far as giving that.
+#[derive(Clone, Debug)]
+pub enum Culprit {
+    /// The loader, or a driver that could not be singled out.
+    Loader,
+    /// The driver that cannot start, or those that cannot start together.
+    Icds(Vec<Icd>),
+    Platform {
+        number: u32,
+        driver: Option<String>,
+    },
+    Device {
+        id: DeviceId,
+        name: Option<String>,
+        driver: Option<String>,
+    },
+}
+
+impl fmt::Display for Culprit {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let quoted = |prefix, name: &Option<String>| {
+            name.as_ref().map(|name| format!("{prefix}'{name}'")).unwrap_or_default()
+        };
+        match self {
+            Culprit::Loader => f.write_str("the ICD loader or one of its drivers"),
+            Culprit::Icds(icds) => {
+                let icds: Vec<String> = icds.iter().map(|icd| format!("driver {icd}")).collect();
+                f.write_str(&icds.join(" together with "))
+            }
+            Culprit::Platform { number, driver } => {
+                write!(f, "platform {number}{}", quoted(" ", driver))
+            }
+            Culprit::Device { id, name, driver } => {
+                write!(f, "device {id}{}{}", quoted(" ", name), quoted(" of ", driver))
+            }
+        }
+    }
+}
+
+/// A driver's registration with the loader.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Icd {
+    /// Absent if an environment variable names the library.
+    pub file: Option<PathBuf>,
+    /// The library's name, byte for byte as the loader reads it.
+    pub contents: Vec<u8>,
+}
+
+impl Icd {
+    pub fn library(&self) -> String {
+        crate::terminal::decode_utf8(&self.contents).lines().next().unwrap_or_default().to_owned()
+    }
+}
+
+impl fmt::Display for Icd {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.file {
+            Some(file) => write!(f, "{} ({})", file.display(), self.library()),
+            None => f.write_str(&self.library()),
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Reading the answers of one platform or device, and judging gates by them.
+
+use super::{Answer, Answers, ApiVersion, Value};
+use crate::catalog::{Gate, Object, Param};
+
+/// A platform, or a device together with its platform.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    platform: &'a Answers,
+    device: Option<&'a Answers>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(platform: &'a Answers) -> Subject<'a> {
+        Subject { platform, device: None }
+    }
+
+    pub fn with_device(self, device: &'a Answers) -> Subject<'a> {
+        Subject { device: Some(device), ..self }
+    }
+
+    pub fn answer(self, param: &Param) -> Option<&'a Answer> {
+        match param.object {
+            Object::Loader | Object::Platform => self.platform.get(&param.id),
+            Object::Device | Object::Kernel => self.device?.get(&param.id),
+        }
+    }
+
+    pub fn value(self, param: &Param) -> Option<&'a Value> {
+        self.answer(param)?.as_ref().ok()
+    }
+
+    pub fn number(self, param: &Param) -> Option<u64> {
+        self.value(param)?.number()
+    }
+
+    pub fn text(self, param: &Param) -> Option<&'a str> {
+        self.value(param)?.text()
+    }
+
+    /// Whether the gate is met, or `None` if an answer that it turns on is missing.
+    ///
+    /// Unknown is not false: a lost extension string must not take every extension's queries along.
+    pub fn meets(self, gate: &Gate) -> Option<bool> {
+        match *gate {
+            Gate::Always => Some(true),
+            Gate::Never => Some(false),
+            Gate::Since(param, major, minor) => {
+                Some(ApiVersion::parse(self.text(param)?)? >= ApiVersion(major, minor))
+            }
+            Gate::Lists(param, word) => Some(lists(self.text(param)?, word)),
+            Gate::Contains(param, text) => Some(self.text(param)?.contains(text)),
+            Gate::AnyBit(param, mask) => Some(self.number(param)? & mask != 0),
+            Gate::Not(gate) => self.meets(gate).map(|met| !met),
+            Gate::All(gates) => self.settle(gates, false),
+            Gate::Any(gates) => self.settle(gates, true),
+        }
+    }
+
+    /// One `decisive` gate settles the matter, even if others are unknown.
+    fn settle(self, gates: &[Gate], decisive: bool) -> Option<bool> {
+        let mut verdict = Some(!decisive);
+        for gate in gates {
+            match self.meets(gate) {
+                Some(met) if met == decisive => return Some(decisive),
+                Some(_) => {}
+                None => verdict = None,
+            }
+        }
+        verdict
+    }
+}
+
+fn lists(list: &str, word: &str) -> bool {
+    // The substring search is several times faster, and settles most cases.
+    list.contains(word) && list.split_ascii_whitespace().any(|listed| listed == word)
+}

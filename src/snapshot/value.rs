@@ -1,0 +1,148 @@
+//! Decoded replies. The parameter's kind says what the numbers mean.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::DeviceId;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Value {
+    Number(u64),
+    Numbers(Vec<u64>),
+    Signed(i64),
+    SignedNumbers(Vec<i64>),
+    Text(String),
+    Texts(Vec<String>),
+    Versions(Vec<NamedVersion>),
+    Pci(PciAddress),
+    QueueFamilies(Vec<QueueFamily>),
+    Devices(Vec<Member>),
+}
+
+impl Value {
+    pub fn number(&self) -> Option<u64> {
+        match self {
+            Value::Number(number) => Some(*number),
+            _ => None,
+        }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Value::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn members(&self) -> &[Member] {
+        match self {
+            Value::Devices(members) => members,
+            _ => &[],
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NamedVersion {
+    pub name: String,
+    pub version: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QueueFamily {
+    pub name: String,
+    pub count: u64,
+    pub properties: u64,
+    pub capabilities: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PciAddress {
+    pub domain: Option<u64>,
+    pub bus: u64,
+    pub device: u64,
+    pub function: u64,
+}
+
+impl fmt::Display for PciAddress {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(domain) = self.domain {
+            write!(f, "{domain:04x}:")?;
+        }
+        write!(f, "{:02x}:{:02x}.{}", self.bus, self.device, self.function)
+    }
+}
+
+/// What a device handle stood for. The handle itself means nothing outside its process.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Member {
+    Listed(DeviceId),
+    /// A device that no platform lists, as custom devices are not.
+    Unlisted {
+        platform: Option<u32>,
+        name: Option<String>,
+    },
+}
+
+impl Member {
+    pub fn platform(&self) -> Option<u32> {
+        match self {
+            Member::Listed(id) => Some(id.platform),
+            Member::Unlisted { platform, .. } => *platform,
+        }
+    }
+}
+
+impl fmt::Display for Member {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Member::Listed(id) => id.fmt(f),
+            Member::Unlisted { .. } => f.write_str("unlisted"),
+        }
+    }
+}
+
+/// An OpenCL version: major, then minor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ApiVersion(pub u32, pub u32);
+
+impl ApiVersion {
+    /// Reads the start of a string such as `OpenCL 3.0 CUDA`.
+    pub fn parse(text: &str) -> Option<ApiVersion> {
+        let (major, rest) = text.trim_start().strip_prefix("OpenCL")?.split_once('.')?;
+        let minor = rest.split(|c: char| !c.is_ascii_digit()).next()?;
+        Some(ApiVersion(major.trim_start().parse().ok()?, minor.parse().ok()?))
+    }
+}
+
+impl fmt::Display for ApiVersion {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}.{}", self.0, self.1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn a_version_needs_its_prefix_and_both_numbers() {
+        assert_eq!(ApiVersion::parse("OpenCL 2.1 AMD-APP (3600.0)"), Some(ApiVersion(2, 1)));
+        for text in ["", "OpenCL", "OpenCL 3", "OpenCL x.y", "3.0", "OpenCL 99999999999.0"] {
+            assert_eq!(ApiVersion::parse(text), None, "{text:?}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn vendor_text_does_not_change_a_version(major: u32, minor: u32, rest in "([^0-9].*)?") {
+            let text = format!("OpenCL {major}.{minor}{rest}");
+            prop_assert_eq!(ApiVersion::parse(&text), Some(ApiVersion(major, minor)));
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! From a reply's bytes to a value, refusing any length that the type does not allow.
+
+use super::fetch::Room;
+use crate::catalog::{Kind, Width};
+use crate::snapshot::{Member, NamedVersion, PciAddress, QueueFamily, Value};
+use crate::terminal::decode_utf8;
+
+const NAME_VERSION_BYTES: usize = 68;
+const QUEUE_FAMILY_BYTES: usize = 88;
+/// ROCm refuses to say how long a list of devices is, so those get room for any machine.
+const MAX_PEERS: usize = 4096;
+
+/// Gives meaning to the pointers in a reply, which only the asking process can do.
+pub trait Pointers {
+    fn platform(&self, address: usize) -> Option<u32>;
+    fn device(&self, address: usize) -> Member;
+    fn string(&self, address: usize) -> String;
+}
+
+enum Shape {
+    Exactly(usize),
+    MultipleOf(usize),
+}
+
+fn shape(kind: Kind) -> Shape {
+    use Shape::{Exactly, MultipleOf};
+    let word = Width::Word.bytes();
+    match kind {
+        Kind::Bool | Kind::Int | Kind::Uint | Kind::Hex | Kind::Version | Kind::Enum(_) => {
+            Exactly(4)
+        }
+        Kind::Ulong | Kind::Bits(_) | Kind::NarrowBits(_) | Kind::Luid => Exactly(8),
+        Kind::Size | Kind::PlatformHandle | Kind::DeviceHandle => Exactly(word),
+        Kind::Uuid | Kind::PciKhr => Exactly(16),
+        Kind::PciAmd | Kind::DotProductAcceleration => Exactly(24),
+        Kind::Array(width, count) => Exactly(width.bytes() * count),
+        Kind::Text => MultipleOf(1),
+        Kind::Ints | Kind::Interops | Kind::SpirvCapabilities => MultipleOf(4),
+        Kind::BitsList(_) => MultipleOf(8),
+        Kind::Enums(width, _) => MultipleOf(width.bytes()),
+        Kind::Sizes | Kind::Extents | Kind::Partitions | Kind::Strings | Kind::DeviceHandles => {
+            MultipleOf(word)
+        }
+        Kind::NameVersions => MultipleOf(NAME_VERSION_BYTES),
+        Kind::QueueFamilies => MultipleOf(QUEUE_FAMILY_BYTES),
+    }
+}
+
+pub fn room(kind: Kind) -> Room {
+    match (kind, shape(kind)) {
+        (Kind::Text, _) => Room::String,
+        (Kind::DeviceHandles, _) => Room::Fixed(MAX_PEERS * Width::Word.bytes()),
+        (_, Shape::Exactly(bytes)) => Room::Fixed(bytes),
+        (_, Shape::MultipleOf(_)) => Room::Array,
+    }
+}
+
+pub fn decode(kind: Kind, bytes: &[u8], pointers: &dyn Pointers) -> Result<Value, String> {
+    let length = bytes.len();
+    let unit = match (kind, shape(kind)) {
+        (Kind::NarrowBits(_), _) if length == 4 => length,
+        // Intel's FPGA runtime says "none" with a 32-bit zero.
+        (Kind::Partitions, _) if bytes == [0; 4] && Width::Word.bytes() > 4 => {
+            return Ok(Value::Numbers(Vec::new()));
+        }
+        (Kind::Text | Kind::Extents, _) if length == 0 => return Err("empty reply".into()),
+        (_, Shape::Exactly(unit)) if length == unit => unit,
+        (_, Shape::Exactly(unit)) => return Err(format!("{length} bytes, expected {unit}")),
+        (_, Shape::MultipleOf(unit)) if length.is_multiple_of(unit) => unit,
+        (_, Shape::MultipleOf(unit)) => {
+            return Err(format!("{length} bytes, expected a multiple of {unit}"));
+        }
+    };
+    let items = bytes.chunks_exact(unit);
+    let numbers = |width| bytes.chunks_exact(width).map(unsigned);
+    let addresses = || numbers(unit).map(|address| address as usize);
+
+    Ok(match kind {
+        Kind::Text => Value::Text(c_string(bytes)),
+        Kind::Bool | Kind::Uint | Kind::Hex | Kind::Ulong | Kind::Size | Kind::Version => {
+            Value::Number(unsigned(bytes))
+        }
+        Kind::Enum(_) | Kind::Bits(_) | Kind::NarrowBits(_) => Value::Number(unsigned(bytes)),
+        Kind::Int => Value::Signed(signed(bytes)),
+        Kind::Ints => Value::SignedNumbers(items.map(signed).collect()),
+        Kind::Sizes | Kind::Extents | Kind::Enums(..) | Kind::BitsList(_) | Kind::Partitions => {
+            Value::Numbers(numbers(unit).collect())
+        }
+        Kind::Interops | Kind::SpirvCapabilities | Kind::DotProductAcceleration => {
+            Value::Numbers(numbers(4).collect())
+        }
+        Kind::Array(width, _) => Value::Numbers(numbers(width.bytes()).collect()),
+        Kind::NameVersions => Value::Versions(items.map(named_version).collect()),
+        Kind::QueueFamilies => Value::QueueFamilies(items.map(queue_family).collect()),
+        Kind::Uuid => Value::Text(hex_groups(bytes, &[4, 6, 8, 10])),
+        Kind::Luid => Value::Text(hex_groups(bytes, &[2])),
+        Kind::PciKhr => {
+            let [domain, bus, device, function] = [0, 4, 8, 12].map(|i| unsigned(&bytes[i..i + 4]));
+            Value::Pci(PciAddress { domain: Some(domain), bus, device, function })
+        }
+        Kind::PciAmd if unsigned(&bytes[..4]) == 1 => {
+            let [bus, device, function] = [21, 22, 23].map(|i| u64::from(bytes[i]));
+            Value::Pci(PciAddress { domain: Some(0), bus, device, function })
+        }
+        Kind::PciAmd => Value::Numbers(numbers(4).collect()),
+        Kind::Strings if addresses().any(|address| address == 0) => {
+            return Err("a null pointer among the strings".into());
+        }
+        Kind::Strings => Value::Texts(addresses().map(|at| pointers.string(at)).collect()),
+        Kind::PlatformHandle => match pointers.platform(unsigned(bytes) as usize) {
+            Some(number) => Value::Number(number.into()),
+            None => return Err("no listed platform".into()),
+        },
+        Kind::DeviceHandle | Kind::DeviceHandles => Value::Devices(
+            addresses().filter(|&at| at != 0).map(|at| pointers.device(at)).collect(),
+        ),
+    })
+}
+
+/// Reads up to 8 bytes in the machine's order.
+fn unsigned(bytes: &[u8]) -> u64 {
+    let push = |number: u64, byte: &u8| number << 8 | u64::from(*byte);
+    if cfg!(target_endian = "big") {
+        bytes.iter().fold(0, push)
+    } else {
+        bytes.iter().rev().fold(0, push)
+    }
+}
+
+fn signed(bytes: &[u8]) -> i64 {
+    (unsigned(bytes) as i32).into()
+}
+
+/// The text before the first NUL, or all of it if the driver left that out.
+pub fn c_string(bytes: &[u8]) -> String {
+    decode_utf8(bytes.split(|&byte| byte == 0).next().unwrap_or_default())
+}
+
+fn named_version(bytes: &[u8]) -> NamedVersion {
+    NamedVersion { version: unsigned(&bytes[..4]), name: c_string(&bytes[4..]) }
+}
+
+fn queue_family(bytes: &[u8]) -> QueueFamily {
+    QueueFamily {
+        properties: unsigned(&bytes[..8]),
+        capabilities: unsigned(&bytes[8..16]),
+        count: unsigned(&bytes[16..20]),
+        name: c_string(&bytes[20..84]),
+    }
+}
+
+fn hex_groups(bytes: &[u8], dashes_before: &[usize]) -> String {
+    let dash = |index| if dashes_before.contains(&index) { "-" } else { "" };
+    bytes.iter().enumerate().map(|(index, byte)| format!("{}{byte:02x}", dash(index))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::catalog;
+
+    struct Nowhere;
+
+    impl Pointers for Nowhere {
+        fn platform(&self, _: usize) -> Option<u32> {
+            None
+        }
+        fn device(&self, _: usize) -> Member {
+            Member::Unlisted { platform: None, name: None }
+        }
+        fn string(&self, _: usize) -> String {
+            String::new()
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn any_bytes_give_a_value_that_crosses_the_pipe_or_a_reason(
+            bytes in prop::collection::vec(any::<u8>(), 0..180),
+        ) {
+            for param in catalog::all() {
+                match decode(param.kind, &bytes, &Nowhere) {
+                    Ok(value) => {
+                        let sent = serde_json::to_string(&value)?;
+                        prop_assert_eq!(serde_json::from_str::<Value>(&sent)?, value);
+                    }
+                    Err(reason) => prop_assert!(!reason.is_empty()),
+                }
+            }
+        }
+
+        #[test]
+        fn a_64_bit_number_is_whole_or_refused(number: u64, length in 0..16usize) {
+            let bytes = [number.to_ne_bytes(), [0; 8]].concat();
+            let decoded = decode(Kind::Ulong, &bytes[..length], &Nowhere).ok();
+            prop_assert_eq!(decoded, (length == 8).then_some(Value::Number(number)));
+        }
+    }
+}

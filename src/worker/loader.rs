@@ -1,0 +1,77 @@
+//! The ICD loader's library: opening it, and what it says of itself.
+
+use std::error::Error;
+use std::ffi::{c_char, c_void};
+use std::sync::OnceLock;
+
+use cl3::OpenClRuntime;
+use libloading::Library;
+
+use super::os;
+use crate::snapshot::{ApiVersion, Cause, Failure};
+
+/// For each version, an entry point that it introduced.
+const VERSION_MARKS: [(ApiVersion, &str); 6] = [
+    (ApiVersion(1, 1), "clCreateSubBuffer"),
+    (ApiVersion(1, 2), "clCreateImage"),
+    (ApiVersion(2, 0), "clSVMAlloc"),
+    (ApiVersion(2, 1), "clGetHostTimer"),
+    (ApiVersion(2, 2), "clSetProgramSpecializationConstant"),
+    (ApiVersion(3, 0), "clSetContextDestructorCallback"),
+];
+
+type GetAddress = unsafe extern "system" fn(*const c_char) -> Option<GetLoaderInfo>;
+type GetLoaderInfo = unsafe extern "system" fn(u32, usize, *mut c_void, *mut usize) -> i32;
+
+pub struct Loader {
+    pub api: &'static OpenClRuntime,
+    /// The same library again: cl3 neither lends its handle nor reaches extension functions.
+    library: Library,
+}
+
+impl Loader {
+    /// Opens the loader on first use. It is never closed.
+    pub fn get() -> Result<&'static Loader, Failure> {
+        static LOADER: OnceLock<Result<Loader, String>> = OnceLock::new();
+        LOADER.get_or_init(Loader::open).as_ref().map_err(|reason| {
+            Failure::new(format!("open {}", os::LOADER_NAME), Cause::NoLoader(reason.clone()))
+        })
+    }
+
+    fn open() -> Result<Loader, String> {
+        // SAFETY: opening runs the library's initialisers, which every OpenCL program does.
+        let open = |name: &str| unsafe { Library::new(name) };
+        // cl3's order of preference, so that both handles name one library.
+        let preferred = std::env::var("OPENCL_DYLIB_PATH").ok();
+        let library = match preferred.and_then(|list| list.split(';').find_map(|n| open(n).ok())) {
+            Some(library) => library,
+            None => open(os::LOADER_NAME)
+                .map_err(|error| error.source().unwrap_or(&error).to_string())?,
+        };
+        let api = cl3::load_library().as_ref().map_err(ToString::to_string)?;
+        Ok(Loader { api, library })
+    }
+
+    pub fn detected_version(&self) -> ApiVersion {
+        let exported = VERSION_MARKS.iter().take_while(|(_, name)| self.address(name).is_some());
+        exported.last().map_or(ApiVersion(1, 0), |(version, _)| *version)
+    }
+
+    pub fn path(&self) -> Option<String> {
+        os::library_path(self.address("clGetPlatformIDs")?)
+    }
+
+    /// `clGetICDLoaderInfoOCLICD`, if the loader has it.
+    pub fn info_function(&self) -> Option<GetLoaderInfo> {
+        // SAFETY: both types are the C declarations, with `None` for a null pointer.
+        unsafe {
+            let get_address = self.library.get::<GetAddress>("clGetExtensionFunctionAddress");
+            get_address.ok()?(c"clGetICDLoaderInfoOCLICD".as_ptr())
+        }
+    }
+
+    fn address(&self, name: &str) -> Option<*const c_void> {
+        // SAFETY: the symbol is taken as a bare address, and never called or read.
+        unsafe { self.library.get::<*const c_void>(name).ok().map(|symbol| *symbol) }
+    }
+}

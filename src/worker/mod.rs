@@ -1,0 +1,72 @@
+//! The child process: every OpenCL call, and all of the program's `unsafe` code.
+
+mod context;
+mod decode;
+mod fetch;
+mod loader;
+pub mod os;
+pub mod protocol;
+mod session;
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Write};
+use std::sync::{Mutex, PoisonError, mpsc};
+use std::thread;
+
+use protocol::{Reply, Request};
+pub use session::Session;
+
+/// The first argument that turns this binary into a worker.
+pub const ARGUMENT: &str = "--internal-worker";
+
+/// Compilers recurse deeply, and expect the stack of a C program's main thread.
+const STACK_BYTES: usize = 16 << 20;
+
+/// Answers requests from stdin until it closes, then ends the process.
+pub fn serve() -> io::Error {
+    os::prepare_worker();
+    let (requests, replies) = match (os::take_stdin(), os::take_stdout()) {
+        (Ok(requests), Ok(replies)) => (requests, Mutex::new(replies)),
+        (Err(error), _) | (_, Err(error)) => return error,
+    };
+    let (sender, queue) = mpsc::channel();
+    // Its own thread, so that the parent's death is noticed while a driver hangs.
+    if let Err(error) = thread::Builder::new().spawn(move || read_requests(requests, &sender)) {
+        return error;
+    }
+
+    let (session, replies) = (&Session::default(), &replies);
+    thread::scope(|scope| {
+        for Request { ticket, call, overlap } in queue {
+            let run = move || {
+                let step =
+                    |action: &str| send(replies, &Reply::Step { ticket, action: action.into() });
+                let answer = session.answer(call, &step);
+                send(replies, &Reply::Done { ticket, answer });
+            };
+            let thread = thread::Builder::new().stack_size(STACK_BYTES);
+            if !overlap || thread.spawn_scoped(scope, run).is_err() {
+                run();
+            }
+        }
+        os::exit_now(0)
+    })
+}
+
+fn read_requests(pipe: File, queue: &mpsc::Sender<Request>) {
+    let lines = BufReader::new(pipe).lines().map_while(Result::ok);
+    for request in lines.map_while(|line| serde_json::from_str(&line).ok()) {
+        _ = queue.send(request);
+    }
+    os::exit_now(0)
+}
+
+fn send(pipe: &Mutex<File>, reply: &Reply) {
+    // The worker may be killed once this reply is read, and what a driver printed must not be lost.
+    os::flush_c_streams();
+    let mut line = serde_json::to_vec(reply).expect("a reply has only string keys");
+    line.push(b'\n');
+    if pipe.lock().unwrap_or_else(PoisonError::into_inner).write_all(&line).is_err() {
+        os::exit_now(0);
+    }
+}

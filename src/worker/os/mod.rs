@@ -1,0 +1,43 @@
+//! The little that differs between operating systems.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
+use std::fs::File;
+use std::io;
+
+use system::duplicate;
+pub use system::{LOADER_NAME, describe_exit, exit_now, library_path, prepare_worker};
+
+/// Returns a private copy of stdout, and points descriptor 1 at stderr for drivers to print on.
+pub fn take_stdout() -> io::Result<File> {
+    let private = duplicate(io::stdout())?;
+    // SAFETY: dup2 takes only numbers, and descriptor 1 stays open for whoever uses it.
+    check(unsafe { libc::dup2(2, 1) })?;
+    Ok(private)
+}
+
+/// Returns a private copy of stdin, and leaves nothing at descriptor 0 for drivers to read.
+pub fn take_stdin() -> io::Result<File> {
+    let private = duplicate(io::stdin())?;
+    // SAFETY: the path is a C string, and descriptor 0 stays open for whoever uses it.
+    unsafe {
+        // A bare chroot has no null device. Hardly any driver reads, so that is no reason to stop.
+        if let Ok(null) = check(libc::open(system::NULL_DEVICE.as_ptr(), libc::O_RDONLY)) {
+            libc::dup2(null, 0);
+            libc::close(null);
+        }
+    }
+    Ok(private)
+}
+
+/// Pushes out what drivers left in C's buffers, which [`exit_now`] would drop.
+pub fn flush_c_streams() {
+    // SAFETY: a null stream is how fflush is told to flush them all.
+    unsafe { libc::fflush(std::ptr::null_mut()) };
+}
+
+fn check(result: libc::c_int) -> io::Result<libc::c_int> {
+    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
+}

@@ -1,0 +1,71 @@
+//! Linux, macOS and the BSDs.
+
+use std::ffi::{CStr, c_void};
+use std::fs::File;
+use std::io;
+use std::mem::MaybeUninit;
+use std::os::fd::AsFd;
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+
+pub const LOADER_NAME: &str = if cfg!(target_os = "macos") {
+    "/System/Library/Frameworks/OpenCL.framework/OpenCL"
+} else {
+    "libOpenCL.so.1"
+};
+
+pub const NULL_DEVICE: &CStr = c"/dev/null";
+
+pub fn duplicate(stream: impl AsFd) -> io::Result<File> {
+    Ok(stream.as_fd().try_clone_to_owned()?.into())
+}
+
+pub fn prepare_worker() {
+    let no_core_file = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: these take numbers and one valid struct, and no other thread runs yet.
+    unsafe {
+        // Recovery may crash a driver many times, and each dump would take seconds.
+        libc::setrlimit(libc::RLIMIT_CORE, &no_core_file);
+        // Rust's stack overflow handler would swallow a signal that a driver raises.
+        libc::signal(libc::SIGSEGV, libc::SIG_DFL);
+        libc::signal(libc::SIGBUS, libc::SIG_DFL);
+        // A stopped worker cannot see its stdin close.
+        #[cfg(target_os = "linux")]
+        libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
+    }
+}
+
+/// Ends the process without running the drivers' destructors.
+pub fn exit_now(status: u8) -> ! {
+    // SAFETY: _exit has no preconditions.
+    unsafe { libc::_exit(status.into()) }
+}
+
+/// The file of the loaded library that holds `address`.
+pub fn library_path(address: *const c_void) -> Option<String> {
+    let mut info = MaybeUninit::<libc::Dl_info>::zeroed();
+    // SAFETY: dladdr only looks the address up. All zeros is a valid Dl_info, and a name that
+    // dladdr fills in is a C string that lives as long as the library.
+    unsafe {
+        libc::dladdr(address, info.as_mut_ptr());
+        let name = info.assume_init().dli_fname;
+        (!name.is_null()).then(|| CStr::from_ptr(name).to_string_lossy().into_owned())
+    }
+}
+
+pub fn describe_exit(status: ExitStatus) -> String {
+    let name = match status.signal() {
+        None => return format!("exit({})", status.code().unwrap_or_default()),
+        Some(libc::SIGABRT) => "SIGABRT",
+        Some(libc::SIGBUS) => "SIGBUS",
+        Some(libc::SIGFPE) => "SIGFPE",
+        Some(libc::SIGILL) => "SIGILL",
+        Some(libc::SIGKILL) => "SIGKILL",
+        Some(libc::SIGSEGV) => "SIGSEGV",
+        Some(libc::SIGSYS) => "SIGSYS",
+        Some(libc::SIGTERM) => "SIGTERM",
+        Some(libc::SIGTRAP) => "SIGTRAP",
+        Some(signal) => return format!("signal {signal}"),
+    };
+    name.to_owned()
+}

@@ -1,0 +1,123 @@
+//! The ways in which the simulated driver misbehaves.
+
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::time::Duration;
+use std::{env, fs, process, thread};
+
+use crate::PROFILE_PATH;
+
+const OUT_OF_RESOURCES: i32 = -5;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    Load,
+    PlatformIds,
+    Unload,
+    DeviceIds,
+    Info(u32),
+    Context,
+    Build,
+    Enqueue,
+}
+
+#[derive(Clone)]
+pub struct Fault {
+    pub place: Place,
+    pub kind: String,
+    pub argument: i64,
+}
+
+/// Fires the faults of one place in order, up to the first that returns an error.
+pub fn fire(faults: &[Fault], place: Place) -> Result<(), i32> {
+    let beside_profile = |extension| format!("{}.{extension}", *PROFILE_PATH);
+    for Fault { kind, argument, .. } in faults.iter().filter(|fault| fault.place == place) {
+        match kind.as_str() {
+            "segv" => segfault(),
+            "abort" => process::abort(),
+            "exit0" => process::exit(0),
+            "hang" => {
+                // SAFETY: takes only numbers. Real drivers catch this signal too.
+                unsafe { libc::signal(libc::SIGTERM, libc::SIG_IGN) };
+                loop {
+                    thread::park();
+                }
+            }
+            "sleep" => thread::sleep(Duration::from_millis(*argument as u64)),
+            "noise" => {
+                // SAFETY: the format is a C string with no conversions.
+                unsafe { libc::printf(c"noise on stdout\n".as_ptr()) };
+                eprintln!("noise on \x1b[31mstderr");
+            }
+            "error" => return Err(*argument as i32),
+            "clash" if env::var_os("FAKE_ICD_CLASH").is_some() => process::abort(),
+            // SAFETY: drivers load on one thread, and no other reads the environment meanwhile.
+            "clash" => unsafe { env::set_var("FAKE_ICD_CLASH", "1") },
+            "racy" if has_company() => segfault(),
+            "scarce" if has_company() => return Err(OUT_OF_RESOURCES),
+            "meet" => meet(*argument as usize),
+            "mark" => fs::write(beside_profile("mark"), process::id().to_string()).unwrap(),
+            "if-marked" if fs::metadata(beside_profile("mark")).is_err() => break,
+            "daemon" => fs::write(beside_profile("daemon"), daemon().to_string()).unwrap(),
+            "racy" | "scarce" | "if-marked" => {}
+            "short" | "long" | "empty" | "huge" | "unterminated" => {}
+            unknown => panic!("unknown fault {unknown}"),
+        }
+    }
+    Ok(())
+}
+
+/// Applies the faults that change a reply, and returns the size to claim for it.
+pub fn distort(faults: &[Fault], id: u32, bytes: &mut Vec<u8>) -> usize {
+    for fault in faults.iter().filter(|fault| fault.place == Place::Info(id)) {
+        match fault.kind.as_str() {
+            "short" => bytes.truncate(bytes.len() / 2),
+            "long" => bytes.extend([0; 4]),
+            "empty" => bytes.clear(),
+            "unterminated" => _ = bytes.pop(),
+            "huge" => return usize::try_from(1u64 << 40).unwrap_or(usize::MAX),
+            _ => {}
+        }
+    }
+    bytes.len()
+}
+
+fn segfault() {
+    // SAFETY: takes only numbers. The default action makes it fatal under any handler.
+    unsafe {
+        libc::signal(libc::SIGSEGV, libc::SIG_DFL);
+        libc::raise(libc::SIGSEGV);
+    }
+}
+
+/// Lingers, and tells whether another thread was lingering already.
+fn has_company() -> bool {
+    static INSIDE: AtomicUsize = AtomicUsize::new(0);
+    let others = INSIDE.fetch_add(1, SeqCst);
+    thread::sleep(Duration::from_millis(50));
+    INSIDE.fetch_sub(1, SeqCst);
+    others > 0
+}
+
+/// Waits until this many calls have arrived.
+fn meet(count: usize) {
+    static ARRIVED: AtomicUsize = AtomicUsize::new(0);
+    ARRIVED.fetch_add(1, SeqCst);
+    while ARRIVED.load(SeqCst) < count {
+        thread::sleep(Duration::from_millis(1));
+    }
+}
+
+/// Forks a process that keeps all of this one's descriptors for two minutes, as an unkillable
+/// worker would.
+fn daemon() -> libc::pid_t {
+    // SAFETY: the child makes only async-signal-safe calls.
+    unsafe {
+        let child = libc::fork();
+        if child == 0 {
+            libc::setsid();
+            libc::sleep(120);
+            libc::_exit(0);
+        }
+        child
+    }
+}
