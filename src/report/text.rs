@@ -52,10 +52,14 @@ impl<W: Write> Printer<'_, W> {
         }
         for platform in &snapshot.platforms {
             self.platform_title(platform)?;
-            self.devices(platform, false)?;
+            // C clinfo puts a blank line after all but the last device, but takes the count from
+            // the platform with twice the number. Where that has none, every device gets one.
+            let twin = snapshot.platform(platform.number * 2).map_or(0, Platform::online_count);
+            let gaps = twin.wrapping_sub(1);
+            self.devices(platform, false, gaps)?;
             if platform.offline.is_some() {
                 self.gap()?;
-                self.devices(platform, true)?;
+                self.devices(platform, true, gaps)?;
             }
             self.gap()?;
         }
@@ -85,7 +89,8 @@ impl<W: Write> Printer<'_, W> {
         }
     }
 
-    fn devices(&mut self, platform: &Platform, offline: bool) -> io::Result<()> {
+    /// The first `gaps` devices are followed by a blank line.
+    fn devices(&mut self, platform: &Platform, offline: bool, gaps: usize) -> io::Result<()> {
         let view = self.view;
         let count = match platform.devices(offline) {
             Some(Ok(devices)) => devices.len().to_string(),
@@ -111,8 +116,7 @@ impl<W: Write> Printer<'_, W> {
             }
             let index = if offline { -i64::from(id.index) } else { id.index.into() };
             self.rows(&self.tag(platform, &index.to_string()), view.device_rows(offline), device)?;
-            // C clinfo spaces offline devices by the online count too.
-            if (id.index as usize) < online_count.wrapping_sub(1) {
+            if (id.index as usize) < gaps {
                 self.gap()?;
             }
         }
