@@ -21,14 +21,8 @@ pub fn take_stdout() -> io::Result<File> {
 /// Returns a private copy of stdin, and leaves nothing at descriptor 0 for drivers to read.
 pub fn take_stdin() -> io::Result<File> {
     let private = duplicate(io::stdin())?;
-    // SAFETY: the path is a C string, and descriptor 0 stays open for whoever uses it.
-    unsafe {
-        // A bare chroot has no null device. Hardly any driver reads, so that is no reason to stop.
-        if let Ok(null) = check(libc::open(system::NULL_DEVICE.as_ptr(), libc::O_RDONLY)) {
-            libc::dup2(null, 0);
-            libc::close(null);
-        }
-    }
+    // SAFETY: dup2 takes only numbers, and descriptor 0 stays open for whoever uses it.
+    check(unsafe { libc::dup2(system::silent_input()?, 0) })?;
     Ok(private)
 }
 

@@ -3,8 +3,8 @@
 use std::ffi::{CStr, c_void};
 use std::fs::File;
 use std::io;
-use std::mem::MaybeUninit;
-use std::os::fd::AsFd;
+use std::mem::{self, MaybeUninit};
+use std::os::fd::{AsFd, IntoRawFd, RawFd};
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 
@@ -14,7 +14,13 @@ pub const LOADER_NAME: &str = if cfg!(target_os = "macos") {
     "libOpenCL.so.1"
 };
 
-pub const NULL_DEVICE: &CStr = c"/dev/null";
+/// Like a terminal at which nobody types. /dev/null will not do: pocl 7.1's remote driver polls
+/// descriptor 0 by mistake, and hangs if that is readable.
+pub fn silent_input() -> io::Result<RawFd> {
+    let (reader, writer) = io::pipe()?;
+    mem::forget(writer);
+    Ok(reader.into_raw_fd())
+}
 
 pub fn duplicate(stream: impl AsFd) -> io::Result<File> {
     Ok(stream.as_fd().try_clone_to_owned()?.into())

@@ -1,6 +1,6 @@
 //! Windows.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::c_void;
 use std::fs::File;
 use std::io;
 use std::os::windows::io::AsHandle;
@@ -13,7 +13,10 @@ use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess}
 
 pub const LOADER_NAME: &str = "OpenCL.dll";
 
-pub const NULL_DEVICE: &CStr = c"NUL";
+pub fn silent_input() -> io::Result<libc::c_int> {
+    // SAFETY: the path is a C string.
+    super::check(unsafe { libc::open(c"NUL".as_ptr(), libc::O_RDONLY) })
+}
 
 pub fn duplicate(stream: impl AsHandle) -> io::Result<File> {
     Ok(stream.as_handle().try_clone_to_owned()?.into())
