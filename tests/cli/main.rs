@@ -1,0 +1,13 @@
+//! Runs the real program on simulated and real drivers. docs/testing.md is the guide.
+
+#![cfg(target_os = "linux")]
+
+mod differential;
+mod economy;
+mod faults;
+mod flags;
+mod golden;
+mod lifetime;
+mod parameters;
+mod replies;
+mod support;

@@ -1,0 +1,107 @@
+//! A private set of drivers, and an environment that shows a program only those.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use tempfile::TempDir;
+
+use super::{Driver, Run, profile};
+
+const ORACLE: &str = "/usr/bin/clinfo";
+
+/// A filtered `cargo test` builds no examples.
+static FAKE_ICD: LazyLock<PathBuf> = LazyLock::new(|| {
+    let arguments = "build --example fake_icd --message-format json";
+    let built = Run::of(Command::new(env!("CARGO")).args(arguments.split(' '))).expect(0);
+    let mut messages = built.stdout.lines().flat_map(serde_json::from_str::<serde_json::Value>);
+    let library = messages.find(|message| message["target"]["name"] == "fake_icd");
+    library.unwrap()["filenames"][0].as_str().unwrap().into()
+});
+
+pub struct Machine {
+    folder: TempDir,
+    variables: Vec<(String, String)>,
+}
+
+impl Machine {
+    pub fn empty() -> Machine {
+        let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        Machine { folder, variables: Vec::new() }
+    }
+
+    /// One simulated driver, called `gpu`: a profile, and then more statements.
+    pub fn simulated(name: &str, more: &str) -> Machine {
+        Machine::empty().with_profile("gpu", &format!("{}\n{more}\n", profile(name)))
+    }
+
+    pub fn real(driver: Driver) -> Machine {
+        Machine::empty().with(driver)
+    }
+
+    pub fn with(self, driver: Driver) -> Machine {
+        fs::write(self.path(&format!("{driver:?}.icd")), driver.icd()).unwrap();
+        self
+    }
+
+    pub fn with_profile(self, name: &str, profile: &str) -> Machine {
+        let library = self.path(&format!("{name}.so"));
+        fs::copy(&*FAKE_ICD, &library).unwrap();
+        fs::write(self.path(&format!("{name}.so.profile")), profile).unwrap();
+        fs::write(self.path(&format!("{name}.icd")), library.to_str().unwrap()).unwrap();
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Machine {
+        self.variables.push((name.into(), value.as_ref().to_str().unwrap().into()));
+        self
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// The process id that the `gpu` driver has left under this extension, if it has.
+    pub fn left_pid(&self, extension: &str) -> Option<i32> {
+        fs::read_to_string(self.path(&format!("gpu.so.profile.{extension}"))).ok()?.parse().ok()
+    }
+
+    /// Any program, in this machine's environment.
+    pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().env("PATH", env::var_os("PATH").unwrap_or_default());
+        // One home for all tests keeps the drivers' kernel caches warm.
+        command.env("HOME", Path::new(env!("CARGO_TARGET_TMPDIR"))).env("TZ", "UTC");
+        command.env("RUSTICL_ENABLE", "llvmpipe").env("LP_CL", "1");
+        command.env("OCL_ICD_VENDORS", self.folder.path()).envs(self.variables.iter().cloned());
+        command.current_dir(&self.folder);
+        command
+    }
+
+    /// Our program, with arguments that spaces separate.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = self.program(env!("CARGO_BIN_EXE_clinfo"));
+        command.args(arguments.split_whitespace());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        Run::of(&mut self.command(arguments))
+    }
+
+    /// The stdout of a run that succeeds.
+    #[track_caller]
+    pub fn stdout(&self, arguments: &str) -> String {
+        self.run(arguments).expect(0).stdout
+    }
+
+    /// What the distribution's C clinfo prints.
+    pub fn oracle(&self, arguments: &str) -> String {
+        let output = self.program(ORACLE).args(arguments.split_whitespace()).output();
+        let output = output.expect("C clinfo, which tests/run installs");
+        assert!(output.status.success(), "C clinfo {arguments}: {}", output.status);
+        String::from_utf8_lossy(&output.stdout).into()
+    }
+}

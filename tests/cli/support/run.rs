@@ -1,0 +1,65 @@
+//! What a program printed, and how it ended.
+
+use std::process::{Command, Output};
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value;
+
+#[derive(Debug)]
+pub struct Run {
+    /// `None` if a signal ended it.
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<Output> for Run {
+    fn from(output: Output) -> Run {
+        let text = |bytes| String::from_utf8(bytes).expect("output in UTF-8");
+        let status = output.status.code();
+        Run { status, stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Run {
+        command.output().unwrap().into()
+    }
+
+    #[track_caller]
+    pub fn expect(self, status: i32) -> Run {
+        assert_eq!(self.status, Some(status), "{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, text: &str) -> Run {
+        assert!(self.stderr.contains(text), "no {text:?} in stderr:\n{}", self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn prints(self, text: &str) -> Run {
+        assert!(self.stdout.contains(text), "no {text:?} in stdout:\n{}", self.stdout);
+        self
+    }
+
+    /// The value on each line of text or raw output that has this label.
+    pub fn values(&self, label: &str) -> Vec<&str> {
+        let lines = self.stdout.lines().map(super::compatible::split);
+        lines.filter(|(found, _)| *found == label).map(|(_, value)| value).collect()
+    }
+
+    /// Parses stdout, and refuses a repeated key.
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        static STRING: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#""([^"\\]|\\.)*""#).unwrap());
+        let parsed = serde_json::from_str(&self.stdout);
+        let value: Value = parsed.unwrap_or_else(|error| panic!("{error}:\n{}", self.stdout));
+        let strings = |json: &str| STRING.find_iter(json).count();
+        assert_eq!(strings(&self.stdout), strings(&value.to_string()), "a key repeats");
+        value
+    }
+}
