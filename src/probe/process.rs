@@ -1,20 +1,19 @@
 //! One worker process: starting it, exchanging calls with it, and being rid of it.
 
 use std::collections::VecDeque;
-use std::env;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::PathBuf;
 use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{env, mem, thread};
 
 use super::Timeouts;
 use super::icd::Vendors;
 use super::ledger::Ledger;
 use crate::snapshot::{Answer, Cause, Failure};
 use crate::terminal::{decode_utf8, note, say};
-use crate::worker::protocol::{Call, Reply, Request};
+use crate::worker::protocol::{Call, FAREWELL, Reply, Request};
 use crate::worker::{self, os};
 
 /// Waiting is counted in ticks, so that time spent suspended counts as one tick at most.
@@ -165,6 +164,18 @@ impl Worker {
                     };
                 }
             }
+        }
+    }
+
+    /// Ends a healthy worker. Unmapping a compiler takes the kernel a tenth of a whole report's
+    /// time, so that is not waited for where someone else will collect the process.
+    pub fn dismiss(mut self) {
+        _ = self.requests.write_all(FAREWELL);
+        if self.chatter.recv_timeout(CHATTER_GRACE) == Err(RecvTimeoutError::Disconnected)
+            && os::orphans_are_reaped()
+        {
+            _ = self.child.kill();
+            mem::forget(self);
         }
     }
 

@@ -82,6 +82,9 @@ impl Supervisor {
     /// Ends the worker, and returns the faults with the names of their drivers and devices.
     pub fn finish(mut self) -> Vec<Fault> {
         self.ask(&self.ledger.missing_names(), Pace::InTurn);
+        if let Some(worker) = self.worker.take() {
+            worker.dismiss();
+        }
         self.ledger.faults()
     }
 

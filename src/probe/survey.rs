@@ -8,7 +8,7 @@ use super::start::Group;
 use super::supervisor::Supervisor;
 use crate::catalog::{CL_PLATFORM_EXTENSIONS, Gate, Object, platform_ext};
 use crate::snapshot::{
-    Answer, Answers, ApiVersion, Devices, Loader, Plan, Platform, Snapshot, Subject, Want,
+    Answer, Answers, ApiVersion, Devices, Failure, Loader, Plan, Platform, Snapshot, Subject, Want,
 };
 use crate::worker::protocol::{Call, Target};
 
@@ -62,13 +62,13 @@ fn list_devices(supervisor: &mut Supervisor, platform: u32, offline: bool) -> De
 fn ask_loader(supervisor: &mut Supervisor, plan: &Plan) -> Option<Loader> {
     let detected_version =
         ApiVersion::parse(supervisor.ask_one(Call::LoaderVersion).ok()?.text()?)?;
-    let mut answers = Answers::new();
-    for want in plan.wants.iter().filter(|want| want.param.object == Object::Loader) {
-        match supervisor.ask_one(Call::query(Target::Loader, want.param)) {
-            Err(failure) if failure.code() == Some(DLOPEN_FUNCTION_NOT_AVAILABLE) => break,
-            answer => answers.insert(want.param.id, answer),
-        };
-    }
+    let mut params: Vec<_> = plan.wants.iter().map(|want| want.param).collect();
+    params.retain(|param| param.object == Object::Loader);
+    let calls: Vec<_> = params.iter().map(|param| Call::query(Target::Loader, param)).collect();
+    let ids = params.iter().map(|param| param.id);
+    let mut answers: Answers = ids.zip(supervisor.ask(&calls, Pace::InTurn)).collect();
+    let is_missing = |failure: &Failure| failure.code() == Some(DLOPEN_FUNCTION_NOT_AVAILABLE);
+    answers.retain(|_, answer| !answer.as_ref().is_err_and(is_missing));
     Some(Loader { detected_version, answers })
 }
 

@@ -58,6 +58,7 @@ fn read_requests(pipe: File, queue: &mpsc::Sender<Request>) {
     for request in lines.map_while(|line| serde_json::from_str(&line).ok()) {
         _ = queue.send(request);
     }
+    os::close_output();
     os::exit_now(0)
 }
 

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::catalog::{self, Object, Param};
 use crate::snapshot::{Answer, DeviceId};
 
+/// Ends the worker, as does anything else that is no request.
+pub const FAREWELL: &[u8] = b"\n";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Target {
     Loader,

@@ -8,7 +8,9 @@ use std::fs::File;
 use std::io;
 
 use system::duplicate;
-pub use system::{LOADER_NAME, describe_exit, exit_now, library_path, prepare_worker};
+pub use system::{
+    LOADER_NAME, describe_exit, exit_now, library_path, orphans_are_reaped, prepare_worker,
+};
 
 /// Returns a private copy of stdout, and points descriptor 1 at stderr for drivers to print on.
 pub fn take_stdout() -> io::Result<File> {
@@ -30,6 +32,14 @@ pub fn take_stdin() -> io::Result<File> {
 pub fn flush_c_streams() {
     // SAFETY: a null stream is how fflush is told to flush them all.
     unsafe { libc::fflush(std::ptr::null_mut()) };
+}
+
+/// Tells whoever reads stdout and stderr that no more will come, sooner than exiting does.
+pub fn close_output() {
+    for descriptor in [1, 2] {
+        // SAFETY: no Rust value owns these, and the process is about to end.
+        unsafe { libc::close(descriptor) };
+    }
 }
 
 fn check(result: libc::c_int) -> io::Result<libc::c_int> {

@@ -35,10 +35,19 @@ pub fn prepare_worker() {
         // Rust's stack overflow handler would swallow a signal that a driver raises.
         libc::signal(libc::SIGSEGV, libc::SIG_DFL);
         libc::signal(libc::SIGBUS, libc::SIG_DFL);
+        // A thread's heap otherwise grows by one system call a page, which slows compilers.
+        #[cfg(target_env = "gnu")]
+        libc::mallopt(libc::M_TOP_PAD, 16 << 20);
         // A stopped worker cannot see its stdin close.
         #[cfg(target_os = "linux")]
         libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
     }
+}
+
+/// A machine's init collects dead orphans, but a container's first process may let them pile up.
+pub fn orphans_are_reaped() -> bool {
+    const LINUX_ROOT_NAMESPACE: &str = "pid:[4026531836]";
+    std::fs::read_link("/proc/self/ns/pid").is_ok_and(|link| link == *LINUX_ROOT_NAMESPACE)
 }
 
 /// Ends the process without running the drivers' destructors.

@@ -27,6 +27,10 @@ pub fn prepare_worker() {
     unsafe { SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX) };
 }
 
+pub fn orphans_are_reaped() -> bool {
+    true
+}
+
 /// Ends the process without telling the drivers' DLLs.
 pub fn exit_now(status: u8) -> ! {
     // SAFETY: the handle of the current process is always valid.
