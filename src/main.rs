@@ -3,7 +3,10 @@
 #![deny(unsafe_code)]
 
 mod catalog;
+mod check;
 mod cli;
+mod devices;
+mod fields;
 mod probe;
 mod report;
 mod snapshot;

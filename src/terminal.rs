@@ -1,12 +1,14 @@
-//! Text from drivers, made safe to show.
+//! Text for the user: what drivers say made safe to show, and messages.
 
 use std::borrow::Cow;
 use std::fmt::{Display, Write as _};
 use std::io::{self, Write as _};
 
-/// Whether a character could drive a terminal, break a line or reorder what is on it.
+/// Whether a character could drive a terminal, break a line or reorder what is on it,
+/// or is one that XML forbids.
 pub fn is_unsafe(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// Spells out the characters that [`is_unsafe`] names.
@@ -36,6 +38,22 @@ pub fn decode_utf8(bytes: &[u8]) -> String {
         }
     }
     text
+}
+
+/// Writes indented JSON, escaping more than JSON requires so that it is safe on a terminal too.
+pub fn write_json(out: &mut impl io::Write, value: &serde_json::Value) -> io::Result<()> {
+    format!("{value:#}\n").chars().try_for_each(|c| match c != '\n' && is_unsafe(c) {
+        true => write!(out, "\\u{:04x}", u32::from(c)),
+        false => write!(out, "{c}"),
+    })
+}
+
+/// The choice that a mistyped word most resembles, if any is near.
+pub fn nearest<'a>(word: &str, choices: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let scored = choices.map(|choice| (strsim::jaro(&word, &choice.to_lowercase()), choice));
+    let best = scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0));
+    best.map(|(_, choice)| choice)
 }
 
 /// Writes one line to stderr. Unlike `eprintln!`, it survives a closed pipe.

@@ -17,6 +17,7 @@ macro_rules! params {
     };
 }
 
+mod aliases;
 mod core;
 mod gate;
 mod kernel;
@@ -27,6 +28,7 @@ mod platform;
 mod vendor;
 
 pub use self::core::*;
+pub use aliases::ALIASES;
 pub use gate::*;
 pub use kernel::*;
 pub use khr::*;

@@ -48,6 +48,7 @@ macro_rules! names {
     )*};
 }
 
+pub const TYPE_DEFAULT: u64 = 0x1;
 pub const TYPE_GPU: u64 = 0x4;
 pub const TYPE_ALL: u64 = 0xFFFF_FFFF;
 pub const QUEUE_THREAD_LOCAL: u64 = 0x8000_0000;
@@ -62,7 +63,7 @@ names! {
         0x8 CL_DEVICE_TYPE_ACCELERATOR "Accelerator"
         TYPE_GPU CL_DEVICE_TYPE_GPU "GPU"
         0x2 CL_DEVICE_TYPE_CPU "CPU"
-        0x1 CL_DEVICE_TYPE_DEFAULT "Default"
+        TYPE_DEFAULT CL_DEVICE_TYPE_DEFAULT "Default"
         0x1_0000_0000 CL_DEVICE_TYPE_RESERVED0_QCOM "Reserved (QCOM)"
     }
     FP_CONFIG (key: "config") {

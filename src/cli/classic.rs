@@ -1,61 +1,70 @@
 //! C clinfo's way of reading a command line: whole words, left to right, unknown ones ignored.
 
-use clap::{Arg, CommandFactory};
+use std::ffi::OsString;
 
-use super::{Flags, Status};
+use clap::{Arg, ArgAction, Command};
+
+use super::Status;
 use crate::snapshot::DeviceId;
-use crate::terminal::say;
+use crate::terminal::nearest;
 
 const NO_DEVICE: &str = "please specify a device in the form P:D where P is the platform number \
                          and D the device number";
 
-/// Keeps the words that C clinfo would act on, in a form that clap reads the same way.
-pub fn screen(arguments: &[String]) -> Result<Vec<String>, (Status, String)> {
-    let command = Flags::command();
-    let mut screened = vec![command.get_name().to_owned()];
-    let mut words = arguments.iter().map(String::as_str);
-    if let Some(first) = arguments.first().filter(|word| !word.is_empty() && !word.starts_with('-'))
-    {
-        return Err((Status::Trouble, unknown_command(first, &command)));
-    }
-    while let Some(word) = words.next() {
+pub struct Screened {
+    /// In a form that clap reads as C clinfo would.
+    pub kept: Vec<OsString>,
+    pub ignored: Vec<String>,
+}
+
+/// Keeps the words that C clinfo would act on. A subcommand keeps them all, and goes first.
+pub fn screen(arguments: &[OsString], command: &Command) -> Result<Screened, (Status, String)> {
+    let (mut kept, mut ignored) = (Vec::<String>::new(), Vec::new());
+    let texts: Vec<_> = arguments.iter().map(|word| word.to_string_lossy()).collect();
+    let mut words = texts.iter().map(|text| &**text).enumerate();
+    while let Some((place, word)) = words.next() {
+        if word == "help" || command.find_subcommand(word).is_some() {
+            let mut kept = arguments.to_vec();
+            kept[..=place].rotate_right(1);
+            return Ok(Screened { kept, ignored: Vec::new() });
+        }
         let (flag, attached) = match word.split_once('=') {
             _ if word.starts_with("-d") && word.len() > 2 => ("-d", Some(&word[2..])),
             Some((flag @ "--timeout", seconds)) => (flag, Some(seconds)),
             _ => (word, None),
         };
-        let Some(long) =
-            command.get_arguments().find(|arg| is_named(arg, flag)).and_then(Arg::get_long)
-        else {
-            say(format_args!("ignoring unknown command-line parameter {word}"));
+        let Some(arg) = command.get_arguments().find(|arg| is_named(arg, flag)) else {
+            refuse_misspelt_command(word, place == 0, command)?;
+            ignored.push(word.into());
             continue;
         };
         let mut value = |missing: &str, status| {
-            attached.or_else(|| words.next()).ok_or((status, missing.into()))
+            attached.or_else(|| Some(words.next()?.1)).ok_or((status, missing.into()))
         };
         let refuse = |message| (Status::No, message);
-        screened.push(match long {
-            "device" => {
-                format!("--device={}", parse_device(value(NO_DEVICE, Status::No)?).map_err(refuse)?)
+        let long = format!("--{}", arg.get_long().unwrap_or_default());
+        let value = match long.as_str() {
+            "--device" => {
+                Some(parse_device(value(NO_DEVICE, Status::No)?).map_err(refuse)?.to_string())
             }
-            "prop" => {
-                let name =
-                    value("please specify part of a property's name after --prop", Status::No)?;
-                format!("--prop={}", parse_prop(name).map_err(refuse)?)
+            "--prop" => {
+                let missing = "please specify part of a property's name after --prop";
+                Some(parse_prop(value(missing, Status::No)?).map_err(refuse)?)
             }
-            "timeout" => {
-                format!(
-                    "--timeout={}",
-                    value("clinfo: --timeout needs a number of seconds", Status::Trouble)?
-                )
+            "--timeout" => {
+                Some(value("clinfo: --timeout needs a number of seconds", Status::Trouble)?.into())
             }
-            _ => format!("--{long}"),
-        });
-        if matches!(long, "help" | "version") {
+            _ => None,
+        };
+        if !matches!(arg.get_action(), ArgAction::Append) {
+            kept.retain(|earlier| earlier.split('=').next() != Some(&long));
+        }
+        kept.push(value.map_or(long.clone(), |value| format!("{long}={value}")));
+        if matches!(long.as_str(), "--help" | "--version") {
             break;
         }
     }
-    Ok(screened)
+    Ok(Screened { kept: kept.into_iter().map(Into::into).collect(), ignored })
 }
 
 fn is_named(arg: &Arg, word: &str) -> bool {
@@ -68,14 +77,21 @@ fn is_named(arg: &Arg, word: &str) -> bool {
 }
 
 /// A misspelt command must not pass for a successful report.
-fn unknown_command(word: &str, command: &clap::Command) -> String {
-    let flags = command.get_arguments().filter_map(Arg::get_long);
-    let scored = flags.map(|flag| (strsim::jaro(word, flag), flag));
-    let nearest = scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0));
-    match nearest {
-        Some((_, flag)) => format!("clinfo: unknown command '{word}'; did you mean '--{flag}'?"),
-        None => format!("clinfo: unknown command '{word}'; try 'clinfo --help'"),
-    }
+fn refuse_misspelt_command(
+    word: &str,
+    is_first: bool,
+    command: &Command,
+) -> Result<(), (Status, String)> {
+    let subcommand = nearest(word, command.get_subcommands().map(Command::get_name));
+    let flag = nearest(word, command.get_arguments().filter_map(Arg::get_long));
+    let advice = match (subcommand, flag) {
+        _ if word.is_empty() || word.starts_with('-') => return Ok(()),
+        (Some(name), _) => format!("did you mean '{name}'?"),
+        _ if !is_first => return Ok(()),
+        (None, Some(flag)) => format!("did you mean '--{flag}'?"),
+        (None, None) => "try 'clinfo --help'".into(),
+    };
+    Err((Status::Trouble, format!("clinfo: unknown command '{word}'; {advice}")))
 }
 
 /// Reads P:D as `scanf` does: blanks and `+` may lead, junk may follow, and large numbers wrap.
@@ -101,10 +117,11 @@ pub fn parse_prop(text: &str) -> Result<String, String> {
 
 #[cfg(test)]
 mod tests {
-    use clap::Parser;
+    use clap::CommandFactory;
     use proptest::prelude::*;
 
     use super::*;
+    use crate::cli::Cli;
 
     proptest! {
         #![proptest_config(crate::seeded())]
@@ -119,8 +136,9 @@ mod tests {
         fn clap_accepts_whatever_passes_the_screen(
             words in prop::collection::vec("-[laAd]|-d[0-9]:[0-9]|--(prop|raw|human|json)|-?.{0,4}", 0..6),
         ) {
-            if let Ok(screened) = screen(&words) {
-                let parsed = Flags::try_parse_from(screened);
+            let words: Vec<_> = words.into_iter().map(OsString::from).collect();
+            if let Ok(screened) = screen(&words, &Cli::command()) {
+                let parsed = Cli::command().try_get_matches_from(screened.kept);
                 prop_assert!(parsed.is_ok() || !parsed.unwrap_err().use_stderr());
             }
         }

@@ -12,9 +12,11 @@ use std::io;
 use std::thread;
 use std::time::Duration;
 
-use crate::snapshot::{Plan, Snapshot};
+use crate::snapshot::{Answer, DeviceId, Plan, Snapshot};
 use crate::terminal::note;
 use crate::worker::protocol::Call;
+use process::Pace;
+use start::Group;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -47,36 +49,62 @@ impl Timeouts {
     }
 }
 
-/// Asks the drivers what the plan wants. Only a failure to start a worker is an error.
-pub fn gather(plan: &Plan, options: Options) -> io::Result<Snapshot> {
-    let (first, complete) = gather_once(plan, options)?;
-    if complete {
-        return Ok(first);
-    }
-    // The fault changed the machine: a GPU fell off the bus, or its driver no longer starts.
-    note("the drivers did not come back as they were; starting over, so numbers may change");
-    let (mut second, _) = gather_once(plan, options)?;
-    second.faults.splice(..0, first.faults);
-    Ok(second)
+/// Drivers that have been surveyed, and can still be given work.
+pub struct Probe {
+    /// Its faults are complete only after [`Probe::finish`].
+    pub snapshot: Snapshot,
+    groups: Vec<Group>,
 }
 
-/// Also returns whether every lost worker could be replaced.
-fn gather_once(plan: &Plan, options: Options) -> io::Result<(Snapshot, bool)> {
-    let started = start::start(options)?;
-    let mut snapshot = Snapshot {
-        platform_count: started.platform_count(),
-        start_failure: started.failure,
-        faults: started.faults,
-        ..Snapshot::default()
-    };
-    let mut complete = true;
-    for (place, mut group) in started.groups.into_iter().enumerate() {
-        survey::survey(&mut group, plan, place == 0, &mut snapshot);
-        complete &= !group.supervisor.is_broken();
-        snapshot.faults.extend(group.supervisor.finish());
+impl Probe {
+    /// Asks the drivers what the plan wants. Only a failure to start a worker is an error.
+    pub fn survey(plan: &Plan, options: Options) -> io::Result<Probe> {
+        let first = Probe::survey_once(plan, options)?;
+        if !first.groups.iter().any(|group| group.supervisor.is_broken()) {
+            return Ok(first);
+        }
+        // The fault changed the machine: a GPU fell off the bus, or its driver no longer starts.
+        note("the drivers did not come back as they were; starting over, so numbers may change");
+        let faults = first.finish().faults;
+        let mut second = Probe::survey_once(plan, options)?;
+        second.snapshot.faults.splice(..0, faults);
+        Ok(second)
     }
-    snapshot.platforms.sort_by_key(|platform| platform.number);
-    Ok((snapshot, complete))
+
+    fn survey_once(plan: &Plan, options: Options) -> io::Result<Probe> {
+        let started = start::start(options)?;
+        let mut snapshot = Snapshot {
+            platform_count: started.platform_count(),
+            start_failure: started.failure,
+            faults: started.faults,
+            ..Snapshot::default()
+        };
+        let mut groups = started.groups;
+        for (place, group) in groups.iter_mut().enumerate() {
+            survey::survey(group, plan, place == 0, &mut snapshot);
+        }
+        snapshot.platforms.sort_by_key(|platform| platform.number);
+        Ok(Probe { snapshot, groups })
+    }
+
+    /// Makes a call on each device, all at once. The devices are in order, and so are the answers.
+    pub fn ask_each(
+        &mut self,
+        devices: &[DeviceId],
+        call: impl Fn(DeviceId) -> Call,
+    ) -> Vec<Answer> {
+        let ask = |Group { supervisor, platforms }: &mut Group| {
+            let own = devices.iter().copied().filter(|id| platforms.contains(&id.platform));
+            supervisor.ask(&own.map(&call).collect::<Vec<_>>(), Pace::Overlapped)
+        };
+        self.groups.iter_mut().flat_map(ask).collect()
+    }
+
+    pub fn finish(mut self) -> Snapshot {
+        let faults = self.groups.into_iter().flat_map(|group| group.supervisor.finish());
+        self.snapshot.faults.extend(faults);
+        self.snapshot
+    }
 }
 
 /// Maps `items` with a thread for each, or in this thread where none can be had.

@@ -1,7 +1,5 @@
 //! One row of the indented text, from the answers to its parameters.
 
-use cl3::error_codes::CL_INVALID_VALUE;
-
 use super::View;
 use super::layout::{Row, Style};
 use super::spell::{self, Voice, joined, nested};
@@ -9,7 +7,7 @@ use crate::catalog::names::{Names, QUEUE_THREAD_LOCAL};
 use crate::catalog::{
     CL_DEVICE_EXTENSIONS, CL_DEVICE_PCI_DOMAIN_ID_NV, Gate, Kind, Object, Param, ext,
 };
-use crate::snapshot::{Failure, PciAddress, Subject, Value};
+use crate::snapshot::{Failure, Subject, Value};
 
 const NOT_AVAILABLE: &str = "(n/a)";
 
@@ -106,19 +104,7 @@ fn styled(row: &Row, subject: Subject) -> Option<String> {
         Style::Architecture => {
             format!("{}, {}-Endian", number(0)?, if number(1)? == 0 { "Big" } else { "Little" })
         }
-        Style::NvidiaAddress => {
-            // Drivers that predate the domain query know only domain 0.
-            let predates = matches!(subject.answer(CL_DEVICE_PCI_DOMAIN_ID_NV)?,
-                Err(failure) if failure.code() == Some(CL_INVALID_VALUE));
-            let (domain, bus, slot) = (number(2).or(predates.then_some(0)), number(0)?, number(1)?);
-            let address = PciAddress {
-                domain,
-                bus: bus & 0xff,
-                device: slot >> 3 & 0xff,
-                function: slot & 7,
-            };
-            format!("PCI-E, {address}")
-        }
+        Style::NvidiaAddress => format!("PCI-E, {}", subject.nvidia_address()?),
         Style::Heading(sources) => match providers(sources, subject) {
             none if none.is_empty() => NOT_AVAILABLE.into(),
             names => format!("({names})"),
@@ -155,7 +141,7 @@ fn extension(gate: &Gate, subject: Subject, evidence: u64) -> Option<&'static st
 }
 
 /// Four significant digits, in the largest unit that leaves more than one.
-fn binary_size(bytes: f64) -> String {
+pub fn binary_size(bytes: f64) -> String {
     const UNITS: [&str; 8] = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB", "ZiB"];
     let (mut size, mut unit) = (bytes, 0);
     while size > 1024.0 && unit + 1 < UNITS.len() {

@@ -8,7 +8,7 @@ use super::layout::{LOADER, Row};
 use super::spell::{self, Voice, dotted_version, joined};
 use crate::catalog::names::{self, Names};
 use crate::catalog::{CL_DEVICE_PARTITION_TYPES_EXT, CL_PLATFORM_NAME, Kind, Object, Param};
-use crate::snapshot::{Answer, Culprit, Fault, Platform, QueueFamily, Snapshot, Subject, Value};
+use crate::snapshot::{Answer, Fault, Platform, QueueFamily, Snapshot, Subject, Value};
 use crate::terminal::is_unsafe;
 
 pub fn report(view: &View, snapshot: &Snapshot) -> String {
@@ -26,7 +26,8 @@ pub fn report(view: &View, snapshot: &Snapshot) -> String {
         members.push(member("icd_loader", object(about)));
     }
     if !snapshot.faults.is_empty() {
-        members.push(member("faults", array(snapshot.faults.iter().map(fault))));
+        members
+            .push(member("faults", spaced(&snapshot.faults.iter().map(Fault::to_json).collect())));
     }
     object(members)
 }
@@ -62,30 +63,15 @@ fn properties(
         .collect()
 }
 
-fn fault(Fault { culprit, failure }: &Fault) -> String {
-    let optional = |text: Option<&String>| text.map_or("null".into(), string);
-    let (platform, driver, device, name) = match culprit {
-        Culprit::Loader | Culprit::Icds(_) => (None, None, None, None),
-        Culprit::Platform { number, driver } => (Some(*number), driver.as_ref(), None, None),
-        Culprit::Device { id, name, driver } => {
-            (Some(id.platform), driver.as_ref(), Some(id.to_string()), name.as_ref())
-        }
-    };
-    let icds = if let Culprit::Icds(icds) = culprit { icds.as_slice() } else { &[] };
-    let icds = icds.iter().map(|icd| {
-        let file = icd.file.as_ref().map(|file| file.display().to_string());
-        object([member("file", optional(file.as_ref())), member("library", string(icd.library()))])
-    });
-    object([
-        member("kind", string(failure.cause.name())),
-        member("detail", string(failure.cause.detail())),
-        member("call", string(&failure.action)),
-        member("platform", platform.map_or("null".into(), |number| number.to_string())),
-        member("platform_name", optional(driver)),
-        member("device", optional(device.as_ref())),
-        member("device_name", optional(name)),
-        member("icds", array(icds)),
-    ])
+/// Any JSON, with the report's spacing.
+fn spaced(value: &serde_json::Value) -> String {
+    use serde_json::Value::{Array, Object, String};
+    match value {
+        Object(members) => object(members.iter().map(|(key, value)| member(key, spaced(value)))),
+        Array(items) => array(items.iter().map(spaced)),
+        String(text) => string(text),
+        scalar => scalar.to_string(),
+    }
 }
 
 fn cell(param: &Param, answer: &Answer) -> String {

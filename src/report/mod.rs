@@ -10,6 +10,9 @@ mod view;
 
 use std::io::{self, Write};
 
+pub use human::binary_size;
+pub use layout::unit;
+pub use spell::{Voice, bits as bit_names, dotted_version, enum_list, joined, value as spell};
 pub use view::{Format, Scope, View};
 
 use crate::snapshot::Snapshot;

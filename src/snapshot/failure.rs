@@ -19,6 +19,8 @@ pub enum Cause {
     Error(i32),
     /// The call succeeded, but its reply cannot be a value of the type.
     Malformed(String),
+    /// A kernel ran, but did not compute what it should.
+    Wrong(String),
     /// The loader cannot be opened, for the dynamic linker's reason.
     NoLoader(String),
     /// The process ended in this way.
@@ -57,6 +59,7 @@ impl Cause {
         match self {
             Cause::Error(code) => error_text(*code),
             Cause::Malformed(_) => "malformed",
+            Cause::Wrong(_) => "wrong result",
             Cause::NoLoader(_) => "no loader",
             Cause::Crashed(_) => "crashed",
             Cause::TimedOut(_) => "timed out",
@@ -69,6 +72,7 @@ impl Cause {
             Cause::Error(code) => format!("error {code}"),
             Cause::TimedOut(limit) => format!("no answer in {} s", limit.as_secs_f64()),
             Cause::Malformed(detail)
+            | Cause::Wrong(detail)
             | Cause::NoLoader(detail)
             | Cause::Crashed(detail)
             | Cause::Skipped(detail) => detail.clone(),

@@ -3,12 +3,39 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use serde_json::json;
+
 use super::{DeviceId, Failure};
 
 #[derive(Clone, Debug)]
 pub struct Fault {
     pub culprit: Culprit,
     pub failure: Failure,
+}
+
+impl Fault {
+    pub fn to_json(&self) -> serde_json::Value {
+        let (platform, driver, device, name) = match &self.culprit {
+            Culprit::Loader | Culprit::Icds(_) => (None, &None, None, &None),
+            Culprit::Platform { number, driver } => (Some(number), driver, None, &None),
+            Culprit::Device { id, name, driver } => (Some(&id.platform), driver, Some(id), name),
+        };
+        let icds = if let Culprit::Icds(icds) = &self.culprit { icds.as_slice() } else { &[] };
+        let icd = |icd: &Icd| {
+            let file = icd.file.as_ref().map(|file| file.to_string_lossy());
+            json!({ "file": file, "library": icd.library() })
+        };
+        json!({
+            "kind": self.failure.cause.name(),
+            "detail": self.failure.cause.detail(),
+            "call": self.failure.action,
+            "platform": platform,
+            "platform_name": driver,
+            "device": device.map(ToString::to_string),
+            "device_name": name,
+            "icds": icds.iter().map(icd).collect::<Vec<_>>(),
+        })
+    }
 }
 
 impl fmt::Display for Fault {

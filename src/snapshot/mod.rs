@@ -43,6 +43,12 @@ impl Snapshot {
         self.platforms.iter().find(|platform| platform.number == number)
     }
 
+    /// The selected devices that are online.
+    pub fn devices(&self, selection: &Selection) -> impl Iterator<Item = (DeviceId, Subject<'_>)> {
+        let online = self.platforms.iter().flat_map(|platform| platform.listed(false));
+        online.filter(|(id, _)| selection.has_device(*id))
+    }
+
     pub fn device(&self, id: DeviceId) -> Option<Subject<'_>> {
         let platform = self.platform(id.platform)?;
         let devices = platform.devices(id.offline)?.as_ref().ok()?;
@@ -100,6 +106,13 @@ impl fmt::Display for DeviceId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}{}{}", self.platform, if self.offline { '*' } else { ':' }, self.index)
     }
+}
+
+/// A floating-point type that a device may lack.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Precision {
+    Half,
+    Double,
 }
 
 /// What happens to calls that name no platform.

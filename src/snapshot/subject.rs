@@ -1,7 +1,12 @@
 //! Reading the answers of one platform or device, and judging gates by them.
 
-use super::{Answer, Answers, ApiVersion, Value};
-use crate::catalog::{Gate, Object, Param};
+use cl3::error_codes::CL_INVALID_VALUE;
+
+use super::{Answer, Answers, ApiVersion, PciAddress, Value};
+use crate::catalog::{
+    CL_DEVICE_PCI_BUS_ID_NV, CL_DEVICE_PCI_DOMAIN_ID_NV, CL_DEVICE_PCI_SLOT_ID_NV, Gate, Object,
+    Param,
+};
 
 /// A platform, or a device together with its platform.
 #[derive(Clone, Copy)]
@@ -36,6 +41,18 @@ impl<'a> Subject<'a> {
 
     pub fn text(self, param: &Param) -> Option<&'a str> {
         self.value(param)?.text()
+    }
+
+    /// The PCI address that NVIDIA's three queries give.
+    pub fn nvidia_address(self) -> Option<PciAddress> {
+        let (bus, slot) =
+            (self.number(CL_DEVICE_PCI_BUS_ID_NV)?, self.number(CL_DEVICE_PCI_SLOT_ID_NV)?);
+        let domain = match self.answer(CL_DEVICE_PCI_DOMAIN_ID_NV)? {
+            Ok(domain) => domain.number(),
+            // Drivers that predate the query know only domain 0.
+            Err(failure) => (failure.code() == Some(CL_INVALID_VALUE)).then_some(0),
+        };
+        Some(PciAddress { domain, bus: bus & 0xff, device: slot >> 3 & 0xff, function: slot & 7 })
     }
 
     /// Whether the gate is met, or `None` if an answer that it turns on is missing.

@@ -35,6 +35,13 @@ impl Value {
         }
     }
 
+    pub fn texts(&self) -> &[String] {
+        match self {
+            Value::Texts(texts) => texts,
+            _ => &[],
+        }
+    }
+
     pub fn members(&self) -> &[Member] {
         match self {
             Value::Devices(members) => members,

@@ -31,12 +31,16 @@ pub enum Room {
     Array,
 }
 
-/// Turns the status of a call into a result.
-pub fn check(action: &str, status: Option<i32>) -> Result<(), Failure> {
-    match status.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE) {
+/// Turns what a call returned into a result. It returns `None` if the loader lacks the function.
+pub fn status(returned: Option<i32>) -> Result<(), i32> {
+    match returned.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE) {
         CL_SUCCESS => Ok(()),
-        code => Err(Failure::new(action, Cause::Error(code))),
+        code => Err(code),
     }
+}
+
+pub fn check(action: &str, returned: Option<i32>) -> Result<(), Failure> {
+    status(returned).map_err(|code| Failure::new(action, Cause::Error(code)))
 }
 
 /// Returns the bytes that the driver says it wrote.

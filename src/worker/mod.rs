@@ -5,8 +5,11 @@ mod decode;
 mod fetch;
 mod loader;
 pub mod os;
+mod program;
 pub mod protocol;
+mod queue;
 mod session;
+mod trial;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};

@@ -47,6 +47,12 @@ pub enum Call {
         platform: u32,
         device_type: u64,
     },
+    /// Builds and runs a test kernel, in these precisions too. Answers with the types verified.
+    Trial {
+        device: DeviceId,
+        double: bool,
+        half: bool,
+    },
 }
 
 impl Call {
@@ -61,7 +67,7 @@ impl Call {
             | Call::FirstDevice { platform }
             | Call::ContextFromType { platform, .. } => Target::Platform(platform),
             Call::Query { target, .. } => target,
-            Call::Context { device } => Target::Device(device),
+            Call::Context { device } | Call::Trial { device, .. } => Target::Device(device),
         }
     }
 
@@ -78,7 +84,7 @@ impl Call {
             },
             Call::LoaderVersion | Call::LoaderPath => "examine the loader".into(),
             Call::FirstDevice { .. } => "get number of device IDs".into(),
-            Call::Context { .. } => "create context".into(),
+            Call::Context { .. } | Call::Trial { .. } => "create context".into(),
             Call::ContextFromType { device_type, .. } => {
                 format!("create context from type {}", catalog::names::type_symbol(device_type))
             }

@@ -11,7 +11,9 @@ use super::context::Context;
 use super::decode::{self, Pointers};
 use super::fetch::{Getter, Step, check, fetch};
 use super::loader::Loader;
+use super::program::Program;
 use super::protocol::{Call, Target};
+use super::trial;
 use crate::catalog::{self, Object, Param, names::TYPE_ALL};
 use crate::snapshot::{Answer, Cause, DeviceId, Failure, Member, Value};
 use crate::terminal::decode_utf8;
@@ -20,6 +22,9 @@ const CL_PLATFORM_NOT_FOUND_KHR: i32 = -1001;
 
 /// More platforms or devices than this is a driver's mistake.
 const MAX_HANDLES: u32 = 1 << 16;
+
+/// Plain enough that a compiler gives it the device's usual width.
+const PROBE_SOURCE: &str = "kernel void probe(global float *x) { x[get_global_id(0)] *= 3.0f; }";
 
 pub type Handle = *mut c_void;
 
@@ -78,6 +83,10 @@ impl Session {
                 let context = Context::from_type(device_type, action, step)?;
                 Ok(self.identify(&context.devices()?, step))
             }
+            Call::Trial { device, double, half } => {
+                let (context, device) = self.context(device, step)?;
+                trial::run(&context, device, double, half)
+            }
         }
     }
 
@@ -114,18 +123,10 @@ impl Session {
                 self.read(param, &get, step)
             }
             Target::Device(id) if param.object == Object::Kernel => {
-                let (platform, device) =
-                    (self.platform_handle(id.platform), self.device_handle(id)?);
-                let context = Context::on_device(platform, device, "create context", step)?;
-                context.with_kernel(device, |kernel| {
-                    step(&format!("get {}", param.symbol));
-                    let get = |room, buffer, size| {
-                        loader
-                            .api
-                            .clGetKernelWorkGroupInfo(kernel, device, param.id, room, buffer, size)
-                    };
-                    self.read(param, &get, step)
-                })
+                let (context, device) = self.context(id, step)?;
+                let program = Program::build(&context, device, PROBE_SOURCE)?;
+                let bytes = program.kernel("probe")?.info(param)?;
+                self.decode(param, &bytes)
             }
             Target::Device(id) => self.query_device(self.device_handle(id)?, param, step),
         }
@@ -138,8 +139,11 @@ impl Session {
     }
 
     fn read(&self, param: &Param, get: Getter, step: Step) -> Answer {
-        let bytes = fetch(param.symbol, decode::room(param.kind), get, step)?;
-        decode::decode(param.kind, &bytes, self).map_err(|detail| {
+        self.decode(param, &fetch(param.symbol, decode::room(param.kind), get, step)?)
+    }
+
+    fn decode(&self, param: &Param, bytes: &[u8]) -> Answer {
+        decode::decode(param.kind, bytes, self).map_err(|detail| {
             Failure::new(format!("get {}", param.symbol), Cause::Malformed(detail))
         })
     }
@@ -161,6 +165,12 @@ impl Session {
             }
         };
         Value::Devices(devices.iter().map(identify).collect())
+    }
+
+    /// A context for one device, and that device.
+    fn context<'a>(&self, id: DeviceId, step: Step<'a>) -> Result<(Context<'a>, Handle), Failure> {
+        let (platform, device) = (self.platform_handle(id.platform), self.device_handle(id)?);
+        Ok((Context::on_device(platform, device, "create context", step)?, device))
     }
 
     fn platform_handle(&self, number: u32) -> Handle {

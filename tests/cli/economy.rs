@@ -6,11 +6,25 @@ use crate::support::Machine;
 fn only_what_is_printed_is_asked() {
     let traps = "fault context abort\nfault info:0x101F abort";
     let machine = Machine::simulated("titanx-dual", traps);
-    for flags in ["-l", "-l --json", "--prop CL_DEVICE_NAME", "--json --prop name -A"] {
+    for flags in [
+        "-l",
+        "-l --json",
+        "--prop CL_DEVICE_NAME",
+        "--json --prop name -A",
+        "devices name,pci",
+        "check --type gpu --require fp64",
+    ] {
         machine.run(flags).expect(0).prints("TITAN X");
     }
     let other_device = Machine::simulated("titanx-dual", &format!("select 0\n{traps}"));
     other_device.run("-d 0:1").expect(0).prints("Global memory size");
+}
+
+#[test]
+fn a_field_that_needs_a_kernel_gets_one() {
+    let machine = Machine::simulated("xavier", "");
+    let field = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE";
+    assert_eq!(machine.stdout(&format!("devices {field} --no-header")), "32\n");
 }
 
 #[test]

@@ -9,7 +9,8 @@ use crate::support::{Driver, Machine, Run, profile};
 /// Long enough for a healthy call on a busy machine, since a hang test waits this long.
 const TIMEOUT: &str = "--timeout 3";
 
-const MODES: [&str; 5] = ["", "--raw", "--json", "-l", "--prop _NAME"];
+/// The first three are whole reports.
+const MODES: [&str; 7] = ["", "--raw", "--json", "-l", "--prop _NAME", "devices name", "check"];
 
 /// Each place, the call that is blamed, and whether listing names gets there.
 const PLACES: [(&str, &str, bool); 8] = [
@@ -33,7 +34,7 @@ fn pocl_outlives(kind: &str, description: &str) {
             Machine::simulated("930mx", &format!("{statement} {kind}")).with(Driver::Pocl);
         for mode in MODES {
             let run = machine.run(&format!("{mode} {limit}")).prints(pocl_device);
-            if !stops_names && (mode == "-l" || mode.starts_with("--prop")) {
+            if !stops_names && !MODES[..3].contains(&mode) {
                 run.expect(0);
                 continue;
             }

@@ -77,6 +77,8 @@ fn a_bad_value_is_refused_before_any_driver_loads() {
         ("--timeout", 2, "needs a number of seconds"),
         ("--timeout 0", 2, "above 0"),
         ("--timeout nan", 2, "above 0"),
+        ("chekc", 2, "did you mean 'check'?"),
+        ("--timeout 5 chekc", 2, "did you mean 'check'?"),
         ("jsno", 2, "did you mean '--json'?"),
         ("\x1b[2J", 2, r"unknown command '\x1b[2J'"),
     ] {
@@ -139,7 +141,9 @@ fn an_empty_report_says_why_on_stderr() {
 #[test]
 fn a_closed_pipe_is_quiet_and_a_full_disk_is_an_error() {
     let machine = two_gpus();
-    for flags in ["", "-l", "--json", "-h", "--no-isolate"] {
+    for flags in
+        ["", "-l", "--json", "-h", "--no-isolate", "devices --format csv", "check", "fields"]
+    {
         let (_, closed) = io::pipe().unwrap();
         assert_eq!(Run::of(machine.command(flags).stdout(closed)).expect(0).stderr, "");
         let full = File::create("/dev/full").unwrap();

@@ -2,12 +2,15 @@
 
 #![cfg(target_os = "linux")]
 
+mod check;
+mod devices;
 mod differential;
 mod economy;
 mod faults;
 mod flags;
 mod golden;
 mod lifetime;
+mod manual;
 mod parameters;
 mod replies;
 mod support;

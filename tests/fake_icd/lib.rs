@@ -6,11 +6,12 @@
 #![cfg(unix)]
 #![allow(non_snake_case, clippy::missing_safety_doc, reason = "the entry points are OpenCL's")]
 
+mod commands;
 mod fault;
 mod profile;
 
 use std::ffi::{CStr, c_char, c_void};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 use std::{ptr, slice};
 
 use fault::{Place, fire};
@@ -23,12 +24,14 @@ const INVALID_PLATFORM: i32 = -32;
 type Handle = *const Object;
 type Address = *const c_void;
 
-/// Every handle: a platform, a device, or a context, program or kernel on some devices.
+/// Every handle: a platform, a device, or anything that was made for some devices.
 #[repr(C)]
 struct Object {
     dispatch: &'static [usize; 200],
     platform: usize,
     devices: Vec<usize>,
+    /// A buffer's contents.
+    bytes: Mutex<Vec<u8>>,
 }
 
 struct Driver {
@@ -69,13 +72,22 @@ static DISPATCH: LazyLock<[usize; 200]> = LazyLock::new(|| {
         (5, create_context_from_type as Address),
         (7, release as Address),
         (8, context_info as Address),
+        (9, commands::create_queue as Address),
+        (11, release as Address),
+        (14, commands::create_buffer as Address),
+        (18, release as Address),
         (26, create_program as Address),
         (29, release as Address),
         (30, build_program as Address),
         (33, build_info as Address),
         (34, create_kernel as Address),
         (37, release as Address),
+        (38, commands::set_argument as Address),
         (40, work_group_info as Address),
+        (47, commands::finish as Address),
+        (48, commands::read as Address),
+        (49, commands::write as Address),
+        (59, commands::launch as Address),
     ] {
         table[slot] = function as usize;
     }
@@ -83,7 +95,7 @@ static DISPATCH: LazyLock<[usize; 200]> = LazyLock::new(|| {
 });
 
 fn object(platform: usize, devices: Vec<usize>) -> Object {
-    Object { dispatch: &DISPATCH, platform, devices }
+    Object { dispatch: &DISPATCH, platform, devices, bytes: Mutex::default() }
 }
 
 impl Object {

@@ -72,6 +72,15 @@ pub struct Entry {
     pub expected: Gate,
 }
 
+/// What the text puts after a parameter's number, if anything.
+pub fn unit(param: &Param) -> &'static str {
+    match DEVICE.iter().chain(PLATFORM).find(|row| row.params == [param]).map(|row| row.style) {
+        Some(Style::Memory) => " bytes",
+        Some(Style::Unit(unit)) => unit,
+        _ => "",
+    }
+}
+
 const fn row(label: &'static str, params: &'static [&'static Param]) -> Row {
     let (gate, key) = match params {
         [first, ..] => (first.gate, first.symbol),

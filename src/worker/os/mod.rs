@@ -5,7 +5,7 @@
 mod system;
 
 use std::fs::File;
-use std::io;
+use std::{env, io};
 
 use system::duplicate;
 pub use system::{
@@ -39,6 +39,22 @@ pub fn close_output() {
     for descriptor in [1, 2] {
         // SAFETY: no Rust value owns these, and the process is about to end.
         unsafe { libc::close(descriptor) };
+    }
+}
+
+/// Asks drivers not to keep what they compile, unless the user has said otherwise. Call it before
+/// any thread is started.
+pub fn disable_kernel_caches() {
+    for (name, value) in [
+        ("CUDA_CACHE_DISABLE", "1"),
+        ("MESA_SHADER_CACHE_DISABLE", "true"),
+        ("NEO_CACHE_PERSISTENT", "0"),
+        ("POCL_KERNEL_CACHE", "0"),
+    ] {
+        if env::var_os(name).is_none() {
+            // SAFETY: there is no other thread to read the environment.
+            unsafe { env::set_var(name, value) };
+        }
     }
 }
 

@@ -8,26 +8,40 @@ use similar::{Algorithm, ChangeTag, capture_diff_slices};
 use super::tables;
 
 /// Parts of the labels and keys whose values C clinfo gets wrong. Each has a test of its own.
-const CORRECTED: &[[&str; 2]] = &[
-    ["Device Topology (AMD)", "CL_DEVICE_TOPOLOGY_AMD"],
-    ["P2P devices (AMD)", "CL_DEVICE_P2P_DEVICES_AMD"],
-    ["Max planar YUV image size", "CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL"],
-    ["Device queue families", "CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL"],
-    ["Floating-point atomic capabilities", "_FP_ATOMIC_CAPABILITIES_EXT"],
-    ["Scheduling controls (ARM)", "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM"],
-    ["Command buffer capabilities", "CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR"],
+const CORRECTED: &[&str] = &[
+    "Device Topology (AMD)",
+    "CL_DEVICE_TOPOLOGY_AMD",
+    "P2P devices (AMD)",
+    "CL_DEVICE_P2P_DEVICES_AMD",
+    "Max planar YUV image size",
+    "Device queue families",
+    "CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL",
+    "Floating-point atomic capabilities",
+    "_FP_ATOMIC_CAPABILITIES_EXT",
+    "Scheduling controls (ARM)",
+    "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM",
+    "Command buffer capabilities",
+    "CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR",
 ];
 
 /// The rows that C clinfo has, but hides from some devices that answer them.
-const HIDDEN: &[[&str; 2]] = &[
-    ["Device IP (Intel)", "CL_DEVICE_IP_VERSION_INTEL"],
-    ["Device ID (Intel)", "CL_DEVICE_ID_INTEL"],
-    ["Slices (Intel)", "CL_DEVICE_NUM_SLICES_INTEL"],
-    ["Sub-slices per slice (Intel)", "CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL"],
-    ["EUs per sub-slice (Intel)", "CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL"],
-    ["Threads per EU (Intel)", "CL_DEVICE_NUM_THREADS_PER_EU_INTEL"],
-    ["Feature capabilities (Intel)", "CL_DEVICE_FEATURE_CAPABILITIES_INTEL"],
-    ["Mutable dispatch capabilities", "CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR"],
+const HIDDEN: &[&str] = &[
+    "Device IP (Intel)",
+    "CL_DEVICE_IP_VERSION_INTEL",
+    "Device ID (Intel)",
+    "CL_DEVICE_ID_INTEL",
+    "Slices (Intel)",
+    "CL_DEVICE_NUM_SLICES_INTEL",
+    "Sub-slices per slice (Intel)",
+    "CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL",
+    "EUs per sub-slice (Intel)",
+    "CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL",
+    "Threads per EU (Intel)",
+    "CL_DEVICE_NUM_THREADS_PER_EU_INTEL",
+    "Feature capabilities (Intel)",
+    "CL_DEVICE_FEATURE_CAPABILITIES_INTEL",
+    "Mutable dispatch capabilities",
+    "CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR",
 ];
 
 /// Parts of the labels that C clinfo lacks. The parameter table knows their keys.
@@ -55,8 +69,8 @@ pub fn assert_identical(theirs: &str, ours: &str) {
 pub fn assert_compatible(theirs: &str, ours: &str) {
     assert_rows(theirs, ours, |change, label| {
         let new_keys = tables::parameters().filter(|p| !p.in_oldest_oracle).map(|p| p.symbol);
-        let mut added = HIDDEN.as_flattened().iter().chain(NEW_LABELS).copied().chain(new_keys);
-        CORRECTED.as_flattened().iter().any(|part| label.contains(part))
+        let mut added = HIDDEN.iter().chain(NEW_LABELS).copied().chain(new_keys);
+        CORRECTED.iter().any(|part| label.contains(part))
             || (change == ChangeTag::Insert && added.any(|part| label.contains(part)))
     });
 }

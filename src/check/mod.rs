@@ -1,0 +1,140 @@
+//! Holding devices to requirements, and the verdict as text and JSON.
+
+pub mod junit;
+
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
+
+use crate::catalog::CL_DEVICE_NAME;
+use crate::fields::{Datum, Requirement};
+use crate::report::joined;
+use crate::snapshot::{Answer, DeviceId, Failure, Fault, Subject};
+use crate::terminal::printable;
+
+pub struct Verdict {
+    pub devices: Vec<Judgement>,
+    /// How many devices must pass.
+    pub wanted: usize,
+    pub faults: Vec<Fault>,
+}
+
+pub struct Judgement {
+    pub id: DeviceId,
+    name: Option<String>,
+    unmet: Vec<Unmet>,
+    /// What came of the test kernel, if that was run.
+    pub run: Option<Answer>,
+}
+
+struct Unmet {
+    requirement: Requirement,
+    found: Option<Datum>,
+    message: String,
+}
+
+impl Judgement {
+    pub fn of(id: DeviceId, device: Subject, requirements: &[Requirement]) -> Judgement {
+        let unmet = |requirement: &Requirement| {
+            let (message, found) =
+                (requirement.shortfall(id, device)?, requirement.field.read(id, device));
+            Some(Unmet { requirement: requirement.clone(), found, message })
+        };
+        let name = device.text(CL_DEVICE_NAME).map(|name| name.trim().to_owned());
+        Judgement { id, name, unmet: requirements.iter().filter_map(unmet).collect(), run: None }
+    }
+
+    pub fn matches(&self) -> bool {
+        self.unmet.is_empty()
+    }
+
+    fn run_failure(&self) -> Option<&Failure> {
+        self.run.as_ref()?.as_ref().err()
+    }
+
+    fn passes(&self) -> bool {
+        self.matches() && self.run_failure().is_none()
+    }
+
+    fn title(&self) -> String {
+        format!("{} {}", self.id, self.name.as_deref().unwrap_or("(no name)"))
+    }
+
+    fn message(&self) -> String {
+        match &self.run {
+            Some(Ok(types)) => format!("ok; test kernel verified in {}", types.texts().join(", ")),
+            Some(Err(failure)) => format!("test kernel failed: {failure}"),
+            None if self.matches() => "ok".into(),
+            None => joined(self.unmet.iter().map(|unmet| &unmet.message), "; "),
+        }
+    }
+
+    fn to_json(&self) -> Value {
+        let unmet = self.unmet.iter().map(|Unmet { requirement, found, message }| {
+            json!({
+                "field": requirement.field.name,
+                "operator": requirement.operator(),
+                "wanted": requirement.wanted,
+                "found": found,
+                "message": message,
+            })
+        });
+        let run = self.run.as_ref().map(|run| match run {
+            Ok(types) => json!({ "passed": true, "verified": types.texts(), "error": null }),
+            Err(failure) => {
+                json!({ "passed": false, "verified": [], "error": failure.to_string() })
+            }
+        });
+        json!({
+            "id": self.id.to_string(),
+            "name": self.name,
+            "passed": self.passes(),
+            "unmet": Value::from_iter(unmet),
+            "run": run,
+        })
+    }
+}
+
+impl Verdict {
+    fn passing(&self) -> usize {
+        self.devices.iter().filter(|device| device.passes()).count()
+    }
+
+    fn has_enough(&self) -> bool {
+        self.passing() >= self.wanted
+    }
+
+    fn failed_runs(&self) -> usize {
+        self.devices.iter().filter_map(Judgement::run_failure).count()
+    }
+
+    pub fn passed(&self) -> bool {
+        self.has_enough() && self.failed_runs() == 0 && self.faults.is_empty()
+    }
+
+    pub fn summary(&self) -> String {
+        let (passing, all, wanted) = (self.passing(), self.devices.len(), self.wanted);
+        let mut summary = format!("{passing} of {all} devices passed, {wanted} wanted");
+        if self.failed_runs() > 0 {
+            summary += &format!("; the test kernel failed on {}", self.failed_runs());
+        }
+        if !self.faults.is_empty() {
+            summary += "; a driver crashed or hung";
+        }
+        summary
+    }
+
+    pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
+        let mut lines = self.devices.iter().map(|d| format!("{}: {}", d.title(), d.message()));
+        lines.try_for_each(|line| writeln!(out, "{}", printable(&line)))
+    }
+
+    pub fn to_json(&self) -> Value {
+        json!({
+            "passed": self.passed(),
+            "count": { "wanted": self.wanted, "found": self.passing() },
+            "devices": Value::from_iter(self.devices.iter().map(Judgement::to_json)),
+            "faults": Value::from_iter(self.faults.iter().map(Fault::to_json)),
+        })
+    }
+}

@@ -1,0 +1,99 @@
+//! `clinfo check`.
+
+use std::fs;
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use anyhow::Context;
+use clap::Args;
+
+use super::filter::Filter;
+use super::{Console, Status};
+use crate::catalog::CL_DEVICE_NAME;
+use crate::check::{Judgement, Verdict, junit};
+use crate::fields::Requirement;
+use crate::probe::Probe;
+use crate::snapshot::Precision;
+use crate::terminal::{note, write_json};
+use crate::worker::os;
+use crate::worker::protocol::Call;
+
+const EXAMPLES: &str = "\
+Examples:
+  clinfo check --type gpu --count 8 --min-memory 80GB --run
+  clinfo check --require fp64 --require 'driver>=550.54'
+
+4G and 4GiB are 4 * 1024^3 bytes, and 4GB is 4 * 1000^3. 'clinfo fields' lists the fields.
+Exit status: 0 met, 1 unmet, 2 trouble, 3 a driver crashed or hung.";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Flags {
+    /// How many available devices must meet every requirement
+    #[arg(long, value_name = "N", default_value = "1")]
+    count: NonZero<usize>,
+
+    #[command(flatten)]
+    filter: Filter,
+
+    /// Also run a test kernel, which must pass on every matching device
+    #[arg(long)]
+    run: bool,
+
+    /// Print the verdict as JSON
+    #[arg(long)]
+    json: bool,
+
+    /// Also write the verdict to FILE, as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+}
+
+impl Flags {
+    pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
+        if self.run {
+            // Each test kernel is new, so a periodic check would fill them.
+            os::disable_kernel_caches();
+        }
+        let requirements = self.filter.requirements();
+        let mut plan = self.filter.plan(&[], &requirements);
+        plan.wants.push(CL_DEVICE_NAME.into());
+        let mut probe = console.survey(&plan)?;
+        let devices = probe.snapshot.devices(&plan.selection);
+        let mut devices: Vec<_> =
+            devices.map(|(id, device)| Judgement::of(id, device, &requirements)).collect();
+        if self.run {
+            run_kernels(&mut probe, &mut devices, &requirements);
+        }
+        let snapshot = probe.finish();
+        let verdict =
+            Verdict { devices, wanted: self.count.get(), faults: snapshot.faults.clone() };
+
+        let status = console.conclude(&snapshot, &plan.selection, |out| match self.json {
+            true => write_json(out, &verdict.to_json()),
+            false => verdict.write_text(out),
+        });
+        if !verdict.passed() {
+            note(format_args!("check failed: {}", verdict.summary()));
+        }
+        if let Some(path) = &self.junit {
+            let written = fs::write(path, junit::report(&verdict));
+            written.with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        Ok(match status? {
+            Status::Done if !verdict.passed() => Status::No,
+            status => status,
+        })
+    }
+}
+
+fn run_kernels(probe: &mut Probe, devices: &mut [Judgement], requirements: &[Requirement]) {
+    let [double, half] = [Precision::Double, Precision::Half]
+        .map(|precision| requirements.iter().any(|given| given.precision() == Some(precision)));
+    let matching: Vec<_> = devices.iter_mut().filter(|device| device.matches()).collect();
+    let ids: Vec<_> = matching.iter().map(|device| device.id).collect();
+    let answers = probe.ask_each(&ids, |device| Call::Trial { device, double, half });
+    for (device, answer) in matching.into_iter().zip(answers) {
+        device.run = Some(answer);
+    }
+}

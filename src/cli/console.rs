@@ -1,0 +1,61 @@
+//! What every command does before and after its own work.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+
+use anyhow::Context;
+
+use super::{Status, hints};
+use crate::probe::{self, Probe};
+use crate::snapshot::{Plan, Selection, Snapshot};
+use crate::worker::os;
+
+type Out = BufWriter<File>;
+
+pub struct Console {
+    out: Out,
+    options: probe::Options,
+}
+
+impl Console {
+    pub fn new(options: probe::Options) -> anyhow::Result<Console> {
+        // With `--no-isolate`, drivers print in this very process.
+        let stdout = os::take_stdout().context("cannot use stdout")?;
+        Ok(Console { out: BufWriter::with_capacity(1 << 16, stdout), options })
+    }
+
+    /// The number of columns, if stdout is a terminal.
+    pub fn width(&self) -> Option<u16> {
+        terminal_size::terminal_size_of(self.out.get_ref()).map(|(width, _)| width.0)
+    }
+
+    pub fn survey(&self, plan: &Plan) -> anyhow::Result<Probe> {
+        let probe = Probe::survey(plan, self.options);
+        probe.context("cannot start a worker process (--no-isolate needs none)")
+    }
+
+    pub fn print(&mut self, write: impl FnOnce(&mut Out) -> io::Result<()>) -> anyhow::Result<()> {
+        written(write(&mut self.out).and_then(|()| self.out.flush()))
+    }
+
+    /// Prints, then says on stderr what went wrong with the drivers.
+    pub fn conclude(
+        &mut self,
+        snapshot: &Snapshot,
+        selection: &Selection,
+        write: impl FnOnce(&mut Out) -> io::Result<()>,
+    ) -> anyhow::Result<Status> {
+        let printed = self.print(write);
+        hints::explain(snapshot, selection);
+        printed
+            .map(|()| if snapshot.faults.is_empty() { Status::Done } else { Status::DriverFault })
+    }
+}
+
+/// A reader that has seen enough is no error, but a full disk is.
+pub fn written(result: io::Result<()>) -> anyhow::Result<()> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to stdout"),
+    }
+}

@@ -1,0 +1,78 @@
+//! `clinfo devices` and `clinfo fields`.
+
+use std::io::Write;
+
+use clap::Args;
+
+use super::filter::Filter;
+use super::{Console, Status};
+use crate::devices::{Format, Listing};
+use crate::fields::Field;
+use crate::terminal::note;
+
+const AT_A_GLANCE: [&str; 6] = ["id", "name", "type", "opencl", "memory", "compute-units"];
+
+const EXAMPLES: &str = "\
+Examples:
+  clinfo devices
+  clinfo devices name,pci,driver --format csv
+  clinfo devices id --type gpu --format tsv --no-header
+
+Exit status: 0 done, even with no device, 2 trouble, 3 a driver crashed or hung.";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Flags {
+    /// The columns, joined by commas; 'clinfo fields' lists them
+    #[arg(value_name = "FIELD", value_delimiter = ',')]
+    fields: Vec<Field>,
+
+    /// A table has readable units, and the others bare values
+    #[arg(long, default_value = "table")]
+    format: Format,
+
+    /// Leave out the line of field names
+    #[arg(long)]
+    no_header: bool,
+
+    #[command(flatten)]
+    filter: Filter,
+}
+
+impl Flags {
+    pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
+        let usual = AT_A_GLANCE.map(|name| name.parse().expect("a short name"));
+        let (fields, width) = match self.fields.as_slice() {
+            [] => (&usual[..], console.width().or(Some(80))),
+            chosen => (chosen, console.width()),
+        };
+        let requirements = if self.filter.is_given() { self.filter.requirements() } else { vec![] };
+        let plan = self.filter.plan(fields, &requirements);
+        let snapshot = console.survey(&plan)?.finish();
+
+        let mut rows = Vec::new();
+        for (id, device) in snapshot.devices(&plan.selection) {
+            if requirements.iter().any(|wanted| wanted.shortfall(id, device).is_some()) {
+                continue;
+            }
+            let read = |field: &Field| {
+                let datum = field.read(id, device);
+                let failure = field.failure(device).filter(|f| datum.is_none() && !f.is_fault());
+                failure.inspect(|failure| note(format_args!("{} of {id}: {failure}", field.name)));
+                datum
+            };
+            rows.push(fields.iter().map(read).collect());
+        }
+        let listing = Listing { fields, rows, header: !self.no_header };
+        console.conclude(&snapshot, &plan.selection, |out| listing.write(out, self.format, width))
+    }
+}
+
+pub fn list_fields(console: &mut Console) -> anyhow::Result<Status> {
+    console.print(|out| {
+        Field::all().try_for_each(|field| {
+            writeln!(out, "{:<46}  {:<7}  {}", field.name, field.sort().name(), field.description())
+        })
+    })?;
+    Ok(Status::Done)
+}

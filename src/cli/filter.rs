@@ -1,0 +1,80 @@
+//! The flags that choose devices, for `devices` and `check`.
+
+use clap::Args;
+
+use crate::catalog::CL_DEVICE_AVAILABLE;
+use crate::fields::{Field, Requirement};
+use crate::snapshot::{DeviceId, Plan, Selection};
+
+#[derive(Args)]
+pub struct Filter {
+    /// Consider only device D of platform P (repeatable)
+    #[arg(short, long, value_name = "P:D", value_parser = parse_device)]
+    device: Vec<DeviceId>,
+
+    /// Require a type: gpu, cpu, accelerator or custom
+    #[arg(long, value_name = "TYPE", value_parser = parse_type)]
+    r#type: Option<Requirement>,
+
+    /// Require this much global memory, such as 80GB or 4GiB
+    #[arg(long, value_name = "SIZE", value_parser = shorthand("memory>="))]
+    min_memory: Option<Requirement>,
+
+    /// Require this version of OpenCL, such as 1.2
+    #[arg(long, value_name = "VERSION", value_parser = shorthand("opencl>="))]
+    min_opencl: Option<Requirement>,
+
+    /// Require an extension, by its whole name (repeatable)
+    #[arg(long, value_name = "NAME", value_parser = parse_extension)]
+    extension: Vec<Requirement>,
+
+    /// Require 'FIELD OP VALUE', with = != < <= > >= or ~ for contains (repeatable)
+    #[arg(long, value_name = "REQUIREMENT")]
+    require: Vec<Requirement>,
+}
+
+impl Filter {
+    pub fn is_given(&self) -> bool {
+        self.given().next().is_some()
+    }
+
+    /// Those given, and availability unless one of them is about that.
+    pub fn requirements(&self) -> Vec<Requirement> {
+        let is_mentioned = self.given().any(|given| given.field.params() == [CL_DEVICE_AVAILABLE]);
+        let available = (!is_mentioned).then(|| "available".parse().expect("a boolean field"));
+        available.into_iter().chain(self.given().cloned()).collect()
+    }
+
+    /// Asks only for what these fields and requirements are made from.
+    pub fn plan(&self, fields: &[Field], requirements: &[Requirement]) -> Plan {
+        let fields = fields.iter().chain(requirements.iter().map(|given| &given.field));
+        let wants = fields.flat_map(Field::wants).collect();
+        Plan { selection: Selection(self.device.clone()), wants, ..Plan::default() }
+    }
+
+    fn given(&self) -> impl Iterator<Item = &Requirement> {
+        let first = self.r#type.iter().chain(&self.extension);
+        first.chain(&self.min_memory).chain(&self.min_opencl).chain(&self.require)
+    }
+}
+
+fn shorthand(start: &'static str) -> impl Fn(&str) -> Result<Requirement, String> + Clone {
+    move |value| format!("{start} {value}").parse()
+}
+
+fn parse_type(word: &str) -> Result<Requirement, String> {
+    shorthand("type=")(word).map_err(|_| "expected gpu, cpu, accelerator or custom".into())
+}
+
+fn parse_extension(name: &str) -> Result<Requirement, String> {
+    match name.trim().contains([' ', ',']) {
+        true => Err("expected one name; repeat --extension for more".into()),
+        false => shorthand("extensions=")(name),
+    }
+}
+
+fn parse_device(text: &str) -> Result<DeviceId, &'static str> {
+    let numbers = text.split_once(':').and_then(|(p, d)| p.parse().ok().zip(d.parse().ok()));
+    let device = numbers.map(|(platform, index)| DeviceId::online(platform, index));
+    device.ok_or("expected P:D, such as 0:1")
+}

@@ -1,0 +1,79 @@
+//! The command without a name: C clinfo's report.
+
+use clap::Args;
+
+use super::{Console, Status, classic};
+use crate::report::{self, Format, Scope, View};
+use crate::snapshot::{DeviceId, Selection};
+
+#[derive(Args)]
+pub struct Flags {
+    /// List only the names of platforms and devices
+    #[arg(short, long)]
+    list: bool,
+
+    /// Show only device D of platform P (repeatable)
+    #[arg(short, long, value_name = "P:D", value_parser = classic::parse_device)]
+    device: Vec<DeviceId>,
+
+    /// Show only properties whose raw name contains NAME (repeatable)
+    #[arg(long, value_name = "NAME", value_parser = classic::parse_prop)]
+    prop: Vec<String>,
+
+    /// Try every property, and show those that answer
+    #[arg(short, long, overrides_with = "always_all_props")]
+    all_props: bool,
+
+    /// Try every property, and show failures too
+    #[arg(short = 'A', long, overrides_with = "all_props")]
+    always_all_props: bool,
+
+    /// Print indented text (the default)
+    #[arg(long, overrides_with = "raw")]
+    human: bool,
+
+    /// Print the API's own names and values
+    #[arg(long, overrides_with = "human")]
+    raw: bool,
+
+    /// Print the raw properties as JSON
+    #[arg(long)]
+    json: bool,
+
+    /// Also show AMD's offline devices
+    #[arg(long)]
+    offline: bool,
+
+    /// Also show the platform that NULL stands for
+    #[arg(long)]
+    null_platform: bool,
+}
+
+impl Flags {
+    pub fn run(&self, program: &str, console: &mut Console) -> anyhow::Result<Status> {
+        let view = self.view(program);
+        let snapshot = console.survey(&view.plan())?.finish();
+        console.conclude(&snapshot, &view.selection, |out| report::write(out, &view, &snapshot))
+    }
+
+    fn view(&self, program: &str) -> View {
+        let raw = self.raw || !self.prop.is_empty() || (program.contains("raw") && !self.human);
+        View {
+            format: match (self.json, raw) {
+                (true, _) => Format::Json,
+                (false, true) => Format::Raw,
+                (false, false) => Format::Text,
+            },
+            scope: match (self.always_all_props, self.all_props) {
+                (true, _) => Scope::Everything,
+                (false, true) => Scope::Answered,
+                (false, false) => Scope::Due,
+            },
+            list: self.list,
+            props: self.prop.clone(),
+            selection: Selection(self.device.clone()),
+            offline: self.offline,
+            null_platform: self.null_platform,
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The short names.
+
+use super::{Datum, Sort, symbol};
+use crate::catalog::names::{DEVICE_TYPES, TYPE_DEFAULT};
+use crate::catalog::*;
+use crate::report::joined;
+use crate::snapshot::{ApiVersion, DeviceId, Subject, Value};
+
+pub struct Short {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub sort: Sort,
+    pub params: &'static [&'static Param],
+    /// How the value is made, unless it is that of the only parameter.
+    derive: Option<fn(DeviceId, Subject) -> Option<Datum>>,
+}
+
+const fn short(
+    name: &'static str,
+    sort: Sort,
+    params: &'static [&'static Param],
+    description: &'static str,
+) -> Short {
+    Short { name, description, sort, params, derive: None }
+}
+
+impl Short {
+    const fn from(self, derive: fn(DeviceId, Subject) -> Option<Datum>) -> Short {
+        Short { derive: Some(derive), ..self }
+    }
+
+    pub fn read(&self, id: DeviceId, device: Subject) -> Option<Datum> {
+        match self.derive {
+            Some(derive) => derive(id, device),
+            None => symbol::read(self.params[0], device),
+        }
+    }
+}
+
+const PCI: &[&Param] = &[
+    CL_DEVICE_PCI_BUS_INFO_KHR,
+    CL_DEVICE_TOPOLOGY_AMD,
+    CL_DEVICE_PCI_BUS_ID_NV,
+    CL_DEVICE_PCI_SLOT_ID_NV,
+    CL_DEVICE_PCI_DOMAIN_ID_NV,
+];
+const CAPABILITY: &[&Param] =
+    &[CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV];
+
+#[rustfmt::skip]
+pub static SHORT_NAMES: &[Short] = &[
+    short("id", Sort::Text, &[], "P:D, as -d takes it").from(|id, _| Some(Datum::Text(id.to_string()))),
+    short("platform", Sort::Text, &[CL_PLATFORM_NAME], "The platform's name"),
+    short("name", Sort::Text, &[CL_DEVICE_NAME], "The device's name"),
+    short("vendor", Sort::Text, &[CL_DEVICE_VENDOR], "The device's vendor"),
+    short("type", Sort::Names(DEVICE_TYPES), &[CL_DEVICE_TYPE], "gpu, cpu, accelerator or custom").from(types),
+    short("available", Sort::Flag, &[CL_DEVICE_AVAILABLE], "Whether it can take work"),
+    short("opencl", Sort::Version, &[CL_DEVICE_VERSION], "The OpenCL version, such as 3.0").from(opencl),
+    short("driver", Sort::Version, &[CL_DRIVER_VERSION], "The driver's version"),
+    short("memory", Sort::Bytes, &[CL_DEVICE_GLOBAL_MEM_SIZE], "Global memory"),
+    short("max-alloc", Sort::Bytes, &[CL_DEVICE_MAX_MEM_ALLOC_SIZE], "The largest buffer"),
+    short("local-memory", Sort::Bytes, &[CL_DEVICE_LOCAL_MEM_SIZE], "Local memory"),
+    short("compute-units", Sort::Number(""), &[CL_DEVICE_MAX_COMPUTE_UNITS], "Cores or multiprocessors"),
+    short("clock", Sort::Number("MHz"), &[CL_DEVICE_MAX_CLOCK_FREQUENCY], "The highest clock rate, in MHz"),
+    short("pci", Sort::Text, PCI, "The PCI address, such as 0000:17:00.0").from(pci),
+    short("uuid", Sort::Text, &[CL_DEVICE_UUID_KHR], "The device's UUID"),
+    short("fp64", Sort::Flag, &[CL_DEVICE_EXTENSIONS], "Whether it has double precision").from(|_, device| device.meets(&FP64).map(Datum::Flag)),
+    short("fp16", Sort::Flag, &[CL_DEVICE_EXTENSIONS], "Whether it has half precision").from(|_, device| device.meets(&FP16).map(Datum::Flag)),
+    short("compute-capability", Sort::Version, CAPABILITY, "NVIDIA's architecture, such as 9.0").from(capability),
+    short("extensions", Sort::List, &[CL_DEVICE_EXTENSIONS], "The device's extensions"),
+];
+
+fn types(_: DeviceId, device: Subject) -> Option<Datum> {
+    let bits = device.number(CL_DEVICE_TYPE)? & !TYPE_DEFAULT;
+    let set = DEVICE_TYPES.known.iter().rev().filter(|name| bits & name.value != 0);
+    Some(Datum::Text(joined(set.map(|name| type_word(name.symbol)), " ")))
+}
+
+pub fn type_word(symbol: &str) -> String {
+    symbol.trim_start_matches("CL_DEVICE_TYPE_").to_lowercase()
+}
+
+fn opencl(_: DeviceId, device: Subject) -> Option<Datum> {
+    Some(Datum::Text(ApiVersion::parse(device.text(CL_DEVICE_VERSION)?)?.to_string()))
+}
+
+fn pci(_: DeviceId, device: Subject) -> Option<Datum> {
+    let whole = PCI.iter().find_map(|param| match device.value(param)? {
+        Value::Pci(address) => Some(*address),
+        _ => None,
+    });
+    Some(Datum::Text(whole.or_else(|| device.nvidia_address())?.to_string()))
+}
+
+fn capability(_: DeviceId, device: Subject) -> Option<Datum> {
+    let (major, minor) = (device.number(CAPABILITY[0])?, device.number(CAPABILITY[1])?);
+    Some(Datum::Text(format!("{major}.{minor}")))
+}

@@ -1,0 +1,250 @@
+//! `clinfo check`.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::{Driver, Machine, Run, profile};
+
+fn require(machine: &Machine, requirement: &str) -> Run {
+    Run::of(machine.command("check -d 0:0 --require").arg(requirement))
+}
+
+#[test]
+fn requirements_that_are_met() {
+    let machine = Machine::simulated("nvidia-cl30", r#"0x102D str "390.30""#);
+    for requirement in [
+        "fp64",
+        "FP16 = false",
+        "fp64!=no",
+        "memory>=80GB",
+        "memory < 80 GiB",
+        "memory=85097971712",
+        "CL_DEVICE_LOCAL_MEM_SIZE <= 48K",
+        "clock>=1410MHz",
+        "compute_units == 108",
+        "cl_device_vendor_id=0x10DE",
+        "driver>390.4",
+        "driver<390.30.1",
+        "driver~390.",
+        "opencl=3",
+        "CL_DEVICE_VERSION>=1.2",
+        "CL_DEVICE_VERSION=OpenCL 3.0 CUDA",
+        "compute-capability<10.0",
+        "name~nvidia 80",
+        "vendor = 'NVIDIA Corporation'",
+        "type!=cpu",
+        "CL_DEVICE_TYPE=gpu",
+        "CL_DEVICE_SINGLE_FP_CONFIG=CL_FP_FMA",
+        "extensions=cl_khr_fp64",
+        "extensions!=cl_khr_fp",
+        "extensions~cl_khr_fp",
+        "CL_DEVICE_EXTENSIONS_WITH_VERSION=cl_khr_icd",
+        "pci=0000:17:00.0",
+    ] {
+        let run = require(&machine, requirement);
+        let verdict = (run.status, run.stdout.as_str(), run.stderr.as_str());
+        assert_eq!(verdict, (Some(0), "0:0 Simulated NVIDIA 80GB: ok\n", ""), "{requirement}");
+    }
+}
+
+#[test]
+fn an_unmet_requirement_shows_found_against_wanted() {
+    let machine = Machine::simulated("nvidia-cl30", r#"0x102D str "390.4""#);
+    for (requirement, message) in [
+        ("fp16", "no fp16"),
+        ("fp64=0", "has fp64"),
+        ("memory>=80G", "memory 79.25GiB < 80GiB"),
+        ("memory>=85097971713", "memory 85097971712 < 85097971713 bytes"),
+        ("compute-units>108", "compute-units 108 <= 108"),
+        ("driver>=390.30", "driver 390.4 < 390.30"),
+        ("opencl!=3.0", "opencl 3.0 = 3.0"),
+        ("type=CPU", "type gpu != cpu"),
+        ("name~H100", "name 'Simulated NVIDIA 80GB' lacks 'H100'"),
+        ("extensions=cl_khr_fp", "no cl_khr_fp"),
+        ("extensions!=cl_khr_icd", "has cl_khr_icd"),
+    ] {
+        let run = require(&machine, requirement).expect(1);
+        assert_eq!(run.stdout, format!("0:0 Simulated NVIDIA 80GB: {message}\n"));
+    }
+    let flags = "check --extension cl_khr_fp16 --min-memory 4G --min-opencl 2.0 --type gpu";
+    assert_eq!(
+        Machine::simulated("930mx", "").run(flags).expect(1).stdout,
+        "0:0 GeForce 930MX: no cl_khr_fp16; memory 1.958GiB < 4GiB; opencl 1.2 < 2.0\n"
+    );
+}
+
+#[test]
+fn a_failed_or_unknown_value_satisfies_nothing() {
+    let statements = "0x101F error -5\n0x106A error -30\n0x1030 error -5\nfault info:0x1002 short\n0x102D str \"new\"";
+    let machine = Machine::simulated("arm-mali", statements);
+    for requirement in [
+        "memory>=0",
+        "memory!=1",
+        "compute-units<9999",
+        "fp64=false",
+        "extensions!=x",
+        "uuid!=x",
+        "compute-capability!=1",
+        "driver!=1.0",
+    ] {
+        require(&machine, requirement).expect(1).prints(", wanted ");
+    }
+    require(&machine, "memory>1").prints("memory <CL_OUT_OF_RESOURCES: get CL_DEVICE_GLOBAL_MEM");
+}
+
+#[test]
+fn only_available_devices_that_meet_everything_count() {
+    let statements = "select 1\n0x1027 u32 0\nselect 2\n0x1002 u32 1\nselect 3\n0x101F u64 1";
+    let machine = Machine::simulated("nvidia-cl30", statements);
+    let flags = "check --min-memory 1G --require compute-units>1 --count";
+    machine.run(&format!("{flags} 5")).expect(0).prints("0:1 Simulated NVIDIA 80GB: unavailable\n");
+    machine.run(&format!("{flags} 6")).expect(1).says("5 of 8 devices passed, 6 wanted");
+    Machine::empty().run("check").expect(1).says("no OpenCL platform");
+    machine.run("check -d 3:0").expect(1).says("there is no device 3:0");
+    // Flags before the command must not turn it into a report, which always passes.
+    machine.run("--timeout 9 --type cpu check").expect(1);
+}
+
+#[test]
+fn a_wrong_command_line_is_status_2() {
+    let machine = Machine::simulated("xavier", "");
+    for (requirement, message) in [
+        ("memory", "quote the whole requirement"),
+        ("memroy>1", "did you mean 'memory'?"),
+        ("memory=>1G", "the operators are"),
+        ("memory>=lots", "not a size"),
+        ("name~", "no value"),
+        ("name>a", "has no order"),
+        ("memory~1", "does not apply"),
+        ("opencl>=new", "not a version"),
+        ("clock>1GHz", "whole number of MHz"),
+        ("fp64=maybe", "neither true nor false"),
+        ("type!=gup", "CL_DEVICE_TYPE_GPU"),
+    ] {
+        assert_eq!(require(&machine, requirement).expect(2).says(message).stdout, "");
+    }
+    let wrong = ["--count 0", "--type gup", "--type gpu --type cpu", "--extension a,b", "-d 0:0x"];
+    for flags in wrong.into_iter().chain(["--min-memory", "--rnu", "gpu", "-l"]) {
+        machine.run(&format!("check {flags}")).expect(2).says("error: ");
+    }
+    machine.run("check --junit no/such/folder").expect(2).prints(": ok").says("cannot write no/");
+}
+
+#[test]
+fn json_gives_the_same_verdict() {
+    let machine = Machine::simulated("titanx-dual", "");
+    let run = machine.run("check --json --require memory>12786401280 --count 2").expect(1);
+    let device = |id, passed, unmet| json!({ "id": id, "name": "TITAN X (Pascal)", "passed": passed, "unmet": unmet, "run": null });
+    let unmet = json!([{
+        "field": "memory", "operator": ">", "wanted": 12786401280u64, "found": 12786401280u64,
+        "message": "memory 11.91GiB <= 11.91GiB",
+    }]);
+    let devices = [device("0:0", false, unmet), device("0:1", true, json!([]))];
+    let count = json!({ "wanted": 2, "found": 1 });
+    assert_eq!(
+        run.json(),
+        json!({ "passed": false, "count": count, "devices": devices, "faults": [] })
+    );
+}
+
+#[test]
+fn junit_fails_exactly_when_the_check_does() {
+    for (statements, flags, status, outcomes) in [
+        ("", "--min-memory 4G", 0, "system-out skipped system-out"),
+        ("", "--min-memory 4G --count 2", 1, "failure failure system-out"),
+        ("", "--min-memory 4G --run", 1, "failure failure failure"),
+        ("fault info:0x101F segv", "--min-memory 4G", 3, "system-out skipped system-out error"),
+    ] {
+        let machine = Machine::simulated("strings", statements)
+            .with_profile("b", &profile("xavier").replace("0x1000 u64 4", "0x1000 u64 2"));
+        machine.run(&format!("check --junit out.xml {flags}")).expect(status);
+        let xml = fs::read_to_string(machine.path("out.xml")).unwrap();
+        let document = roxmltree::Document::parse(&xml).unwrap();
+        let cases = document.descendants().filter(|node| node.has_tag_name("testcase"));
+        let found: Vec<_> =
+            cases.map(|case| case.first_child().unwrap().tag_name().name()).collect();
+        assert_eq!(found.join(" "), outcomes);
+        let failures = outcomes.matches("failure").count().to_string();
+        assert_eq!(document.root_element().attribute("failures"), Some(failures.as_str()));
+    }
+}
+
+#[test]
+fn run_passes_on_real_devices_in_the_precisions_required() {
+    for (driver, flags, types) in [
+        (Driver::Pocl, "--require fp64", "uint, float, double"),
+        (Driver::Oclgrind, "--extension cl_khr_fp64", "uint, float, double"),
+        (Driver::Oclgrind, "--require fp16=no", "uint, float"),
+        (Driver::Rusticl, "", "uint, float"),
+    ] {
+        let machine = Machine::real(driver).env("OCLGRIND_DATA_RACES", "1");
+        let run = machine.run(&format!("check --run {flags}")).expect(0);
+        let run = run.prints(&format!(": ok; test kernel verified in {types}\n"));
+        assert!(!run.stderr.contains("Kernel: trial"), "{}", run.stderr);
+    }
+}
+
+#[test]
+#[ignore = "needs conda-forge's drivers; .ci/run runs it"]
+fn run_verifies_half_precision() {
+    let run = Machine::real(Driver::Intel).run("check --run --require fp16 --json").expect(0);
+    assert_eq!(run.json()["devices"][0]["run"]["verified"], json!(["uint", "float", "half"]));
+}
+
+#[test]
+fn every_matching_device_must_compute() {
+    let machine = Machine::simulated("xavier", "").with(Driver::Oclgrind);
+    let cell = "Xavier: test kernel failed: <wrong result: run kernel : 1024 of 1024 uint values";
+    machine.run("check --run").expect(1).prints(cell).prints("Simulator: ok").says("failed on 1");
+    machine.run("check --run --type cpu").expect(0).prints("Xavier: type gpu != cpu");
+}
+
+#[test]
+fn run_outlives_its_driver() {
+    for (fault, status, cell) in [
+        ("enqueue error:-5", 1, "<CL_OUT_OF_RESOURCES: run kernel : error -5>"),
+        ("build error:-11", 1, "<CL_BUILD_PROGRAM_FAILURE: build program : error -11>"),
+        ("context abort", 3, "<crashed: create context : SIGABRT>"),
+        ("enqueue segv", 3, "<crashed: run kernel : SIGSEGV>"),
+        ("enqueue abort", 3, "<crashed: run kernel : SIGABRT>"),
+        ("enqueue exit0", 3, "<crashed: run kernel : exit(0)>"),
+        ("enqueue hang", 3, "<timed out: run kernel : no answer in 3 s>"),
+    ] {
+        let machine =
+            Machine::simulated("xavier", &format!("fault {fault}")).with(Driver::Oclgrind);
+        machine.run("check --run --timeout 3").expect(status).prints(cell).prints("Simulator: ok");
+    }
+}
+
+/// Warms pocl's cache with a healthy run, then takes its linker away.
+fn without_linker(driver: Driver) -> Run {
+    let machine = Machine::real(driver).env("POCL_KERNEL_CACHE", "1");
+    machine.run("check --run").expect(0);
+    let machine = machine.env("PATH", "/nonexistent");
+    machine.run("check").expect(0);
+    machine.run("check --run")
+}
+
+#[test]
+fn run_notices_that_pocl_has_no_linker() {
+    let run = without_linker(Driver::Pocl);
+    // Some versions abort, and others return wrong results.
+    assert!(matches!(run.prints("test kernel failed").status, Some(1 | 3)));
+}
+
+#[test]
+#[ignore = "needs conda-forge's drivers; .ci/run runs it"]
+fn run_notices_that_pocl_7_has_no_linker() {
+    without_linker(Driver::Pocl7).expect(1).prints("test kernel failed");
+}
+
+#[test]
+fn run_leaves_nothing_in_pocls_cache() {
+    let machine = Machine::real(Driver::Pocl);
+    let cache = machine.path("cache");
+    let machine = machine.env("POCL_CACHE_DIR", &cache);
+    machine.run("check --run").expect(0);
+    let files = Run::of(machine.program("find").arg(cache).args(["-type", "f", "-size", "+0"]));
+    assert_eq!(files.expect(0).stdout, "");
+}
