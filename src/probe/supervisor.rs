@@ -90,7 +90,7 @@ impl Supervisor {
 
     fn ask_batch(&mut self, calls: &[Call], pace: Pace) -> Vec<Answer> {
         if let Some(session) = &self.in_process {
-            return calls.iter().map(|&call| session.answer(call, &|_| ())).collect();
+            return calls.iter().map(|&call| session.answer(call)).collect();
         }
         let mut answers: Vec<Option<Answer>> = vec![None; calls.len()];
         loop {

@@ -5,8 +5,9 @@ use std::ptr;
 
 use cl3::context;
 
-use super::fetch::{Getter, Room, Step, fetch};
+use super::fetch::{Getter, Room, fetch};
 use super::loader::Loader;
+use super::replies::step;
 use super::session::Handle;
 use crate::catalog::names::TYPE_ALL;
 use crate::snapshot::{Cause, Failure};
@@ -14,23 +15,22 @@ use crate::snapshot::{Cause, Failure};
 const CL_CONTEXT_OFFLINE_DEVICES_AMD: isize = 0x403F;
 
 /// An OpenCL object, released when dropped. A failed release changes no answer, so it is ignored.
-pub struct Owned<'a> {
+pub struct Owned {
     pub handle: Handle,
     what: &'static str,
     release: Release,
-    step: Step<'a>,
 }
 
 type Release = unsafe fn(Handle) -> Result<(), i32>;
 
-impl<'a> Owned<'a> {
+impl Owned {
     /// Announces a call on this object, and makes it.
     pub fn attempt<T>(
         &self,
         action: &str,
         call: impl FnOnce() -> Result<T, i32>,
     ) -> Result<T, Failure> {
-        (self.step)(action);
+        step(action);
         call().map_err(refused(action))
     }
 
@@ -40,65 +40,56 @@ impl<'a> Owned<'a> {
         what: &'static str,
         release: Release,
         call: impl FnOnce() -> Result<Handle, i32>,
-    ) -> Result<Owned<'a>, Failure> {
+    ) -> Result<Owned, Failure> {
         let handle = self.attempt(&format!("create {what}"), call)?;
-        Ok(Owned { handle, what, release, step: self.step })
+        Ok(Owned { handle, what, release })
     }
 
     /// Announces an info query on this object, and fetches the reply.
     pub fn fetch(&self, symbol: &str, room: Room, get: Getter) -> Result<Vec<u8>, Failure> {
-        (self.step)(&format!("get {symbol}"));
-        fetch(symbol, room, get, self.step)
+        step(&format!("get {symbol}"));
+        fetch(symbol, room, get)
     }
 }
 
-impl Drop for Owned<'_> {
+impl Drop for Owned {
     fn drop(&mut self) {
-        (self.step)(&format!("release {}", self.what));
+        step(&format!("release {}", self.what));
         // SAFETY: this is the only reference, and `release` is the function for its type.
         _ = unsafe { (self.release)(self.handle) };
     }
 }
 
-pub struct Context<'a>(pub Owned<'a>);
+pub struct Context(pub Owned);
 
-impl<'a> Context<'a> {
+impl Context {
     /// A null `platform` leaves the choice to the loader.
-    pub fn on_device(
-        platform: Handle,
-        device: Handle,
-        action: &str,
-        step: Step<'a>,
-    ) -> Result<Self, Failure> {
+    pub fn on_device(platform: Handle, device: Handle, action: &str) -> Result<Self, Failure> {
         let named = [context::CL_CONTEXT_PLATFORM, platform as isize, 0];
         let properties = if platform.is_null() { ptr::null() } else { named.as_ptr() };
         let created = context::create_context(&[device], properties, None, ptr::null_mut());
-        Context::adopt(created, action, step)
+        Context::adopt(created, action)
     }
 
-    pub fn from_type(device_type: u64, action: &str, step: Step<'a>) -> Result<Self, Failure> {
+    pub fn from_type(device_type: u64, action: &str) -> Result<Self, Failure> {
         let created =
             context::create_context_from_type(device_type, ptr::null(), None, ptr::null_mut());
-        Context::adopt(created, action, step)
+        Context::adopt(created, action)
     }
 
-    pub fn offline_devices(
-        platform: Handle,
-        action: &str,
-        step: Step,
-    ) -> Result<Vec<usize>, Failure> {
+    pub fn offline_devices(platform: Handle, action: &str) -> Result<Vec<usize>, Failure> {
         let properties =
             [context::CL_CONTEXT_PLATFORM, platform as isize, CL_CONTEXT_OFFLINE_DEVICES_AMD, 1, 0];
         let created =
             context::create_context_from_type(TYPE_ALL, properties.as_ptr(), None, ptr::null_mut());
         // The devices live only as long as their context.
-        ManuallyDrop::new(Context::adopt(created, action, step)?).devices()
+        ManuallyDrop::new(Context::adopt(created, action)?).devices()
     }
 
-    fn adopt(created: Result<Handle, i32>, action: &str, step: Step<'a>) -> Result<Self, Failure> {
+    fn adopt(created: Result<Handle, i32>, action: &str) -> Result<Self, Failure> {
         let handle = created.map_err(refused(action))?;
         let release = context::release_context;
-        Ok(Context(Owned { handle, what: "context", release, step }))
+        Ok(Context(Owned { handle, what: "context", release }))
     }
 
     pub fn devices(&self) -> Result<Vec<usize>, Failure> {

@@ -5,6 +5,7 @@ use std::ptr;
 
 use cl3::error_codes::{CL_INVALID_VALUE, CL_SUCCESS, DLOPEN_FUNCTION_NOT_AVAILABLE};
 
+use super::replies::step;
 use crate::snapshot::{Cause, Failure};
 
 /// Some 500 times the longest reply seen from a real driver.
@@ -12,9 +13,6 @@ const MAX_REPLY_BYTES: usize = 16 << 20;
 
 /// Spare room behind each buffer, for drivers that write a wider type than they were offered.
 const SLACK_BYTES: usize = 256;
-
-/// Announces the next driver call, which restarts the parent's clock and names the suspect.
-pub type Step<'a> = &'a dyn Fn(&str);
 
 /// A `clGet*Info` function with its object and parameter bound: room, buffer, size returned.
 /// It gives `None` if the loader lacks the function.
@@ -44,7 +42,7 @@ pub fn check(action: &str, returned: Option<i32>) -> Result<(), Failure> {
 }
 
 /// Returns the bytes that the driver says it wrote.
-pub fn fetch(what: &str, room: Room, get: Getter, step: Step) -> Result<Vec<u8>, Failure> {
+pub fn fetch(what: &str, room: Room, get: Getter) -> Result<Vec<u8>, Failure> {
     let action = format!("get {what}");
     let malformed = |detail| Err(Failure::new(&action, Cause::Malformed(detail)));
     let needed = |action: &str| {

@@ -8,15 +8,16 @@ pub mod os;
 mod program;
 pub mod protocol;
 mod queue;
+mod replies;
 mod session;
 mod trial;
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Write};
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::io::{self, BufRead, BufReader};
+use std::sync::mpsc;
 use std::thread;
 
-use protocol::{Reply, Request};
+use protocol::Request;
 pub use session::Session;
 
 /// The first argument that turns this binary into a worker.
@@ -28,9 +29,9 @@ const STACK_BYTES: usize = 16 << 20;
 /// Answers requests from stdin until it closes, then ends the process.
 pub fn serve() -> io::Error {
     os::prepare_worker();
-    let (requests, replies) = match (os::take_stdin(), os::take_stdout()) {
-        (Ok(requests), Ok(replies)) => (requests, Mutex::new(replies)),
-        (Err(error), _) | (_, Err(error)) => return error,
+    let requests = match os::take_stdout().map(replies::open).and_then(|()| os::take_stdin()) {
+        Ok(requests) => requests,
+        Err(error) => return error,
     };
     let (sender, queue) = mpsc::channel();
     // Its own thread, so that the parent's death is noticed while a driver hangs.
@@ -38,15 +39,10 @@ pub fn serve() -> io::Error {
         return error;
     }
 
-    let (session, replies) = (&Session::default(), &replies);
+    let session = &Session::default();
     thread::scope(|scope| {
         for Request { ticket, call, overlap } in queue {
-            let run = move || {
-                let step =
-                    |action: &str| send(replies, &Reply::Step { ticket, action: action.into() });
-                let answer = session.answer(call, &step);
-                send(replies, &Reply::Done { ticket, answer });
-            };
+            let run = move || replies::answer(ticket, || session.answer(call));
             let thread = thread::Builder::new().stack_size(STACK_BYTES);
             if !overlap || thread.spawn_scoped(scope, run).is_err() {
                 run();
@@ -63,14 +59,4 @@ fn read_requests(pipe: File, queue: &mpsc::Sender<Request>) {
     }
     os::close_output();
     os::exit_now(0)
-}
-
-fn send(pipe: &Mutex<File>, reply: &Reply) {
-    // The worker may be killed once this reply is read, and what a driver printed must not be lost.
-    os::flush_c_streams();
-    let mut line = serde_json::to_vec(reply).expect("a reply has only string keys");
-    line.push(b'\n');
-    if pipe.lock().unwrap_or_else(PoisonError::into_inner).write_all(&line).is_err() {
-        os::exit_now(0);
-    }
 }

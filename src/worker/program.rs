@@ -15,14 +15,14 @@ use crate::catalog::Param;
 use crate::snapshot::Failure;
 use crate::terminal::say;
 
-pub struct Program<'a> {
-    owned: Owned<'a>,
+pub struct Program {
+    owned: Owned,
     device: Handle,
 }
 
-impl<'a> Program<'a> {
+impl Program {
     /// A failed build shows its log.
-    pub fn build(context: &Context<'a>, device: Handle, source: &str) -> Result<Self, Failure> {
+    pub fn build(context: &Context, device: Handle, source: &str) -> Result<Self, Failure> {
         let owned = context.0.create("program", program::release_program, || {
             program::create_program_with_source(context.0.handle, &[source])
         })?;
@@ -34,7 +34,7 @@ impl<'a> Program<'a> {
         Ok(program)
     }
 
-    pub fn kernel(&self, name: &str) -> Result<Kernel<'_>, Failure> {
+    pub fn kernel(&self, name: &str) -> Result<Kernel, Failure> {
         let name = CString::new(name).expect("our kernels' names have no NUL");
         let create = || kernel::create_kernel(self.owned.handle, &name);
         let owned = self.owned.create("kernel", kernel::release_kernel, create)?;
@@ -56,12 +56,12 @@ impl<'a> Program<'a> {
     }
 }
 
-pub struct Kernel<'a> {
-    pub owned: Owned<'a>,
+pub struct Kernel {
+    pub owned: Owned,
     device: Handle,
 }
 
-impl Kernel<'_> {
+impl Kernel {
     pub fn info(&self, param: &Param) -> Result<Vec<u8>, Failure> {
         let (api, handle) = (Loader::get()?.api, self.owned.handle);
         let get = |room, buffer, size| {

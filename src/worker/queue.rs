@@ -12,12 +12,12 @@ use super::program::Kernel;
 use super::session::Handle;
 use crate::snapshot::Failure;
 
-pub struct Buffer<'a> {
-    pub owned: Owned<'a>,
+pub struct Buffer {
+    pub owned: Owned,
 }
 
-impl<'a> Buffer<'a> {
-    pub fn new(context: &Context<'a>, bytes: usize) -> Result<Self, Failure> {
+impl Buffer {
+    pub fn new(context: &Context, bytes: usize) -> Result<Self, Failure> {
         // SAFETY: the context is alive, and no host memory is named.
         let create = || unsafe {
             memory::create_buffer(context.0.handle, memory::CL_MEM_READ_WRITE, bytes, null_mut())
@@ -26,10 +26,10 @@ impl<'a> Buffer<'a> {
     }
 }
 
-pub struct Queue<'a>(Owned<'a>);
+pub struct Queue(Owned);
 
-impl<'a> Queue<'a> {
-    pub fn new(context: &Context<'a>, device: Handle) -> Result<Self, Failure> {
+impl Queue {
+    pub fn new(context: &Context, device: Handle) -> Result<Self, Failure> {
         #[allow(deprecated, reason = "its successor needs OpenCL 2.0")]
         // SAFETY: the context was made for this device.
         let create = || unsafe { command_queue::create_command_queue(context.0.handle, device, 0) };

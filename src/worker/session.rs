@@ -9,10 +9,11 @@ use cl3::error_codes::{CL_DEVICE_NOT_FOUND, CL_INVALID_DEVICE, CL_INVALID_VALUE}
 
 use super::context::Context;
 use super::decode::{self, Pointers};
-use super::fetch::{Getter, Step, check, fetch};
+use super::fetch::{Getter, check, fetch};
 use super::loader::Loader;
 use super::program::Program;
 use super::protocol::{Call, Target};
+use super::replies::step;
 use super::trial;
 use crate::catalog::{self, Object, Param, names::TYPE_ALL};
 use crate::snapshot::{Answer, Cause, DeviceId, Failure, Member, Value};
@@ -41,13 +42,13 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn answer(&self, call: Call, step: Step) -> Answer {
+    pub fn answer(&self, call: Call) -> Answer {
         let loader = Loader::get()?;
         let action = &call.action();
         match call {
             Call::ListPlatforms { first } => {
                 let get = |room, list, count| loader.api.clGetPlatformIDs(room, list, count);
-                let platforms = match list(action, "get platform IDs", get, step) {
+                let platforms = match list(action, "get platform IDs", get) {
                     Err(failure) if failure.code() == Some(CL_PLATFORM_NOT_FOUND_KHR) => Vec::new(),
                     listed => listed?,
                 };
@@ -55,7 +56,7 @@ impl Session {
                 Ok(Value::Number(platforms.len() as u64))
             }
             Call::ListDevices { platform, offline } => {
-                let devices = match self.list_devices(platform, offline, action, step) {
+                let devices = match self.list_devices(platform, offline, action) {
                     Err(failure) if !offline && failure.code() == Some(CL_DEVICE_NOT_FOUND) => {
                         Vec::new()
                     }
@@ -66,25 +67,25 @@ impl Session {
                 Ok(Value::Number(devices.len() as u64))
             }
             Call::Query { target, id } => match catalog::by_id(id) {
-                Some(param) => self.query(target, param, step),
+                Some(param) => self.query(target, param),
                 None => Err(Failure::new(action, Cause::Error(CL_INVALID_VALUE))),
             },
             Call::LoaderVersion => Ok(Value::Text(format!("OpenCL {}", loader.detected_version()))),
             Call::LoaderPath => Ok(Value::Text(loader.path().unwrap_or_default())),
             Call::FirstDevice { platform } => {
-                let devices = self.list_devices(platform, false, action, step)?;
-                Ok(self.identify(&devices[..devices.len().min(1)], step))
+                let devices = self.list_devices(platform, false, action)?;
+                Ok(self.identify(&devices[..devices.len().min(1)]))
             }
             Call::Context { device } => {
-                Context::on_device(ptr::null_mut(), self.device_handle(device)?, action, step)?;
+                Context::on_device(ptr::null_mut(), self.device_handle(device)?, action)?;
                 Ok(Value::Devices(vec![Member::Listed(device)]))
             }
             Call::ContextFromType { device_type, .. } => {
-                let context = Context::from_type(device_type, action, step)?;
-                Ok(self.identify(&context.devices()?, step))
+                let context = Context::from_type(device_type, action)?;
+                Ok(self.identify(&context.devices()?))
             }
             Call::Trial { device, double, half } => {
-                let (context, device) = self.context(device, step)?;
+                let (context, device) = self.context(device)?;
                 trial::run(&context, device, double, half)
             }
         }
@@ -95,17 +96,16 @@ impl Session {
         platform: u32,
         offline: bool,
         action: &str,
-        step: Step,
     ) -> Result<Vec<usize>, Failure> {
         let (api, platform) = (Loader::get()?.api, self.platform_handle(platform));
         if offline {
-            return Context::offline_devices(platform, action, step);
+            return Context::offline_devices(platform, action);
         }
         let get = |room, list, count| api.clGetDeviceIDs(platform, TYPE_ALL, room, list, count);
-        list(action, "get device IDs", get, step)
+        list(action, "get device IDs", get)
     }
 
-    fn query(&self, target: Target, param: &Param, step: Step) -> Answer {
+    fn query(&self, target: Target, param: &Param) -> Answer {
         let loader = Loader::get()?;
         match target {
             Target::Loader => {
@@ -113,33 +113,33 @@ impl Session {
                 // SAFETY: `fetch` passes a buffer with the room that it names.
                 let get =
                     |room, buffer, size| Some(unsafe { function?(param.id, room, buffer, size) });
-                self.read(param, &get, step)
+                self.read(param, &get)
             }
             Target::Platform(number) => {
                 let platform = self.platform_handle(number);
                 let get = |room, buffer, size| {
                     loader.api.clGetPlatformInfo(platform, param.id, room, buffer, size)
                 };
-                self.read(param, &get, step)
+                self.read(param, &get)
             }
             Target::Device(id) if param.object == Object::Kernel => {
-                let (context, device) = self.context(id, step)?;
+                let (context, device) = self.context(id)?;
                 let program = Program::build(&context, device, PROBE_SOURCE)?;
                 let bytes = program.kernel("probe")?.info(param)?;
                 self.decode(param, &bytes)
             }
-            Target::Device(id) => self.query_device(self.device_handle(id)?, param, step),
+            Target::Device(id) => self.query_device(self.device_handle(id)?, param),
         }
     }
 
-    fn query_device(&self, device: Handle, param: &Param, step: Step) -> Answer {
+    fn query_device(&self, device: Handle, param: &Param) -> Answer {
         let api = Loader::get()?.api;
         let get = |room, buffer, size| api.clGetDeviceInfo(device, param.id, room, buffer, size);
-        self.read(param, &get, step)
+        self.read(param, &get)
     }
 
-    fn read(&self, param: &Param, get: Getter, step: Step) -> Answer {
-        self.decode(param, &fetch(param.symbol, decode::room(param.kind), get, step)?)
+    fn read(&self, param: &Param, get: Getter) -> Answer {
+        self.decode(param, &fetch(param.symbol, decode::room(param.kind), get)?)
     }
 
     fn decode(&self, param: &Param, bytes: &[u8]) -> Answer {
@@ -149,11 +149,11 @@ impl Session {
     }
 
     /// Places each device in the enumeration, or else asks it for its platform and name.
-    fn identify(&self, devices: &[usize], step: Step) -> Value {
+    fn identify(&self, devices: &[usize]) -> Value {
         let identify = |&address| {
             let ask = |param: &Param| {
                 step(&format!("get {}", param.symbol));
-                self.query_device(handle(address), param, step).ok()
+                self.query_device(handle(address), param).ok()
             };
             match self.device(address) {
                 Member::Unlisted { .. } => Member::Unlisted {
@@ -168,9 +168,9 @@ impl Session {
     }
 
     /// A context for one device, and that device.
-    fn context<'a>(&self, id: DeviceId, step: Step<'a>) -> Result<(Context<'a>, Handle), Failure> {
+    fn context(&self, id: DeviceId) -> Result<(Context, Handle), Failure> {
         let (platform, device) = (self.platform_handle(id.platform), self.device_handle(id)?);
-        Ok((Context::on_device(platform, device, "create context", step)?, device))
+        Ok((Context::on_device(platform, device, "create context")?, device))
     }
 
     fn platform_handle(&self, number: u32) -> Handle {
@@ -218,7 +218,6 @@ fn list(
     count_action: &str,
     list_action: &str,
     get: impl Fn(u32, *mut Handle, *mut u32) -> Option<i32>,
-    step: Step,
 ) -> Result<Vec<usize>, Failure> {
     let mut count = 0;
     check(count_action, get(0, ptr::null_mut(), &raw mut count))?;
