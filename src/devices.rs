@@ -3,12 +3,14 @@
 use std::io::{self, Write};
 
 use clap::ValueEnum;
-use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Table, presets};
+use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Table, Width, presets};
 use serde_json::{Map, Value, json};
 
 use crate::fields::{Datum, Field, Sort};
 use crate::report::joined;
 use crate::terminal::{printable, write_json};
+
+const NARROWEST_PROSE: u16 = 16;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Format {
@@ -77,12 +79,19 @@ impl Listing<'_> {
         if let Some(width) = width {
             table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width);
         }
-        let last = self.fields.len() - 1;
+        let (last, widths) = (self.fields.len() - 1, table.column_max_content_widths());
         for (place, (column, field)) in table.column_iter_mut().zip(self.fields).enumerate() {
             column.set_padding((0, if place == last { 0 } else { 2 }));
-            // A number that is broken across lines reads as another number.
-            if matches!(field.sort(), Sort::Number(_) | Sort::Hex | Sort::Bytes) {
-                column.set_constraint(ColumnConstraint::ContentWidth);
+            // Only prose may wrap: a number that is broken across lines reads as another number.
+            let is_prose = matches!(
+                field.sort(),
+                Sort::Text | Sort::VersionText | Sort::List | Sort::Names(_)
+            );
+            column.set_constraint(match is_prose && widths[place] > NARROWEST_PROSE {
+                true => ColumnConstraint::LowerBoundary(Width::Fixed(NARROWEST_PROSE)),
+                false => ColumnConstraint::ContentWidth,
+            });
+            if field.sort().is_number() {
                 column.set_cell_alignment(CellAlignment::Right);
             }
         }

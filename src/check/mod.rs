@@ -16,6 +16,8 @@ pub struct Verdict {
     pub devices: Vec<Judgement>,
     /// How many devices must pass.
     pub wanted: usize,
+    /// Devices that were named, but are not there.
+    pub missing: Vec<DeviceId>,
     pub faults: Vec<Fault>,
 }
 
@@ -101,7 +103,7 @@ impl Verdict {
     }
 
     fn has_enough(&self) -> bool {
-        self.passing() >= self.wanted
+        self.passing() >= self.wanted && self.missing.is_empty()
     }
 
     fn failed_runs(&self) -> usize {
@@ -115,6 +117,9 @@ impl Verdict {
     pub fn summary(&self) -> String {
         let (passing, all, wanted) = (self.passing(), self.devices.len(), self.wanted);
         let mut summary = format!("{passing} of {all} devices passed, {wanted} wanted");
+        if !self.missing.is_empty() {
+            summary += &format!("; missing {}", joined(&self.missing, ", "));
+        }
         if self.failed_runs() > 0 {
             summary += &format!("; the test kernel failed on {}", self.failed_runs());
         }
@@ -134,6 +139,7 @@ impl Verdict {
             "passed": self.passed(),
             "count": { "wanted": self.wanted, "found": self.passing() },
             "devices": Value::from_iter(self.devices.iter().map(Judgement::to_json)),
+            "missing": Value::from_iter(self.missing.iter().map(ToString::to_string)),
             "faults": Value::from_iter(self.faults.iter().map(Fault::to_json)),
         })
     }

@@ -1,7 +1,7 @@
 //! `clinfo check`.
 
 use std::fs;
-use std::num::NonZero;
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Context;
@@ -30,8 +30,8 @@ Exit status: 0 met, 1 unmet, 2 trouble, 3 a driver crashed or hung.";
 #[command(after_help = EXAMPLES)]
 pub struct Flags {
     /// How many available devices must meet every requirement
-    #[arg(long, value_name = "N", default_value = "1")]
-    count: NonZero<usize>,
+    #[arg(long, value_name = "N", default_value = "1", value_parser = parse_count)]
+    count: usize,
 
     #[command(flatten)]
     filter: Filter,
@@ -44,7 +44,7 @@ pub struct Flags {
     #[arg(long)]
     json: bool,
 
-    /// Also write the verdict to FILE, as JUnit XML
+    /// Also write the verdict to FILE, as JUnit XML; - is stdout
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
 }
@@ -66,17 +66,20 @@ impl Flags {
             run_kernels(&mut probe, &mut devices, &requirements);
         }
         let snapshot = probe.finish();
-        let verdict =
-            Verdict { devices, wanted: self.count.get(), faults: snapshot.faults.clone() };
+        let (missing, faults) = (snapshot.missing(&plan.selection), snapshot.faults.clone());
+        let verdict = Verdict { devices, wanted: self.count, missing, faults };
 
-        let status = console.conclude(&snapshot, &plan.selection, |out| match self.json {
-            true => write_json(out, &verdict.to_json()),
-            false => verdict.write_text(out),
+        // Descriptor 1 no longer leads to stdout.
+        let is_stdout = |path: &PathBuf| matches!(path.to_str(), Some("-" | "/dev/stdout"));
+        let status = console.conclude(&snapshot, &plan.selection, |out| match &self.junit {
+            Some(path) if is_stdout(path) => out.write_all(junit::report(&verdict).as_bytes()),
+            _ if self.json => write_json(out, &verdict.to_json()),
+            _ => verdict.write_text(out),
         });
         if !verdict.passed() {
             note(format_args!("check failed: {}", verdict.summary()));
         }
-        if let Some(path) = &self.junit {
+        if let Some(path) = self.junit.as_ref().filter(|path| !is_stdout(path)) {
             let written = fs::write(path, junit::report(&verdict));
             written.with_context(|| format!("cannot write {}", path.display()))?;
         }
@@ -85,6 +88,10 @@ impl Flags {
             status => status,
         })
     }
+}
+
+fn parse_count(text: &str) -> Result<usize, &'static str> {
+    text.parse().ok().filter(|&count| count > 0).ok_or("expected a whole number from 1 up")
 }
 
 fn run_kernels(probe: &mut Probe, devices: &mut [Judgement], requirements: &[Requirement]) {

@@ -6,8 +6,9 @@ use clap::Args;
 
 use super::filter::Filter;
 use super::{Console, Status};
+use crate::catalog::CL_DEVICE_AVAILABLE;
 use crate::devices::{Format, Listing};
-use crate::fields::Field;
+use crate::fields::{Field, Requirement};
 use crate::terminal::note;
 
 const AT_A_GLANCE: [&str; 6] = ["id", "name", "type", "opencl", "memory", "compute-units"];
@@ -31,6 +32,10 @@ pub struct Flags {
     #[arg(long, default_value = "table")]
     format: Format,
 
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+
     /// Leave out the line of field names
     #[arg(long)]
     no_header: bool,
@@ -46,14 +51,16 @@ impl Flags {
             [] => (&usual[..], console.width().or(Some(80))),
             chosen => (chosen, console.width()),
         };
-        let requirements = if self.filter.is_given() { self.filter.requirements() } else { vec![] };
-        let plan = self.filter.plan(fields, &requirements);
+        let format = if self.json { Format::Json } else { self.format };
+        let conditions = self.filter.conditions();
+        let mut plan = self.filter.plan(fields, &conditions);
+        plan.wants.push(CL_DEVICE_AVAILABLE.into());
         let snapshot = console.survey(&plan)?.finish();
 
         let mut rows = Vec::new();
         for (id, device) in snapshot.devices(&plan.selection) {
-            if requirements.iter().any(|wanted| wanted.shortfall(id, device).is_some()) {
-                continue;
+            if device.number(CL_DEVICE_AVAILABLE) == Some(0) {
+                note(format_args!("device {id} is unavailable"));
             }
             let read = |field: &Field| {
                 let datum = field.read(id, device);
@@ -61,10 +68,15 @@ impl Flags {
                 failure.inspect(|failure| note(format_args!("{} of {id}: {failure}", field.name)));
                 datum
             };
-            rows.push(fields.iter().map(read).collect());
+            let is_met = |condition: &Requirement| {
+                read(&condition.field).is_some() && condition.shortfall(id, device).is_none()
+            };
+            if conditions.iter().all(is_met) {
+                rows.push(fields.iter().map(read).collect());
+            }
         }
         let listing = Listing { fields, rows, header: !self.no_header };
-        console.conclude(&snapshot, &plan.selection, |out| listing.write(out, self.format, width))
+        console.conclude(&snapshot, &plan.selection, |out| listing.write(out, format, width))
     }
 }
 

@@ -13,11 +13,11 @@ pub struct Filter {
     device: Vec<DeviceId>,
 
     /// Require a type: gpu, cpu, accelerator or custom
-    #[arg(long, value_name = "TYPE", value_parser = parse_type)]
+    #[arg(long, value_name = "TYPE", value_parser = shorthand("type="))]
     r#type: Option<Requirement>,
 
     /// Require this much global memory, such as 80GB or 4GiB
-    #[arg(long, value_name = "SIZE", value_parser = shorthand("memory>="))]
+    #[arg(long, value_name = "SIZE", value_parser = parse_min_memory)]
     min_memory: Option<Requirement>,
 
     /// Require this version of OpenCL, such as 1.2
@@ -25,7 +25,7 @@ pub struct Filter {
     min_opencl: Option<Requirement>,
 
     /// Require an extension, by its whole name (repeatable)
-    #[arg(long, value_name = "NAME", value_parser = parse_extension)]
+    #[arg(long, value_name = "NAME", value_parser = shorthand("extensions="))]
     extension: Vec<Requirement>,
 
     /// Require 'FIELD OP VALUE', with = != < <= > >= or ~ for contains (repeatable)
@@ -34,15 +34,17 @@ pub struct Filter {
 }
 
 impl Filter {
-    pub fn is_given(&self) -> bool {
-        self.given().next().is_some()
+    /// Availability, then those given.
+    pub fn requirements(&self) -> Vec<Requirement> {
+        let available = "available".parse().expect("a boolean field");
+        [available].into_iter().chain(self.given().cloned()).collect()
     }
 
-    /// Those given, and availability unless one of them is about that.
-    pub fn requirements(&self) -> Vec<Requirement> {
+    /// The same for a listing, which may be of all devices, or of the unavailable ones.
+    pub fn conditions(&self) -> Vec<Requirement> {
         let is_mentioned = self.given().any(|given| given.field.params() == [CL_DEVICE_AVAILABLE]);
-        let available = (!is_mentioned).then(|| "available".parse().expect("a boolean field"));
-        available.into_iter().chain(self.given().cloned()).collect()
+        let is_implied = !is_mentioned && self.given().next().is_some();
+        self.requirements().split_off(usize::from(!is_implied))
     }
 
     /// Asks only for what these fields and requirements are made from.
@@ -62,14 +64,13 @@ fn shorthand(start: &'static str) -> impl Fn(&str) -> Result<Requirement, String
     move |value| format!("{start} {value}").parse()
 }
 
-fn parse_type(word: &str) -> Result<Requirement, String> {
-    shorthand("type=")(word).map_err(|_| "expected gpu, cpu, accelerator or custom".into())
-}
-
-fn parse_extension(name: &str) -> Result<Requirement, String> {
-    match name.trim().contains([' ', ',']) {
-        true => Err("expected one name; repeat --extension for more".into()),
-        false => shorthand("extensions=")(name),
+/// A forgotten unit would make a requirement that every device meets.
+fn parse_min_memory(size: &str) -> Result<Requirement, String> {
+    match size.trim().parse::<f64>() {
+        Ok(bytes) if 0.0 < bytes && bytes < 1e6 => {
+            Err(format!("add a unit, as in {size}GB or {size}MB"))
+        }
+        _ => shorthand("memory>=")(size),
     }
 }
 

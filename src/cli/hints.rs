@@ -46,10 +46,14 @@ fn explain_emptiness(snapshot: &Snapshot, selection: &Selection) {
             None => note("no OpenCL platform: no driver is installed, or none could load"),
         }
     } else if !selection.is_everything() {
-        for id in selection.0.iter().filter(|&&id| snapshot.device(id).is_none()) {
+        for id in snapshot.missing(selection) {
             note(format_args!("there is no device {id}; 'clinfo -l' lists them"));
         }
-    } else if snapshot.platforms.iter().all(|platform| platform.online_count() == 0) {
+    } else if snapshot
+        .platforms
+        .iter()
+        .all(|platform| platform.online.as_ref().is_ok_and(Vec::is_empty))
+    {
         note("no OpenCL device: the drivers found no hardware that they support and may use");
     }
 }

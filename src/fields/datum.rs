@@ -23,8 +23,12 @@ pub enum Sort {
     /// A number that reads best in hexadecimal.
     Hex,
     Bytes,
-    /// Text with a dotted number in it.
+    /// A dotted number.
     Version,
+    /// A vendor's words, with a dotted number among them.
+    VersionText,
+    Pci,
+    Uuid,
     Text,
     List,
     /// One or more of these bits or enum values.
@@ -32,13 +36,21 @@ pub enum Sort {
 }
 
 impl Sort {
+    pub fn is_number(self) -> bool {
+        matches!(self, Sort::Number(_) | Sort::Hex | Sort::Bytes)
+    }
+
+    pub fn is_version(self) -> bool {
+        matches!(self, Sort::Version | Sort::VersionText)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Sort::Flag => "boolean",
             Sort::Number(_) | Sort::Hex => "number",
             Sort::Bytes => "size",
-            Sort::Version => "version",
-            Sort::Text => "text",
+            Sort::Version | Sort::VersionText => "version",
+            Sort::Pci | Sort::Uuid | Sort::Text => "text",
             Sort::List => "list",
             Sort::Names(_) => "names",
         }

@@ -3,6 +3,7 @@
 use super::Datum;
 use crate::catalog::names::{Name, Names};
 use crate::report::joined;
+use crate::snapshot::PciAddress;
 
 pub fn parse_flag(text: &str) -> Result<Datum, String> {
     match text.to_ascii_lowercase().as_str() {
@@ -39,7 +40,39 @@ pub fn parse_name(text: &str, names: &'static Names) -> Result<&'static str, Str
         [only] => Ok(only.symbol),
         _ => {
             let symbols = joined(names.known.iter().map(|name| name.symbol), ", ");
-            Err(format!("'{text}' is not the end of just one of {symbols}"))
+            Err(format!("expected one of these, or its last words: {symbols}"))
+        }
+    }
+}
+
+/// As lspci or nvidia-smi prints it.
+pub fn parse_pci(text: &str) -> Result<Datum, String> {
+    let numbers = text.split([':', '.']).map(|part| u64::from_str_radix(part, 16).ok());
+    let (domain, bus, device, function) = match numbers.collect::<Option<Vec<_>>>().as_deref() {
+        Some(&[bus, device, function]) => (0, bus, device, function),
+        Some(&[domain, bus, device, function]) => (domain, bus, device, function),
+        _ => return Err(format!("'{text}' is not a PCI address such as 0000:17:00.0")),
+    };
+    Ok(Datum::Text(PciAddress { domain: Some(domain), bus, device, function }.to_string()))
+}
+
+/// With or without nvidia-smi's prefix.
+pub fn parse_uuid(text: &str) -> Result<Datum, String> {
+    let uuid = text.strip_prefix("GPU-").unwrap_or(text);
+    let hex_digits =
+        |group: &str| group.chars().all(|c| c.is_ascii_hexdigit()).then_some(group.len());
+    match uuid.split('-').map(hex_digits).eq([8, 4, 4, 4, 12].map(Some)) {
+        true => Ok(Datum::Text(uuid.into())),
+        false => Err(format!("'{text}' is not a whole UUID; ~ matches part of one")),
+    }
+}
+
+pub fn parse_extension(text: &str) -> Result<Datum, String> {
+    let is_word = text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    match is_word && text.to_ascii_lowercase().starts_with("cl") {
+        true => Ok(Datum::Text(text.into())),
+        false => {
+            Err(format!("'{text}' is not the whole name of one extension, such as cl_khr_fp64"))
         }
     }
 }

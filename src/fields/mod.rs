@@ -86,7 +86,15 @@ impl FromStr for Field {
         let plain = |name: &str| name.trim().to_ascii_lowercase().replace('_', "-");
         let wanted = plain(text);
         Field::all().find(|field| plain(field.name) == wanted).ok_or_else(|| {
-            let guess = nearest(text, Field::all().map(|field| field.name));
+            let names = || Field::all().map(|field| field.name);
+            let ending = format!("-{wanted}");
+            let guess = match wanted.as_str() {
+                "version" => Some("opencl"),
+                _ if ["cl-khr-", "cl-ext-"].iter().any(|start| wanted.starts_with(start)) => {
+                    Some("extensions")
+                }
+                _ => names().find(|name| plain(name).ends_with(&ending)).or(nearest(text, names())),
+            };
             let guess = guess.map(|name| format!("did you mean '{name}'? ")).unwrap_or_default();
             format!("unknown field '{text}'; {guess}'clinfo fields' lists them")
         })

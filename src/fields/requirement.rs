@@ -3,10 +3,13 @@
 use std::cmp::Ordering;
 use std::str::FromStr;
 
-use super::literal::{components, is_dotted, parse_bytes, parse_flag, parse_name, parse_number};
+use super::literal::*;
 use super::short::type_word;
 use super::{Datum, Field, Sort};
-use crate::catalog;
+use crate::catalog::{
+    CL_DEVICE_DOUBLE_FP_CONFIG, CL_DEVICE_EXTENSIONS, CL_DEVICE_HALF_FP_CONFIG,
+    CL_PLATFORM_EXTENSIONS,
+};
 use crate::snapshot::{DeviceId, Precision, Subject};
 
 /// Longer ones first, so that each is read whole.
@@ -87,40 +90,54 @@ impl FromStr for Requirement {
             };
         }
         let split = |(symbol, operator)| Some((operator, rest.strip_prefix(symbol)?.trim()));
-        match OPERATORS.into_iter().find_map(split) {
-            Some((operator, value)) if !value.starts_with(OPERATOR_CHARACTERS) => {
-                let unquote = |quote| value.strip_prefix(quote)?.strip_suffix(quote);
-                Requirement::new(field, operator, unquote('"').or(unquote('\'')).unwrap_or(value))
+        let (operator, value) = OPERATORS
+            .into_iter()
+            .find_map(split)
+            .filter(|(_, value)| !value.starts_with(OPERATOR_CHARACTERS))
+            .ok_or("the operators are = != < <= > >= and ~")?;
+        let unquote = |quote| value.strip_prefix(quote)?.strip_suffix(quote);
+        match unquote('"').or(unquote('\'')) {
+            None if value.contains(OPERATOR_CHARACTERS) || value.contains("&&") => {
+                Err("give each requirement on its own, or put the value in inner quotes".into())
             }
-            _ => Err("the operators are = != < <= > >= and ~".into()),
+            quoted => Requirement::new(field, operator, quoted.unwrap_or(value)),
         }
     }
 }
 
 impl Requirement {
+    /// Refuses a value that the field can never have, since every device would meet `!=` with it.
     fn new(field: Field, operator: Operator, value: &str) -> Result<Requirement, String> {
         let (name, sort, symbol) = (field.name, field.sort(), operator.spellings().0);
-        let is_numeric = matches!(sort, Sort::Number(_) | Sort::Hex | Sort::Bytes);
+        let applies = match operator {
+            Operator::Equal | Operator::NotEqual => true,
+            Operator::Contains => !sort.is_number() && !matches!(sort, Sort::Flag),
+            _ => sort.is_number() || sort.is_version(),
+        };
+        let lists_extensions =
+            [[CL_DEVICE_EXTENSIONS], [CL_PLATFORM_EXTENSIONS]].iter().any(|p| p == field.params());
         let wanted = match sort {
-            // An unset shell variable must not make a requirement that everything meets.
+            // As from an unset shell variable.
             _ if value.trim().is_empty() => Err(format!("no value after {symbol}")),
-            _ if operator.is_order() && !is_numeric && !matches!(sort, Sort::Version) => {
-                Err(format!("{name} has no order, so {symbol} does not apply"))
-            }
-            _ if operator == Operator::Contains && (is_numeric || matches!(sort, Sort::Flag)) => {
-                Err(format!("{name} is a {}, so ~ does not apply", sort.name()))
-            }
+            _ if !applies => Err(format!("{symbol} does not apply to {name}")),
+            _ if operator == Operator::Contains => Ok(Datum::Text(value.into())),
             Sort::Flag => parse_flag(value),
             Sort::Number(unit) => parse_number(value, unit),
             Sort::Hex => parse_number(value, ""),
             Sort::Bytes => parse_bytes(value),
-            Sort::Version if operator.is_order() && !is_dotted(value) => {
+            Sort::VersionText if !operator.is_order() => Ok(Datum::Text(value.into())),
+            Sort::Version | Sort::VersionText if !is_dotted(value) => {
                 Err(format!("'{value}' is not a version such as 1.2"))
             }
-            Sort::Names(names) if operator != Operator::Contains => {
-                let symbol = parse_name(value, names)?;
-                Ok(Datum::Text(if name == "type" { type_word(symbol) } else { symbol.into() }))
-            }
+            Sort::Pci => parse_pci(value),
+            Sort::Uuid => parse_uuid(value),
+            Sort::List if lists_extensions => parse_extension(value),
+            Sort::List if value.contains(',') => Err("give each item on its own".into()),
+            Sort::Names(names) if name == "type" => match parse_name(value, names) {
+                Ok(symbol) if !symbol.ends_with("DEFAULT") => Ok(Datum::Text(type_word(symbol))),
+                _ => Err("expected gpu, cpu, accelerator or custom".into()),
+            },
+            Sort::Names(names) => parse_name(value, names).map(|name| Datum::Text(name.into())),
             _ => Ok(Datum::Text(value.into())),
         }?;
         Ok(Requirement { field, operator, wanted })
@@ -135,8 +152,8 @@ impl Requirement {
         let is_denial = self.operator == Operator::NotEqual;
         let text = match (&self.wanted, self.field.params()) {
             (Datum::Flag(wanted), _) if *wanted != is_denial => self.field.name.into(),
-            (_, [param]) if *param == catalog::CL_DEVICE_DOUBLE_FP_CONFIG => "fp64".into(),
-            (_, [param]) if *param == catalog::CL_DEVICE_HALF_FP_CONFIG => "fp16".into(),
+            (_, [param]) if *param == CL_DEVICE_DOUBLE_FP_CONFIG => "fp64".into(),
+            (_, [param]) if *param == CL_DEVICE_HALF_FP_CONFIG => "fp16".into(),
             (Datum::Text(item), _) if matches!(self.field.sort(), Sort::List) && !is_denial => {
                 item.to_lowercase()
             }
@@ -162,8 +179,8 @@ impl Requirement {
         }
         let shown = found.readable(sort);
         Some(match sort {
-            Sort::Flag if found == Datum::Flag(false) && name == "available" => {
-                "unavailable".into()
+            Sort::Flag if name == "available" => {
+                if found == Datum::Flag(true) { "available" } else { "unavailable" }.into()
             }
             Sort::Flag if found == Datum::Flag(false) => format!("no {name}"),
             Sort::Flag => format!("has {name}"),
@@ -194,7 +211,7 @@ impl Requirement {
         let matches = match (found, &self.wanted) {
             (Datum::Number(found), Datum::Number(wanted)) => return Some(found.cmp(wanted)),
             _ if self.operator == Operator::Contains => fold(found).contains(&wanted),
-            _ if matches!(sort, Sort::Version) && is_dotted(&wanted) => {
+            _ if sort.is_version() && is_dotted(&wanted) => {
                 return Some(components(&found.bare())?.cmp(&components(&wanted)?));
             }
             _ => found.items().iter().map(fold).any(is_wanted),

@@ -56,14 +56,14 @@ pub static SHORT_NAMES: &[Short] = &[
     short("type", Sort::Names(DEVICE_TYPES), &[CL_DEVICE_TYPE], "gpu, cpu, accelerator or custom").from(types),
     short("available", Sort::Flag, &[CL_DEVICE_AVAILABLE], "Whether it can take work"),
     short("opencl", Sort::Version, &[CL_DEVICE_VERSION], "The OpenCL version, such as 3.0").from(opencl),
-    short("driver", Sort::Version, &[CL_DRIVER_VERSION], "The driver's version"),
+    short("driver", Sort::VersionText, &[CL_DRIVER_VERSION], "The driver's version"),
     short("memory", Sort::Bytes, &[CL_DEVICE_GLOBAL_MEM_SIZE], "Global memory"),
     short("max-alloc", Sort::Bytes, &[CL_DEVICE_MAX_MEM_ALLOC_SIZE], "The largest buffer"),
     short("local-memory", Sort::Bytes, &[CL_DEVICE_LOCAL_MEM_SIZE], "Local memory"),
     short("compute-units", Sort::Number(""), &[CL_DEVICE_MAX_COMPUTE_UNITS], "Cores or multiprocessors"),
     short("clock", Sort::Number("MHz"), &[CL_DEVICE_MAX_CLOCK_FREQUENCY], "The highest clock rate, in MHz"),
-    short("pci", Sort::Text, PCI, "The PCI address, such as 0000:17:00.0").from(pci),
-    short("uuid", Sort::Text, &[CL_DEVICE_UUID_KHR], "The device's UUID"),
+    short("pci", Sort::Pci, PCI, "The PCI address, such as 0000:17:00.0").from(pci),
+    short("uuid", Sort::Uuid, &[CL_DEVICE_UUID_KHR], "The device's UUID"),
     short("fp64", Sort::Flag, &[CL_DEVICE_EXTENSIONS], "Whether it has double precision").from(|_, device| device.meets(&FP64).map(Datum::Flag)),
     short("fp16", Sort::Flag, &[CL_DEVICE_EXTENSIONS], "Whether it has half precision").from(|_, device| device.meets(&FP16).map(Datum::Flag)),
     short("compute-capability", Sort::Version, CAPABILITY, "NVIDIA's architecture, such as 9.0").from(capability),
@@ -73,7 +73,8 @@ pub static SHORT_NAMES: &[Short] = &[
 fn types(_: DeviceId, device: Subject) -> Option<Datum> {
     let bits = device.number(CL_DEVICE_TYPE)? & !TYPE_DEFAULT;
     let set = DEVICE_TYPES.known.iter().rev().filter(|name| bits & name.value != 0);
-    Some(Datum::Text(joined(set.map(|name| type_word(name.symbol)), " ")))
+    let words = joined(set.map(|name| type_word(name.symbol)), " ");
+    (!words.is_empty()).then_some(Datum::Text(words))
 }
 
 pub fn type_word(symbol: &str) -> String {

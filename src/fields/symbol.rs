@@ -27,7 +27,7 @@ pub fn sort(param: &'static Param) -> Sort {
             unit => Sort::Number(unit),
         },
         Version => Sort::Version,
-        Text if VERSION_STRINGS.contains(&param) => Sort::Version,
+        Text if VERSION_STRINGS.contains(&param) => Sort::VersionText,
         Text if LIST_STRINGS.contains(&param) => Sort::List,
         Enum(names) | Enums(_, names) | Bits(names) | NarrowBits(names) => Sort::Names(names),
         Partitions => Sort::Names(PARTITION_TYPES),
@@ -35,7 +35,9 @@ pub fn sort(param: &'static Param) -> Sort {
             Sort::List
         }
         DeviceHandles => Sort::List,
-        Text | Uuid | Luid | PciKhr | PciAmd | DeviceHandle => Sort::Text,
+        PciKhr | PciAmd => Sort::Pci,
+        Uuid => Sort::Uuid,
+        Text | Luid | DeviceHandle => Sort::Text,
         BitsList(_) | Interops | QueueFamilies | DotProductAcceleration => Sort::Text,
     }
 }
@@ -54,7 +56,7 @@ pub fn read(param: &'static Param, device: Subject) -> Option<Datum> {
         (_, Value::Number(number)) => Datum::Number((*number).into()),
         (_, Value::Signed(number)) => Datum::Number((*number).into()),
         (Sort::List, Value::Text(text)) => {
-            Datum::texts(text.split([' ', ';']).filter(|word| !word.is_empty()))
+            Datum::texts(text.split(';').flat_map(str::split_ascii_whitespace))
         }
         (_, Value::Text(text)) => Datum::Text(text.clone()),
         (_, Value::Texts(texts)) => Datum::texts(texts),

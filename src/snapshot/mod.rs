@@ -49,6 +49,11 @@ impl Snapshot {
         online.filter(|(id, _)| selection.has_device(*id))
     }
 
+    /// The selected devices that are not there.
+    pub fn missing(&self, selection: &Selection) -> Vec<DeviceId> {
+        selection.0.iter().copied().filter(|&id| self.device(id).is_none()).collect()
+    }
+
     pub fn device(&self, id: DeviceId) -> Option<Subject<'_>> {
         let platform = self.platform(id.platform)?;
         let devices = platform.devices(id.offline)?.as_ref().ok()?;

@@ -9,6 +9,7 @@ use libloading::Library;
 
 use super::os;
 use crate::snapshot::{ApiVersion, Cause, Failure};
+use crate::terminal::note;
 
 /// For each version, an entry point that it introduced.
 const VERSION_MARKS: [(ApiVersion, &str); 6] = [
@@ -42,12 +43,14 @@ impl Loader {
         // SAFETY: opening runs the library's initialisers, which every OpenCL program does.
         let open = |name: &str| unsafe { Library::new(name) };
         // cl3's order of preference, so that both handles name one library.
-        let preferred = std::env::var("OPENCL_DYLIB_PATH").ok();
-        let library = match preferred.and_then(|list| list.split(';').find_map(|n| open(n).ok())) {
-            Some(library) => library,
-            None => open(os::LOADER_NAME)
-                .map_err(|error| error.source().unwrap_or(&error).to_string())?,
-        };
+        let preferred = std::env::var("OPENCL_DYLIB_PATH").unwrap_or_default();
+        let reason = |error: libloading::Error| error.source().unwrap_or(&error).to_string();
+        let complain = |error| note(format_args!("ignoring OPENCL_DYLIB_PATH: {}", reason(error)));
+        let library =
+            match preferred.split_terminator(';').find_map(|n| open(n).map_err(complain).ok()) {
+                Some(library) => library,
+                None => open(os::LOADER_NAME).map_err(reason)?,
+            };
         let api = cl3::load_library().as_ref().map_err(ToString::to_string)?;
         Ok(Loader { api, library })
     }

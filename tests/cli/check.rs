@@ -41,6 +41,10 @@ fn requirements_that_are_met() {
         "extensions~cl_khr_fp",
         "CL_DEVICE_EXTENSIONS_WITH_VERSION=cl_khr_icd",
         "pci=0000:17:00.0",
+        "pci=00000000:17:00.0",
+        "pci=17:00.0",
+        "uuid!=GPU-00000000-0000-0000-0000-00000000000F",
+        "name!='a>b'",
     ] {
         let run = require(&machine, requirement);
         let verdict = (run.status, run.stdout.as_str(), run.stderr.as_str());
@@ -76,15 +80,16 @@ fn an_unmet_requirement_shows_found_against_wanted() {
 
 #[test]
 fn a_failed_or_unknown_value_satisfies_nothing() {
-    let statements = "0x101F error -5\n0x106A error -30\n0x1030 error -5\nfault info:0x1002 short\n0x102D str \"new\"";
+    let statements = "0x1000 u64 0\n0x101F error -5\n0x106A error -30\n0x1030 error -5\nfault info:0x1002 short\n0x102D str \"new\"";
     let machine = Machine::simulated("arm-mali", statements);
     for requirement in [
         "memory>=0",
         "memory!=1",
         "compute-units<9999",
         "fp64=false",
-        "extensions!=x",
-        "uuid!=x",
+        "extensions!=cl_x",
+        "uuid~0",
+        "type!=cpu",
         "compute-capability!=1",
         "driver!=1.0",
     ] {
@@ -101,9 +106,16 @@ fn only_available_devices_that_meet_everything_count() {
     machine.run(&format!("{flags} 5")).expect(0).prints("0:1 Simulated NVIDIA 80GB: unavailable\n");
     machine.run(&format!("{flags} 6")).expect(1).says("5 of 8 devices passed, 6 wanted");
     Machine::empty().run("check").expect(1).says("no OpenCL platform");
-    machine.run("check -d 3:0").expect(1).says("there is no device 3:0");
+    machine.run("check -d 0:0 -d 3:0").expect(1).says("there is no device 3:0");
+    machine.run("check --require available=no").expect(1);
     // Flags before the command must not turn it into a report, which always passes.
     machine.run("--timeout 9 --type cpu check").expect(1);
+}
+
+#[test]
+fn any_white_space_divides_extensions() {
+    let machine = Machine::simulated("xavier", r#"0x1030 str "cl_a\tcl_khr_fp16\ncl_b""#);
+    machine.run("check --extension cl_khr_fp16 --require fp16").expect(0);
 }
 
 #[test]
@@ -115,17 +127,27 @@ fn a_wrong_command_line_is_status_2() {
         ("memory=>1G", "the operators are"),
         ("memory>=lots", "not a size"),
         ("name~", "no value"),
-        ("name>a", "has no order"),
+        ("name>a", "does not apply"),
         ("memory~1", "does not apply"),
         ("opencl>=new", "not a version"),
         ("clock>1GHz", "whole number of MHz"),
         ("fp64=maybe", "neither true nor false"),
-        ("type!=gup", "CL_DEVICE_TYPE_GPU"),
+        ("type!=gup", "expected gpu, cpu"),
+        ("CL_DEVICE_LOCAL_MEM_TYPE!=fast", "CL_LOCAL, CL_GLOBAL"),
+        ("compute-capability!=sm_80", "not a version"),
+        ("extensions!=cl_a,cl_b", "one extension"),
+        ("extensions!=fp64", "one extension"),
+        ("pci!=17", "not a PCI address"),
+        ("uuid!=abc", "not a whole UUID"),
+        ("vendor!=Intel, memory>=400G", "on its own"),
+        ("cl_khr_fp64", "did you mean 'extensions'?"),
+        ("global_mem_size>1", "did you mean 'CL_DEVICE_GLOBAL_MEM_SIZE'?"),
     ] {
         assert_eq!(require(&machine, requirement).expect(2).says(message).stdout, "");
     }
     let wrong = ["--count 0", "--type gup", "--type gpu --type cpu", "--extension a,b", "-d 0:0x"];
-    for flags in wrong.into_iter().chain(["--min-memory", "--rnu", "gpu", "-l"]) {
+    for flags in wrong.into_iter().chain(["--min-memory", "--min-memory 80", "--rnu", "gpu", "-l"])
+    {
         machine.run(&format!("check {flags}")).expect(2).says("error: ");
     }
     machine.run("check --junit no/such/folder").expect(2).prints(": ok").says("cannot write no/");
@@ -144,7 +166,7 @@ fn json_gives_the_same_verdict() {
     let count = json!({ "wanted": 2, "found": 1 });
     assert_eq!(
         run.json(),
-        json!({ "passed": false, "count": count, "devices": devices, "faults": [] })
+        json!({ "passed": false, "count": count, "devices": devices, "missing": [], "faults": [] })
     );
 }
 
@@ -160,6 +182,7 @@ fn junit_fails_exactly_when_the_check_does() {
             .with_profile("b", &profile("xavier").replace("0x1000 u64 4", "0x1000 u64 2"));
         machine.run(&format!("check --junit out.xml {flags}")).expect(status);
         let xml = fs::read_to_string(machine.path("out.xml")).unwrap();
+        assert_eq!(machine.run(&format!("check --junit - {flags}")).stdout, xml);
         let document = roxmltree::Document::parse(&xml).unwrap();
         let cases = document.descendants().filter(|node| node.has_tag_name("testcase"));
         let found: Vec<_> =

@@ -99,6 +99,7 @@ fn requirements_pick_the_devices_that_check_would_count() {
     let machine = Machine::simulated("nvidia-cl30", statements);
     assert_eq!(tsv(&machine, "id --type gpu --min-memory 1G"), "0:0\n0:4\n0:5\n0:6\n0:7\n");
     assert_eq!(tsv(&machine, "id -d 0:2 -d 0:1"), "0:1\n0:2\n");
+    machine.run("devices").expect(0).prints("0:2").says("device 0:2 is unavailable");
     assert_eq!(tsv(&machine, "id --require available=no"), "0:2\n");
     assert_eq!(tsv(&machine, "id --type accelerator"), "");
     assert_eq!(machine.stdout("devices --type accelerator --no-header"), "");
@@ -111,6 +112,8 @@ fn a_failed_value_is_empty_and_stderr_says_why() {
     let machine = Machine::simulated("xavier", "fault info:0x101F short");
     let run = machine.run("devices name,memory --format csv --no-header").expect(0);
     assert_eq!(run.says("memory of 0:0: <malformed").stdout, "Xavier,\n");
+    let filtered = machine.run("devices --min-memory 1G --json").expect(0);
+    assert_eq!(filtered.says("memory of 0:0: <malformed").json(), json!([]));
 }
 
 #[test]

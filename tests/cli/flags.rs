@@ -132,6 +132,8 @@ fn an_empty_report_says_why_on_stderr() {
     let run = machine.env("LD_LIBRARY_PATH", folder).run("").expect(0);
     run.prints(no_platforms).says("no OpenCL loader").says("file too short");
 
+    two_gpus().env("OPENCL_DYLIB_PATH", "/nonexistent").run("").says("ignoring OPENCL_DYLIB_PATH");
+
     let no_device = Machine::simulated("xavier", "fault device-ids error:-1");
     no_device.run("-l").expect(0).prints("Platform #0").says("no OpenCL device");
     two_gpus().run("-d 0:2").expect(0).says("there is no device 0:2");

@@ -75,6 +75,8 @@ fn a_failed_device_list_costs_only_its_platform() {
     for flags in ["", "--raw", "--json", "-l"] {
         machine.run(flags).expect(0).prints("GeForce 930MX").says("CL_OUT_OF_HOST_MEMORY");
     }
+    let alone = Machine::simulated("xavier", "fault device-ids error:-6");
+    assert!(!alone.run("").stderr.contains("no hardware"));
     let json = machine.run("--json").json();
     assert_eq!(json["devices"][1]["online"], serde_json::json!([]));
     assert!(json["devices"][1]["error"].as_str().unwrap().ends_with("error -6>"));
