@@ -7,6 +7,7 @@ mod check;
 mod cli;
 mod devices;
 mod fields;
+mod peak;
 mod probe;
 mod report;
 mod snapshot;

@@ -49,8 +49,10 @@ macro_rules! names {
 }
 
 pub const TYPE_DEFAULT: u64 = 0x1;
+pub const TYPE_CPU: u64 = 0x2;
 pub const TYPE_GPU: u64 = 0x4;
 pub const TYPE_ALL: u64 = 0xFFFF_FFFF;
+pub const FP_FMA: u64 = 0x20;
 pub const QUEUE_THREAD_LOCAL: u64 = 0x8000_0000;
 pub const ARM_REGISTER_ALLOCATION: u64 = 0x10;
 
@@ -62,7 +64,7 @@ names! {
         0x10 CL_DEVICE_TYPE_CUSTOM "Custom"
         0x8 CL_DEVICE_TYPE_ACCELERATOR "Accelerator"
         TYPE_GPU CL_DEVICE_TYPE_GPU "GPU"
-        0x2 CL_DEVICE_TYPE_CPU "CPU"
+        TYPE_CPU CL_DEVICE_TYPE_CPU "CPU"
         TYPE_DEFAULT CL_DEVICE_TYPE_DEFAULT "Default"
         0x1_0000_0000 CL_DEVICE_TYPE_RESERVED0_QCOM "Reserved (QCOM)"
     }
@@ -72,7 +74,7 @@ names! {
         0x4 CL_FP_ROUND_TO_NEAREST "Round to nearest"
         0x8 CL_FP_ROUND_TO_ZERO "Round to zero"
         0x10 CL_FP_ROUND_TO_INF "Round to infinity"
-        0x20 CL_FP_FMA "IEEE754-2008 fused multiply-add"
+        FP_FMA CL_FP_FMA "IEEE754-2008 fused multiply-add"
         0x40 CL_FP_SOFT_FLOAT "Support is emulated in software"
         0x80 CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT "Correctly-rounded divide and sqrt operations"
     }

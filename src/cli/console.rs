@@ -14,6 +14,7 @@ type Out = BufWriter<File>;
 
 pub struct Console {
     out: Out,
+    has_reader: bool,
     options: probe::Options,
 }
 
@@ -21,7 +22,7 @@ impl Console {
     pub fn new(options: probe::Options) -> anyhow::Result<Console> {
         // With `--no-isolate`, drivers print in this very process.
         let stdout = os::take_stdout().context("cannot use stdout")?;
-        Ok(Console { out: BufWriter::with_capacity(1 << 16, stdout), options })
+        Ok(Console { out: BufWriter::with_capacity(1 << 16, stdout), has_reader: true, options })
     }
 
     /// The number of columns, if stdout is a terminal.
@@ -35,7 +36,13 @@ impl Console {
     }
 
     pub fn print(&mut self, write: impl FnOnce(&mut Out) -> io::Result<()>) -> anyhow::Result<()> {
-        written(write(&mut self.out).and_then(|()| self.out.flush()))
+        let result = write(&mut self.out).and_then(|()| self.out.flush());
+        self.has_reader &= result.is_ok();
+        written(result)
+    }
+
+    pub fn has_reader(&self) -> bool {
+        self.has_reader
     }
 
     /// Prints, then says on stderr what went wrong with the drivers.

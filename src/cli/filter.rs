@@ -74,7 +74,7 @@ fn parse_min_memory(size: &str) -> Result<Requirement, String> {
     }
 }
 
-fn parse_device(text: &str) -> Result<DeviceId, &'static str> {
+pub fn parse_device(text: &str) -> Result<DeviceId, &'static str> {
     let numbers = text.split_once(':').and_then(|(p, d)| p.parse().ok().zip(d.parse().ok()));
     let device = numbers.map(|(platform, index)| DeviceId::online(platform, index));
     device.ok_or("expected P:D, such as 0:1")

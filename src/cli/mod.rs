@@ -6,6 +6,7 @@ mod console;
 mod devices;
 mod filter;
 mod hints;
+mod peak;
 mod report;
 
 use std::ffi::OsString;
@@ -71,6 +72,8 @@ enum Command {
     Devices(devices::Flags),
     /// Fail unless enough devices meet the requirements
     Check(check::Flags),
+    /// Measure what each device delivers
+    Peak(peak::Flags),
     /// List the fields that devices and check know
     Fields,
 }
@@ -110,6 +113,7 @@ pub fn run(words: &[OsString]) -> anyhow::Result<Status> {
         None => cli.report.run(&program, console),
         Some(Command::Devices(flags)) => flags.run(console),
         Some(Command::Check(flags)) => flags.run(console),
+        Some(Command::Peak(flags)) => flags.run(console),
         Some(Command::Fields) => devices::list_fields(console),
     }
 }

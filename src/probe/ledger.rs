@@ -37,6 +37,10 @@ impl Ledger {
         }
     }
 
+    pub fn forgive(&mut self, target: Target) {
+        self.strikes.entry(target).and_modify(|strikes| *strikes = 0);
+    }
+
     pub fn fault_count(&self) -> usize {
         self.faults.len()
     }

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use crate::snapshot::{Answer, DeviceId, Plan, Snapshot};
 use crate::terminal::note;
-use crate::worker::protocol::Call;
+use crate::worker::protocol::{Call, Target};
 use process::Pace;
 use start::Group;
 
@@ -98,6 +98,11 @@ impl Probe {
             supervisor.ask(&own.map(&call).collect::<Vec<_>>(), Pace::Overlapped)
         };
         self.groups.iter_mut().flat_map(ask).collect()
+    }
+
+    /// Gives a device that has had too many faults another chance.
+    pub fn forgive(&mut self, device: DeviceId) {
+        self.groups.iter_mut().for_each(|group| group.supervisor.forgive(Target::Device(device)));
     }
 
     pub fn finish(mut self) -> Snapshot {

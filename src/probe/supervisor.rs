@@ -61,6 +61,10 @@ impl Supervisor {
         self.broken.is_some()
     }
 
+    pub fn forgive(&mut self, target: Target) {
+        self.ledger.forgive(target);
+    }
+
     /// Lists platforms or devices, and returns their number.
     pub fn count(&mut self, listing: Call) -> Result<u32, Failure> {
         let value = self.ask_one(listing)?;

@@ -99,6 +99,7 @@ fn cell(param: &Param, answer: &Answer) -> String {
         (_, Value::Text(text)) => string(text),
         (_, Value::Texts(texts)) => string_array(texts),
         (_, Value::Devices(members)) => string_array(members),
+        (_, Value::Timings(_)) => unreachable!("no parameter is timed"),
         (_, Value::Pci(address)) => string(address),
         (_, Value::Versions(list)) => {
             by_name(list.iter().map(|item| (&item.name, version(item.version).join(", "))), " }")

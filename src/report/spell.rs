@@ -101,6 +101,7 @@ pub fn value(kind: Kind, value: &Value, voice: Voice) -> String {
         Value::Versions(list) => {
             joined(list.iter().map(|item| named_version(item, voice)), voice.pick(NEXT_LINE, " "))
         }
+        Value::Timings(_) => unreachable!("no parameter is timed"),
         Value::Pci(address) => format!("PCI-E, {address}"),
         Value::QueueFamilies(list) => {
             joined(list.iter().map(|item| queue_family(item, voice)), voice.pick(NEXT_LINE, " "))

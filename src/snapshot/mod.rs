@@ -2,6 +2,7 @@
 
 mod failure;
 mod fault;
+mod measurement;
 mod plan;
 mod subject;
 mod value;
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use failure::{Cause, Failure};
 pub use fault::{Culprit, Fault, Icd};
+pub use measurement::{Limits, Part, Shape, Test, Timing, WIDTHS};
 pub use plan::{Plan, Selection, Want};
 pub use subject::Subject;
 pub use value::{ApiVersion, Member, NamedVersion, PciAddress, QueueFamily, Value};

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::DeviceId;
+use super::{DeviceId, Timing};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Value {
@@ -18,6 +18,7 @@ pub enum Value {
     Pci(PciAddress),
     QueueFamilies(Vec<QueueFamily>),
     Devices(Vec<Member>),
+    Timings(Vec<Timing>),
 }
 
 impl Value {
@@ -35,18 +36,20 @@ impl Value {
         }
     }
 
+    pub fn numbers(&self) -> &[u64] {
+        if let Value::Numbers(numbers) = self { numbers } else { &[] }
+    }
+
+    pub fn timings(&self) -> &[Timing] {
+        if let Value::Timings(timings) = self { timings } else { &[] }
+    }
+
     pub fn texts(&self) -> &[String] {
-        match self {
-            Value::Texts(texts) => texts,
-            _ => &[],
-        }
+        if let Value::Texts(texts) = self { texts } else { &[] }
     }
 
     pub fn members(&self) -> &[Member] {
-        match self {
-            Value::Devices(members) => members,
-            _ => &[],
-        }
+        if let Value::Devices(members) = self { members } else { &[] }
     }
 }
 

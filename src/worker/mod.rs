@@ -5,6 +5,7 @@ mod decode;
 mod fetch;
 mod loader;
 pub mod os;
+mod peak;
 mod program;
 pub mod protocol;
 mod queue;

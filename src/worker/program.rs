@@ -15,6 +15,15 @@ use crate::catalog::Param;
 use crate::snapshot::Failure;
 use crate::terminal::say;
 
+/// Starts the source of a kernel that uses `double`.
+pub const ENABLE_DOUBLE: &str = "\
+#if defined(cl_amd_fp64) && !defined(cl_khr_fp64)
+#pragma OPENCL EXTENSION cl_amd_fp64 : enable
+#else
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif";
+pub const ENABLE_HALF: &str = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable";
+
 pub struct Program {
     owned: Owned,
     device: Handle,
@@ -62,16 +71,31 @@ pub struct Kernel {
 }
 
 impl Kernel {
+    /// The most work items that a group of this kernel can have.
+    pub fn largest_group(&self) -> Option<u64> {
+        const ID: u32 = kernel::CL_KERNEL_WORK_GROUP_SIZE;
+        let bytes = self.fetch(ID, "CL_KERNEL_WORK_GROUP_SIZE", Room::Fixed(size_of::<usize>()));
+        Some(usize::from_ne_bytes(bytes.ok()?.try_into().ok()?) as u64)
+    }
+
     pub fn info(&self, param: &Param) -> Result<Vec<u8>, Failure> {
+        self.fetch(param.id, param.symbol, decode::room(param.kind))
+    }
+
+    fn fetch(&self, id: u32, symbol: &str, room: Room) -> Result<Vec<u8>, Failure> {
         let (api, handle) = (Loader::get()?.api, self.owned.handle);
         let get = |room, buffer, size| {
-            api.clGetKernelWorkGroupInfo(handle, self.device, param.id, room, buffer, size)
+            api.clGetKernelWorkGroupInfo(handle, self.device, id, room, buffer, size)
         };
-        self.owned.fetch(param.symbol, decode::room(param.kind), &get)
+        self.owned.fetch(symbol, room, &get)
     }
 
     pub fn set_buffer(&self, index: u32, buffer: &Buffer) -> Result<(), Failure> {
         self.set(index, &buffer.owned.handle)
+    }
+
+    pub fn set_word(&self, index: u32, word: u32) -> Result<(), Failure> {
+        self.set(index, &word)
     }
 
     fn set<T>(&self, index: u32, value: &T) -> Result<(), Failure> {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::{self, Object, Param};
-use crate::snapshot::{Answer, DeviceId};
+use crate::snapshot::{Answer, DeviceId, Limits, Part, Test};
 
 /// Ends the worker, as does anything else that is no request.
 pub const FAREWELL: &[u8] = b"\n";
@@ -53,6 +53,13 @@ pub enum Call {
         double: bool,
         half: bool,
     },
+    /// Answers with a timing for each of the part's rows.
+    Measure {
+        device: DeviceId,
+        test: Test,
+        part: Part,
+        limits: Limits,
+    },
 }
 
 impl Call {
@@ -67,7 +74,9 @@ impl Call {
             | Call::FirstDevice { platform }
             | Call::ContextFromType { platform, .. } => Target::Platform(platform),
             Call::Query { target, .. } => target,
-            Call::Context { device } | Call::Trial { device, .. } => Target::Device(device),
+            Call::Context { device }
+            | Call::Trial { device, .. }
+            | Call::Measure { device, .. } => Target::Device(device),
         }
     }
 
@@ -84,7 +93,9 @@ impl Call {
             },
             Call::LoaderVersion | Call::LoaderPath => "examine the loader".into(),
             Call::FirstDevice { .. } => "get number of device IDs".into(),
-            Call::Context { .. } | Call::Trial { .. } => "create context".into(),
+            Call::Context { .. } | Call::Trial { .. } | Call::Measure { .. } => {
+                "create context".into()
+            }
             Call::ContextFromType { device_type, .. } => {
                 format!("create context from type {}", catalog::names::type_symbol(device_type))
             }

@@ -14,7 +14,7 @@ use super::loader::Loader;
 use super::program::Program;
 use super::protocol::{Call, Target};
 use super::replies::step;
-use super::trial;
+use super::{peak, trial};
 use crate::catalog::{self, Object, Param, names::TYPE_ALL};
 use crate::snapshot::{Answer, Cause, DeviceId, Failure, Member, Value};
 use crate::terminal::decode_utf8;
@@ -83,6 +83,9 @@ impl Session {
             Call::ContextFromType { device_type, .. } => {
                 let context = Context::from_type(device_type, action)?;
                 Ok(self.identify(&context.devices()?))
+            }
+            Call::Measure { device, test, part, limits } => {
+                peak::measure(device, (test, part), limits, || self.context(device))
             }
             Call::Trial { device, double, half } => {
                 let (context, device) = self.context(device)?;
@@ -170,6 +173,7 @@ impl Session {
     /// A context for one device, and that device.
     fn context(&self, id: DeviceId) -> Result<(Context, Handle), Failure> {
         let (platform, device) = (self.platform_handle(id.platform), self.device_handle(id)?);
+        step("create context");
         Ok((Context::on_device(platform, device, "create context")?, device))
     }
 

@@ -3,24 +3,15 @@
 // Exact in a type whose significand holds BITS + 2 bits.
 #define AFFINE(TYPE, BITS, x) (uint)((TYPE)((x) >> (32 - BITS)) * (TYPE)3 + (TYPE)7)
 
-#if WITH_DOUBLE && defined(cl_amd_fp64) && !defined(cl_khr_fp64)
-#pragma OPENCL EXTENSION cl_amd_fp64 : enable
-#elif WITH_DOUBLE
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-#endif
-#if WITH_HALF
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-#endif
-
 kernel void trial(global const uint *in, global uint *out) {
     uint x = in[get_global_id(0)] ^ NONCE;
     global uint *results = out + 4 * get_global_id(0);
     results[0] = x * 2654435761u + 1;
     results[1] = AFFINE(float, 22, x);
-#if WITH_DOUBLE
+#ifdef WITH_DOUBLE
     results[2] = AFFINE(double, 30, x);
 #endif
-#if WITH_HALF
+#ifdef WITH_HALF
     results[3] = AFFINE(half, 9, x);
 #endif
 }

@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 
 use super::context::Context;
-use super::program::Program;
+use super::program::{ENABLE_DOUBLE, ENABLE_HALF, Program};
 use super::queue::{Buffer, Queue};
 use super::session::Handle;
 use crate::snapshot::{Answer, Cause, Failure, Value};
@@ -20,12 +20,14 @@ fn results(x: u32) -> [u32; 4] {
 pub fn run(context: &Context, device: Handle, double: bool, half: bool) -> Answer {
     // It is compiled into the code, so that no cache can stand in for the compiler.
     let nonce = RandomState::new().hash_one(()) as u32;
-    let source = format!(
-        "#define NONCE {nonce}u\n#define WITH_DOUBLE {}\n#define WITH_HALF {}\n{}",
-        u8::from(double),
-        u8::from(half),
-        include_str!("trial.cl")
-    );
+    let mut source = format!("#define NONCE {nonce}u\n");
+    if double {
+        source += &format!("{ENABLE_DOUBLE}\n#define WITH_DOUBLE\n");
+    }
+    if half {
+        source += &format!("{ENABLE_HALF}\n#define WITH_HALF\n");
+    }
+    source += include_str!("trial.cl");
     let input: Vec<u32> = (0..ITEMS).map(|item| item.wrapping_mul(0x9E37_79B9)).collect();
     let expected: Vec<u32> = input.iter().flat_map(|word| results(word ^ nonce)).collect();
     // What the kernel leaves unwritten must be wrong.
@@ -36,11 +38,11 @@ pub fn run(context: &Context, device: Handle, double: bool, half: bool) -> Answe
         (Buffer::new(context, size_of_val(&*input))?, Buffer::new(context, size_of_val(&*output))?);
     let (kernel, queue) = (program.kernel("trial")?, Queue::new(context, device)?);
     for (index, buffer, words) in [(0, &from, &input), (1, &to, &output)] {
-        queue.write(buffer, words)?;
+        queue.write(buffer, 0, words, true)?;
         kernel.set_buffer(index, buffer)?;
     }
-    queue.run(&kernel, input.len())?;
-    queue.read(&to, &mut output)?;
+    queue.run(&kernel, input.len(), None, 1)?;
+    queue.read(&to, &mut output, true)?;
 
     let used = (0..TYPES.len()).filter(|&column| [true, true, double, half][column]);
     for column in used.clone() {

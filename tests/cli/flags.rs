@@ -143,9 +143,17 @@ fn an_empty_report_says_why_on_stderr() {
 #[test]
 fn a_closed_pipe_is_quiet_and_a_full_disk_is_an_error() {
     let machine = two_gpus();
-    for flags in
-        ["", "-l", "--json", "-h", "--no-isolate", "devices --format csv", "check", "fields"]
-    {
+    for flags in [
+        "",
+        "-l",
+        "--json",
+        "-h",
+        "--no-isolate",
+        "devices --format csv",
+        "check",
+        "fields",
+        "peak",
+    ] {
         let (_, closed) = io::pipe().unwrap();
         assert_eq!(Run::of(machine.command(flags).stdout(closed)).expect(0).stderr, "");
         let full = File::create("/dev/full").unwrap();

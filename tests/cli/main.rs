@@ -12,5 +12,6 @@ mod golden;
 mod lifetime;
 mod manual;
 mod parameters;
+mod peak;
 mod replies;
 mod support;

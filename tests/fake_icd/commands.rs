@@ -63,6 +63,22 @@ pub extern "C" fn write(
     0
 }
 
+pub extern "C" fn map(
+    _queue: &Object,
+    buffer: &Object,
+    _blocking: u32,
+    _flags: u64,
+    offset: usize,
+    _size: usize,
+    _waits: u32,
+    _wait_list: Address,
+    _event: Address,
+    status: &mut i32,
+) -> *mut u8 {
+    *status = 0;
+    buffer.bytes.lock().unwrap()[offset..].as_mut_ptr()
+}
+
 pub extern "C" fn launch(queue: &Object) -> i32 {
     queue.fire(Place::Enqueue).err().unwrap_or(0)
 }

@@ -87,6 +87,8 @@ static DISPATCH: LazyLock<[usize; 200]> = LazyLock::new(|| {
         (47, commands::finish as Address),
         (48, commands::read as Address),
         (49, commands::write as Address),
+        (56, commands::map as Address),
+        (58, commands::finish as Address),
         (59, commands::launch as Address),
     ] {
         table[slot] = function as usize;

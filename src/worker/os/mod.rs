@@ -1,5 +1,6 @@
 //! The little that differs between operating systems.
 
+mod memory;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
@@ -7,6 +8,7 @@ mod system;
 use std::fs::File;
 use std::{env, io};
 
+pub use memory::spare_memory;
 use system::duplicate;
 pub use system::{
     LOADER_NAME, describe_exit, exit_now, library_path, orphans_are_reaped, prepare_worker,

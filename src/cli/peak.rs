@@ -1,0 +1,190 @@
+//! `clinfo peak`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Context;
+use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::json;
+
+use super::filter::parse_device;
+use super::{Console, Status};
+use crate::peak::baseline::{self, Comparison};
+use crate::peak::{Candidate, DeviceResults, PARAMS, Results, TESTS, parts, text};
+use crate::probe::Probe;
+use crate::snapshot::{DeviceId, Fault, Plan, Selection, Test};
+use crate::terminal::{note, write_json};
+
+const EXAMPLES: &str = "\
+Examples:
+  clinfo peak -d 0:0 --compute-sp --global-bandwidth
+  clinfo peak --json > healthy.json
+  clinfo peak --baseline healthy.json --tolerance 15
+
+Without a flag that names a test, all are run.
+Exit status: 0 done, 1 a test failed or slowed down, 2 trouble, 3 a driver crashed or hung.";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Flags {
+    /// Measure only device D of platform P (repeatable)
+    #[arg(short, long, value_name = "P:D", value_parser = parse_device)]
+    device: Vec<DeviceId>,
+
+    /// Measure reads of global memory
+    #[arg(long)]
+    global_bandwidth: bool,
+    /// Measure single precision
+    #[arg(long)]
+    compute_sp: bool,
+    /// Measure half precision
+    #[arg(long)]
+    compute_hp: bool,
+    /// Measure double precision
+    #[arg(long)]
+    compute_dp: bool,
+    /// Measure 32-bit integers
+    #[arg(long)]
+    compute_integer: bool,
+    /// Measure 24-bit integers
+    #[arg(long)]
+    compute_intfast: bool,
+    /// Measure copies to and from the host
+    #[arg(long)]
+    transfer_bandwidth: bool,
+    /// Measure the round trip of a launch
+    #[arg(long)]
+    kernel_latency: bool,
+    /// Measure everything
+    #[arg(long)]
+    all_tests: bool,
+
+    /// Print the results as JSON, at the end
+    #[arg(long)]
+    json: bool,
+
+    /// Fail on a slowdown since this earlier --json output
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+
+    /// How much slower than the baseline a figure may be
+    #[arg(long, value_name = "PERCENT", default_value = "10", requires = "baseline", value_parser = parse_percent)]
+    tolerance: f64,
+}
+
+impl Flags {
+    pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
+        let (tests, selection) = (self.tests(), Selection(self.device.clone()));
+        let baseline = self.read_baseline(&tests)?;
+        let plan = Plan { selection, wants: PARAMS.map(Into::into).into(), ..Plan::default() };
+        let mut probe = console.survey(&plan)?;
+        let Some(results) = self.measure(&mut probe, &plan.selection, &tests, console)? else {
+            return Ok(Status::Done);
+        };
+        let snapshot = probe.finish();
+
+        let comparison = baseline.map(|old| Comparison::of(&old, &results, self.tolerance));
+        let status = console.conclude(&snapshot, &plan.selection, |out| {
+            let mut json = json!(results);
+            json["faults"] = snapshot.faults.iter().map(Fault::to_json).collect();
+            json["baseline"] = json!(comparison);
+            if self.json { write_json(out, &json) } else { Ok(()) }
+        })?;
+        if let Some(Comparison { compared, regressions }) = &comparison {
+            regressions.iter().for_each(note);
+            note(format_args!(
+                "{compared} figures compared with the baseline; {} regressions beyond {}%",
+                regressions.len(),
+                self.tolerance
+            ));
+        }
+        let passed = !results.devices.is_empty()
+            && snapshot.missing(&plan.selection).is_empty()
+            && !results.devices.iter().any(DeviceResults::has_failures)
+            && comparison.is_none_or(|comparison| comparison.passed());
+        Ok(if status == Status::Done && !passed { Status::No } else { status })
+    }
+
+    fn tests(&self) -> Vec<Test> {
+        let flags = [
+            self.global_bandwidth,
+            self.compute_sp,
+            self.compute_hp,
+            self.compute_dp,
+            self.compute_integer,
+            self.compute_intfast,
+            self.transfer_bandwidth,
+            self.kernel_latency,
+        ];
+        let all = self.all_tests || !flags.contains(&true);
+        TESTS
+            .into_iter()
+            .zip(flags)
+            .filter(|(_, flag)| all || *flag)
+            .map(|(test, _)| test)
+            .collect()
+    }
+
+    /// The part of the baseline that this run covers.
+    fn read_baseline(&self, tests: &[Test]) -> anyhow::Result<Option<Results>> {
+        let Some(path) = &self.baseline else { return Ok(None) };
+        let mut old = baseline::read(path)
+            .with_context(|| format!("cannot use {} as a baseline", path.display()))?;
+        let chosen: Vec<String> = self.device.iter().map(ToString::to_string).collect();
+        old.devices.retain(|device| chosen.is_empty() || chosen.contains(&device.id));
+        old.devices
+            .iter_mut()
+            .for_each(|device| device.results.retain(|row| tests.contains(&row.test)));
+        Ok(Some(old))
+    }
+
+    /// Prints the text as it goes. `None` if its reader has left, and no baseline needs the rest.
+    fn measure(
+        &self,
+        probe: &mut Probe,
+        selection: &Selection,
+        tests: &[Test],
+        console: &mut Console,
+    ) -> anyhow::Result<Option<Results>> {
+        let devices = probe.snapshot.devices(selection);
+        let devices: Vec<_> =
+            devices.map(|(id, d)| (id, Candidate::of(id, d), DeviceResults::of(id, d))).collect();
+        let rows: usize =
+            tests.iter().flat_map(|&test| parts(test)).map(|(_, rows)| rows.len()).sum();
+        let style =
+            ProgressStyle::with_template("[{bar:30}] {pos}/{len} {msg}")?.progress_chars("=> ");
+        let bar = ProgressBar::new((devices.len() * rows) as u64).with_style(style);
+        let mut show = |text: String| {
+            let text = if self.json { "" } else { &text };
+            bar.suspend(|| console.print(|out| out.write_all(text.as_bytes())))?;
+            anyhow::Ok(console.has_reader() || self.baseline.is_some())
+        };
+
+        let (mut measured, mut platform) = (Vec::new(), None);
+        for (id, candidate, mut device) in devices {
+            if platform.replace(id.platform) != Some(id.platform) {
+                show(text::platform(&device))?;
+            }
+            show(text::device(&device))?;
+            for &test in tests {
+                bar.set_message(format!("{id} {}", text::title(test)));
+                for row in candidate.rows(probe, test) {
+                    bar.inc(1);
+                    if !show(text::row(&row))? {
+                        return Ok(None);
+                    }
+                    device.results.push(row);
+                }
+            }
+            show("\n".into())?;
+            measured.push(device);
+        }
+        Ok(Some(Results::new(measured)))
+    }
+}
+
+fn parse_percent(text: &str) -> Result<f64, &'static str> {
+    let percent = text.trim_end_matches('%').parse().ok();
+    percent.filter(|percent| (0.0..100.0).contains(percent)).ok_or("expected from 0 to below 100")
+}

@@ -1,0 +1,131 @@
+//! What `clinfo peak` measures, in which order, and what its rows are called.
+
+pub mod baseline;
+mod results;
+pub mod text;
+
+pub use results::{DeviceResults, Outcome, Results, Row};
+
+use crate::catalog::{
+    names::{FP_FMA, TYPE_CPU, TYPE_GPU},
+    *,
+};
+use crate::probe::Probe;
+use crate::snapshot::{Cause, DeviceId, Failure, Limits, Part, Subject, Test, WIDTHS};
+use crate::worker::protocol::Call;
+
+pub const TESTS: [Test; 8] = [
+    Test::GlobalBandwidth,
+    Test::ComputeSp,
+    Test::ComputeHp,
+    Test::ComputeDp,
+    Test::ComputeInteger,
+    Test::ComputeIntfast,
+    Test::TransferBandwidth,
+    Test::KernelLatency,
+];
+
+/// What is asked of each device before it is measured.
+pub const PARAMS: [&Param; 13] = [
+    CL_PLATFORM_NAME,
+    CL_DEVICE_NAME,
+    CL_DEVICE_UUID_KHR,
+    CL_DRIVER_VERSION,
+    CL_DEVICE_TYPE,
+    CL_DEVICE_EXTENSIONS,
+    CL_DEVICE_SINGLE_FP_CONFIG,
+    CL_DEVICE_MAX_COMPUTE_UNITS,
+    CL_DEVICE_MAX_CLOCK_FREQUENCY,
+    CL_DEVICE_MAX_WORK_GROUP_SIZE,
+    CL_DEVICE_MAX_WORK_ITEM_SIZES,
+    CL_DEVICE_MAX_MEM_ALLOC_SIZE,
+    CL_DEVICE_GLOBAL_MEM_SIZE,
+];
+
+/// Each call of a test, with the labels of the rows that it gives.
+pub fn parts(test: Test) -> Vec<(Part, Vec<String>)> {
+    let labelled = |part, labels: &[&str]| (part, labels.iter().map(|&l| l.into()).collect());
+    let scalar = match test {
+        Test::GlobalBandwidth | Test::ComputeSp => "float",
+        Test::ComputeHp => "half",
+        Test::ComputeDp => "double",
+        Test::ComputeInteger | Test::ComputeIntfast => "int",
+        Test::KernelLatency => return vec![labelled(Part::Launch, &["Kernel launch latency"])],
+        Test::TransferBandwidth => {
+            let copies = ["enqueueWriteBuffer", "enqueueReadBuffer"];
+            let unblocked = copies.map(|label| format!("{label} non-blocking"));
+            let maps = [
+                "enqueueMapBuffer(for read)",
+                "memcpy from mapped ptr",
+                "enqueueUnmap(after write)",
+                "memcpy to mapped ptr",
+            ];
+            return vec![
+                labelled(Part::Copy { blocking: true }, &copies),
+                (Part::Copy { blocking: false }, unblocked.into()),
+                labelled(Part::Map, &maps),
+            ];
+        }
+    };
+    let label = |width| if width == 1 { scalar.into() } else { format!("{scalar}{width}") };
+    WIDTHS.map(|width| (Part::Width(width), vec![label(width)])).into()
+}
+
+/// A device, and what its tests need to know of it.
+pub struct Candidate {
+    id: DeviceId,
+    limits: Limits,
+    has_half: bool,
+    has_double: bool,
+}
+
+impl Candidate {
+    /// What a driver will not say, or overstates absurdly, is replaced by a modest guess.
+    pub fn of(id: DeviceId, device: Subject) -> Candidate {
+        let number = |param, guess| device.number(param).filter(|&n| n > 0).unwrap_or(guess);
+        let first_dimension =
+            device.value(CL_DEVICE_MAX_WORK_ITEM_SIZES).and_then(|sizes| sizes.numbers().first());
+        let limits = Limits {
+            is_cpu: number(CL_DEVICE_TYPE, 0) & (TYPE_CPU | TYPE_GPU) == TYPE_CPU,
+            has_fma: number(CL_DEVICE_SINGLE_FP_CONFIG, 0) & FP_FMA != 0,
+            compute_units: number(CL_DEVICE_MAX_COMPUTE_UNITS, 16).min(2048),
+            group_size: number(CL_DEVICE_MAX_WORK_GROUP_SIZE, 64)
+                .min(*first_dimension.unwrap_or(&64)),
+            buffer_bytes: number(CL_DEVICE_MAX_MEM_ALLOC_SIZE, 128 << 20)
+                .min(number(CL_DEVICE_GLOBAL_MEM_SIZE, u64::MAX) / 4),
+        };
+        let [has_half, has_double] = [FP16, FP64].map(|gate| device.meets(&gate) != Some(false));
+        Candidate { id, limits, has_half, has_double }
+    }
+
+    /// Measures each row of the test as the iterator gets to it.
+    pub fn rows(&self, probe: &mut Probe, test: Test) -> impl Iterator<Item = Row> {
+        let is_supported = match test {
+            Test::ComputeHp => self.has_half,
+            Test::ComputeDp => self.has_double,
+            _ => true,
+        };
+        // A fault ends only its own test, so each one bounds the time lost.
+        probe.forgive(self.id);
+        let mut fault: Option<Failure> = None;
+        parts(test).into_iter().flat_map(move |(part, labels)| {
+            let call = Call::Measure { device: self.id, test, part, limits: self.limits };
+            let answer = is_supported.then(|| match &fault {
+                Some(fault) => Err(fault.clone()),
+                None => probe.ask_each(&[self.id], |_| call).remove(0),
+            });
+            if let Some(Err(failure)) = answer.as_ref().filter(|_| fault.is_none()) {
+                let skipped = Cause::Skipped("an earlier row took the driver down".into());
+                fault = failure.is_fault().then(|| Failure::new(&failure.action, skipped));
+            }
+            labels.into_iter().enumerate().map(move |(place, label)| {
+                let outcome = match &answer {
+                    None => Outcome::Unsupported,
+                    Some(Ok(value)) => Outcome::of(test, &value.timings()[place]),
+                    Some(Err(failure)) => Outcome::Failed { error: failure.to_string() },
+                };
+                Row { test, label, outcome }
+            })
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! The results, as `--json` prints them and `--baseline` reads them. docs/peak.md has the format.
+
+use serde::{Deserialize, Serialize};
+
+use crate::catalog::*;
+use crate::snapshot::{DeviceId, Shape, Subject, Test, Timing};
+
+#[derive(Serialize, Deserialize)]
+pub struct Results {
+    pub format: String,
+    pub version: u64,
+    pub clinfo: String,
+    pub devices: Vec<DeviceResults>,
+}
+
+impl Results {
+    pub const FORMAT: &str = "clinfo-peak";
+    pub const VERSION: u64 = 1;
+
+    pub fn new(devices: Vec<DeviceResults>) -> Results {
+        let (format, clinfo) = (Results::FORMAT.into(), env!("CARGO_PKG_VERSION").into());
+        Results { format, version: Results::VERSION, clinfo, devices }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct DeviceResults {
+    pub id: String,
+    pub platform: Option<String>,
+    pub name: Option<String>,
+    pub uuid: Option<String>,
+    pub driver: Option<String>,
+    pub compute_units: Option<u64>,
+    pub clock: Option<u64>,
+    pub results: Vec<Row>,
+}
+
+impl DeviceResults {
+    pub fn of(id: DeviceId, device: Subject) -> DeviceResults {
+        let text = |param| device.text(param).map(|text| text.trim().to_owned());
+        DeviceResults {
+            id: id.to_string(),
+            platform: text(CL_PLATFORM_NAME),
+            name: text(CL_DEVICE_NAME),
+            uuid: text(CL_DEVICE_UUID_KHR),
+            driver: text(CL_DRIVER_VERSION),
+            compute_units: device.number(CL_DEVICE_MAX_COMPUTE_UNITS),
+            clock: device.number(CL_DEVICE_MAX_CLOCK_FREQUENCY),
+            results: Vec::new(),
+        }
+    }
+
+    pub fn has_failures(&self) -> bool {
+        self.results.iter().any(|row| matches!(row.outcome, Outcome::Failed { .. }))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Row {
+    pub test: Test,
+    pub label: String,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "status", rename_all = "kebab-case")]
+pub enum Outcome {
+    Ok(Figure),
+    /// A time, because nothing was copied.
+    ZeroCopy(Figure),
+    Unsupported,
+    Failed {
+        error: String,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Figure {
+    /// The best sample.
+    pub value: f64,
+    pub unit: String,
+    pub spread: Spread,
+    pub shape: Option<Shape>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Spread {
+    pub samples: usize,
+    pub min: f64,
+    pub median: f64,
+    pub max: f64,
+}
+
+pub fn unit(test: Test) -> &'static str {
+    match test {
+        Test::GlobalBandwidth | Test::TransferBandwidth => "GBPS",
+        Test::ComputeSp | Test::ComputeHp | Test::ComputeDp => "GFLOPS",
+        Test::ComputeInteger | Test::ComputeIntfast => "GIOPS",
+        Test::KernelLatency => "us",
+    }
+}
+
+impl Outcome {
+    pub fn of(test: Test, timing: &Timing) -> Outcome {
+        let (work, is_time) =
+            (timing.work as f64, test == Test::KernelLatency || timing.is_zero_copy);
+        let convert = |&seconds: &f64| match test {
+            _ if timing.is_zero_copy => seconds * 1e6,
+            Test::KernelLatency => seconds * 1e6 / work,
+            _ => work / seconds / 1e9,
+        };
+        let mut values: Vec<f64> = timing.seconds.iter().map(convert).collect();
+        values.sort_by(f64::total_cmp);
+        let samples = values.len();
+        let (min, median, max) = (values[0], values[samples / 2], values[samples - 1]);
+        let figure = Figure {
+            value: if is_time { min } else { max },
+            unit: if is_time { "us" } else { unit(test) }.into(),
+            spread: Spread { samples, min, median, max },
+            shape: timing.shape.clone(),
+        };
+        if timing.is_zero_copy { Outcome::ZeroCopy(figure) } else { Outcome::Ok(figure) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_best_sample_is_the_highest_rate_or_the_shortest_time() {
+        let json = |test, work, is_zero_copy| {
+            let timing =
+                Timing { work, seconds: vec![0.5, 0.125, 0.25], shape: None, is_zero_copy };
+            json!(Outcome::of(test, &timing))
+        };
+        let spread = json!({ "samples": 3, "min": 2.0, "median": 4.0, "max": 8.0 });
+        assert_eq!(
+            json(Test::ComputeSp, 1_000_000_000, false),
+            json!({ "status": "ok", "value": 8.0, "unit": "GFLOPS", "spread": spread, "shape": null })
+        );
+        assert_eq!(json(Test::KernelLatency, 1000, false)["value"], 125.0);
+        assert_eq!(json(Test::TransferBandwidth, 1000, true)["value"], 125_000.0);
+    }
+}

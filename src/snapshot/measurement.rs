@@ -1,0 +1,65 @@
+//! What `peak` asks a device to do, and the times that come back.
+
+use serde::{Deserialize, Serialize};
+
+pub const WIDTHS: [u32; 5] = [1, 2, 4, 8, 16];
+
+/// Saved results know each by its flag's name.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Test {
+    GlobalBandwidth,
+    ComputeSp,
+    ComputeHp,
+    ComputeDp,
+    ComputeInteger,
+    ComputeIntfast,
+    TransferBandwidth,
+    KernelLatency,
+}
+
+/// As much of a test as one call measures.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Part {
+    /// One row of a test with kernels for each of the [`WIDTHS`].
+    Width(u32),
+    /// A write and a read.
+    Copy {
+        blocking: bool,
+    },
+    /// A map for reading and the copy from it, then an unmap and the copy before it.
+    Map,
+    Launch,
+}
+
+/// What launches and buffers are sized by.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Limits {
+    pub is_cpu: bool,
+    /// Whether `fma` is worth trying. Emulated, it is slow to run and takes minutes to compile.
+    pub has_fma: bool,
+    pub compute_units: u64,
+    pub group_size: u64,
+    pub buffer_bytes: u64,
+}
+
+/// One row's verified samples.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Timing {
+    /// The operations, bytes or launches of each sample.
+    pub work: u64,
+    pub seconds: Vec<f64>,
+    pub shape: Option<Shape>,
+    /// Whether the time has nothing to do with the bytes, because none were moved.
+    pub is_zero_copy: bool,
+}
+
+/// One way to write and launch a row's kernel.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shape {
+    /// The operation of a compute kernel, or the order of a bandwidth kernel's reads.
+    pub kernel: String,
+    /// The independent chains of operations or reads in a work item.
+    pub chains: u32,
+    pub work_group_size: u64,
+}

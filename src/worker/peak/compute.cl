@@ -1,0 +1,68 @@
+// Independent chains of multiply-adds. compute.rs defines TYPE, IS_INTEGER and UNROLL, names the
+// kernels, and checks their output. `one` and `zero` are arguments, so nothing can be folded.
+
+#define JOIN_(a, b) a##b
+#define JOIN(a, b) JOIN_(a, b)
+
+#define VECTOR_1 TYPE
+#define VECTOR_2 JOIN(TYPE, 2)
+#define VECTOR_4 JOIN(TYPE, 4)
+#define VECTOR_8 JOIN(TYPE, 8)
+#define VECTOR_16 JOIN(TYPE, 16)
+
+#define LANES_1 0
+#define LANES_2 (int2)(0, 1)
+#define LANES_4 (int4)(0, 1, 2, 3)
+#define LANES_8 (int8)(0, 1, 2, 3, 4, 5, 6, 7)
+#define LANES_16 (int16)(LANES_8, LANES_8 + 8)
+
+#define INTS_1 convert_int
+#define INTS_2 convert_int2
+#define INTS_4 convert_int4
+#define INTS_8 convert_int8
+#define INTS_16 convert_int16
+
+int sum_1(int v) { return v; }
+int sum_2(int2 v) { return v.lo + v.hi; }
+int sum_4(int4 v) { return sum_2(v.lo + v.hi); }
+int sum_8(int8 v) { return sum_4(v.lo + v.hi); }
+int sum_16(int16 v) { return sum_8(v.lo + v.hi); }
+
+// Chains come in pairs. F gets a pair, the chain after it, and one more argument.
+#define PAIRS_2(F, z) F(0, 1, 0, z)
+#define PAIRS_4(F, z) F(0, 1, 2, z) F(2, 3, 0, z)
+#define PAIRS_8(F, z) F(0, 1, 2, z) F(2, 3, 4, z) F(4, 5, 6, z) F(6, 7, 0, z)
+#define PAIRS_12(F, z) \
+    F(0, 1, 2, z) F(2, 3, 4, z) F(4, 5, 6, z) F(6, 7, 8, z) F(8, 9, 10, z) F(10, 11, 0, z)
+
+// Every lane starts from a value of its own, or a compiler could compute one for all.
+#define FIRST(c, W) first + (TYPE)(c * W)
+
+#if IS_INTEGER
+// Steps of x * a + b could be merged in integers, so the chains feed each other. The first of a
+// pair counts, and the second stays at 1.
+#define START(c, d, next, W) VECTOR_##W x##c = FIRST(c, W), x##d = a;
+#define STEP(c, d, next, OP) x##c = OP(x##d, x##d, x##c); x##d = OP(x##next, b, x##d);
+#define B zero
+#else
+#define START(c, d, next, W) VECTOR_##W x##c = FIRST(c, W), x##d = FIRST(d, W);
+#define STEP(c, d, next, OP) x##c = OP(x##c, a, b); x##d = OP(x##d, a, b);
+#define B (one + zero)
+#endif
+
+#define PLUS(c, d, next, W) + INTS_##W(x##c) + INTS_##W(x##d)
+#define TIMES_4(x) x x x x
+#define TIMES_16(x) TIMES_4(TIMES_4(x))
+#define plain(x, y, z) (x * y + z)
+
+#define KERNEL(W, CHAINS, OP)                                                                  \
+    kernel void OP##_##W##_##CHAINS(global uint *out, int loops, int one, int zero) {          \
+        int offset = (int)(get_global_id(0) % 16) - 1024;                                      \
+        VECTOR_##W a = (TYPE)one, b = (TYPE)B;                                                 \
+        VECTOR_##W first = JOIN(convert_, VECTOR_##W)(LANES_##W + offset);                     \
+        PAIRS_##CHAINS(START, W)                                                               \
+        for (int step = 0; step < 16 * loops; step += UNROLL) {                                \
+            JOIN(TIMES_, UNROLL)(PAIRS_##CHAINS(STEP, OP))                                     \
+        }                                                                                      \
+        out[get_global_id(0)] += sum_##W(0 PAIRS_##CHAINS(PLUS, W));                           \
+    }

@@ -1,0 +1,99 @@
+//! The measurements of `clinfo peak`. docs/peak.md says what each one counts.
+
+mod bandwidth;
+mod compute;
+mod contest;
+mod latency;
+mod transfer;
+
+use std::cell::RefCell;
+
+use super::context::Context;
+use super::os;
+use super::program::Program;
+use super::queue::Queue;
+use super::session::Handle;
+use crate::snapshot::{Answer, Cause, DeviceId, Failure, Limits, Part, Test, Timing, Value};
+
+/// What the parts of one test share.
+struct Bench {
+    id: DeviceId,
+    test: Test,
+    limits: Limits,
+    /// The bandwidth test's buffer, once it is filled.
+    data: Option<bandwidth::Data>,
+    program: Result<Program, Failure>,
+    queue: Queue,
+    context: Context,
+}
+
+thread_local! {
+    /// Kept from call to call, and made anew by a new worker. Measurements never overlap.
+    static BENCH: RefCell<Option<Bench>> = const { RefCell::new(None) };
+}
+
+pub fn measure(
+    id: DeviceId,
+    (test, part): (Test, Part),
+    limits: Limits,
+    connect: impl FnOnce() -> Result<(Context, Handle), Failure>,
+) -> Answer {
+    let kept = BENCH.take().filter(|bench| (bench.id, bench.test) == (id, test));
+    let mut bench = match kept {
+        Some(bench) => bench,
+        None => {
+            let (context, device) = connect()?;
+            let queue = Queue::new(&context, device)?;
+            let program = Program::build(&context, device, &source(test, limits));
+            Bench { id, test, limits, data: None, program, queue, context }
+        }
+    };
+    let timings = bench.measure(part);
+    BENCH.set(Some(bench));
+    timings.map(Value::Timings)
+}
+
+fn source(test: Test, limits: Limits) -> String {
+    match test {
+        Test::GlobalBandwidth => include_str!("bandwidth.cl").into(),
+        Test::TransferBandwidth | Test::KernelLatency => include_str!("add.cl").into(),
+        _ => compute::source(test, limits),
+    }
+}
+
+impl Bench {
+    fn measure(&mut self, part: Part) -> Result<Vec<Timing>, Failure> {
+        match part {
+            Part::Width(width) if self.test == Test::GlobalBandwidth => {
+                bandwidth::measure(self, width).map(|timing| vec![timing])
+            }
+            Part::Width(width) => compute::measure(self, width).map(|timing| vec![timing]),
+            Part::Copy { blocking } => transfer::copy(self, blocking),
+            Part::Map => transfer::map(self),
+            Part::Launch => latency::measure(self).map(|timing| vec![timing]),
+        }
+    }
+
+    fn program(&self) -> Result<&Program, Failure> {
+        self.program.as_ref().map_err(Failure::clone)
+    }
+
+    /// The words in a buffer of at most `wanted` bytes, as a power of two. The host must have room
+    /// for `copies` of it, since a device's memory may be the host's.
+    fn buffer_words(&self, wanted: u64, copies: u64) -> usize {
+        const FEWEST_BYTES: u64 = 1 << 16;
+        let spare = os::spare_memory().unwrap_or(2 << 30);
+        let bytes = wanted.min(self.limits.buffer_bytes).min(spare / copies);
+        1 << (bytes.max(FEWEST_BYTES) / 4).ilog2()
+    }
+}
+
+/// Data that no memory controller can compress.
+fn noise(index: usize) -> u32 {
+    let mixed = (index as u32).wrapping_mul(0x9E37_79B9);
+    (mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B).rotate_right(13)
+}
+
+fn verify(is_right: bool, action: &str, complaint: &str) -> Result<(), Failure> {
+    is_right.then_some(()).ok_or_else(|| Failure::new(action, Cause::Wrong(complaint.into())))
+}
