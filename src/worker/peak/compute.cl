@@ -1,4 +1,4 @@
-// Independent chains of multiply-adds. compute.rs defines TYPE, IS_INTEGER and UNROLL, names the
+// Independent chains of multiply-adds. compute.rs defines TYPE and IS_INTEGER, names the
 // kernels, and checks their output. `one` and `zero` are arguments, so nothing can be folded.
 
 #define JOIN_(a, b) a##b
@@ -55,14 +55,19 @@ int sum_16(int16 v) { return sum_8(v.lo + v.hi); }
 #define TIMES_16(x) TIMES_4(TIMES_4(x))
 #define plain(x, y, z) (x * y + z)
 
-#define KERNEL(W, CHAINS, OP)                                                                  \
-    kernel void OP##_##W##_##CHAINS(global uint *out, int loops, int one, int zero) {          \
-        int offset = (int)(get_global_id(0) % 16) - 1024;                                      \
-        VECTOR_##W a = (TYPE)one, b = (TYPE)B;                                                 \
-        VECTOR_##W first = JOIN(convert_, VECTOR_##W)(LANES_##W + offset);                     \
-        PAIRS_##CHAINS(START, W)                                                               \
-        for (int step = 0; step < 16 * loops; step += UNROLL) {                                \
-            JOIN(TIMES_, UNROLL)(PAIRS_##CHAINS(STEP, OP))                                     \
-        }                                                                                      \
-        out[get_global_id(0)] += sum_##W(0 PAIRS_##CHAINS(PLUS, W));                           \
+// A barrier lets pocl vectorize across work items.
+#define PACE_free
+#define PACE_lockstep barrier(CLK_LOCAL_MEM_FENCE);
+
+#define KERNEL(W, CHAINS, OP, PACE, UNROLL)                                                   \
+    kernel void OP##_##PACE##_##W##_##CHAINS(global uint *out, int loops, int one, int zero) { \
+        int offset = (int)(get_global_id(0) % 16) - 1024;                                     \
+        VECTOR_##W a = (TYPE)one, b = (TYPE)B;                                                \
+        VECTOR_##W first = JOIN(convert_, VECTOR_##W)(LANES_##W + offset);                    \
+        PAIRS_##CHAINS(START, W)                                                              \
+        for (int step = 0; step < 16 * loops; step += UNROLL) {                               \
+            TIMES_##UNROLL(PAIRS_##CHAINS(STEP, OP))                                          \
+            PACE_##PACE                                                                       \
+        }                                                                                     \
+        out[get_global_id(0)] += sum_##W(0 PAIRS_##CHAINS(PLUS, W));                          \
     }

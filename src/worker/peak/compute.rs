@@ -13,26 +13,28 @@ fn is_integer(test: Test) -> bool {
     matches!(test, Test::ComputeInteger | Test::ComputeIntfast)
 }
 
-/// The operation and number of chains of each kernel. They are few, because a driver for CPUs takes
-/// far longer to compile one than to time it.
-fn kernels(
-    test: Test,
-    width: u32,
-    Limits { is_cpu, has_fma, .. }: Limits,
-) -> Vec<(&'static str, u32)> {
+/// The operation, pace and number of chains of each kernel. They are few, because a driver for CPUs
+/// takes far longer to compile one than to time it.
+fn kernels(test: Test, width: u32, limits: Limits) -> Vec<(&'static str, &'static str, u32)> {
     // Twelve vectors fill a CPU's pipelines. GPUs, and compilers that vectorize across work
     // items, give each lane a register of its own and want fewer.
     let (many, few) = (12, (8 / width).max(2));
     let operations: &[&str] = match test {
         Test::ComputeInteger => &["plain"],
         Test::ComputeIntfast => &["mad24"],
-        _ if is_cpu && width < 16 => &["plain"],
-        _ if has_fma => &["plain", "mad", "fma"],
+        _ if limits.is_cpu && width < 16 => &["plain"],
+        _ if limits.has_fma => &["plain", "mad", "fma"],
         _ => &["plain", "mad"],
     };
-    let (likely, other) = if is_cpu { (many, few) } else { (few, many) };
-    let other = (if is_cpu { width > 2 } else { width < 8 }).then_some((operations[0], other));
-    operations.iter().map(|&operation| (operation, likely)).chain(other).collect()
+    let (likely, other) = match (limits.is_cpu, width) {
+        (true, 1) => (many, Some(("lockstep", few))),
+        (true, ..8) => (many, None),
+        (true, _) => (many, Some(("free", few))),
+        (false, ..8) => (few, Some(("free", many))),
+        (false, _) => (few, None),
+    };
+    let other = other.map(|(pace, chains)| (operations[0], pace, chains));
+    operations.iter().map(|&operation| (operation, "free", likely)).chain(other).collect()
 }
 
 pub fn source(test: Test, limits: Limits) -> String {
@@ -42,16 +44,14 @@ pub fn source(test: Test, limits: Limits) -> String {
         Test::ComputeDp => ("double", ENABLE_DOUBLE),
         _ => ("int", ""),
     };
-    // A CPU counts loops for free, while a GPU spends an arithmetic slot on it.
-    let (is_integer, unroll) = (u8::from(is_integer(test)), if limits.is_cpu { 4 } else { 16 });
-    let mut source = format!(
-        "{extensions}\n#define TYPE {name}\n#define IS_INTEGER {is_integer}\n\
-         #define UNROLL {unroll}\n{}",
-        include_str!("compute.cl")
-    );
+    let (is_integer, macros) = (u8::from(is_integer(test)), include_str!("compute.cl"));
+    let mut source =
+        format!("{extensions}\n#define TYPE {name}\n#define IS_INTEGER {is_integer}\n{macros}");
     for width in WIDTHS {
-        for (operation, chains) in kernels(test, width, limits) {
-            source += &format!("KERNEL({width}, {chains}, {operation})\n");
+        for (operation, pace, chains) in kernels(test, width, limits) {
+            // A loop's own cost is nothing to a CPU, but an arithmetic slot to a GPU.
+            let unroll = if limits.is_cpu && pace == "free" { 4 } else { 16 };
+            source += &format!("KERNEL({width}, {chains}, {operation}, {pace}, {unroll})\n");
         }
     }
     source
@@ -61,20 +61,22 @@ pub fn measure(bench: &Bench, width: u32) -> Result<Timing, Failure> {
     let Limits { is_cpu, compute_units, .. } = bench.limits;
     // A GPU's compute unit holds up to 2048 work items, and several rounds hide the last one's end.
     let (groups, items_a_unit): (&[u64], u64) =
-        if is_cpu { (&[32], 4096) } else { (&[256, 64, 1024], 8192) };
+        if is_cpu { (&[64], 4096) } else { (&[256, 64, 1024], 8192) };
     let mut entrants = Vec::new();
-    for (place, (operation, chains)) in
+    for (place, (operation, pace, chains)) in
         kernels(bench.test, width, bench.limits).into_iter().enumerate()
     {
         for &group in if place == 0 { groups } else { &groups[..1] } {
-            let kernel = bench.program()?.kernel(&format!("{operation}_{width}_{chains}"))?;
+            let kernel =
+                bench.program()?.kernel(&format!("{operation}_{pace}_{width}_{chains}"))?;
             kernel.set_word(2, 1)?;
             kernel.set_word(3, 0)?;
             let work_group_size = contest::group_size(bench, &kernel, group);
             entrants.push(Entrant {
                 kernel,
                 shape: Shape {
-                    kernel: operation.replace("plain", "a*b+c"),
+                    kernel: operation.replace("plain", "a*b+c")
+                        + if pace == "free" { "" } else { " with barrier" },
                     chains,
                     work_group_size,
                 },
