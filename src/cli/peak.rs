@@ -94,9 +94,8 @@ impl Flags {
         if let Some(Comparison { compared, regressions }) = &comparison {
             regressions.iter().for_each(note);
             note(format_args!(
-                "{compared} figures compared with the baseline; {} regressions beyond {}%",
-                regressions.len(),
-                self.tolerance
+                "figures compared with the baseline: {compared}; regressions: {}",
+                regressions.len()
             ));
         }
         let passed = !results.devices.is_empty()

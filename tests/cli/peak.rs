@@ -128,14 +128,14 @@ fn a_slowdown_since_the_baseline_is_status_1() {
         fs::write(machine.path("old.json"), bytes).unwrap();
         machine.run(&format!("peak --baseline old.json --tolerance 15% {flags}"))
     };
-    against(1e-9, "--transfer-bandwidth").expect(0).says("0 regressions");
+    against(1e-9, "--transfer-bandwidth").expect(0).says("regressions: 0");
     let slower = against(1e9, "--transfer-bandwidth --json").expect(1);
     let json = slower.says("0:0 Xavier: Transfer bandwidth, enqueueWriteBuffer: ").json();
     assert_eq!(
         json["baseline"]["compared"],
         json["baseline"]["regressions"].as_array().unwrap().len()
     );
-    against(1e-9, "--compute-hp").expect(1).says("0 figures compared");
+    against(1e-9, "--compute-hp").expect(1).says("baseline: 0;");
 
     let other = Machine::empty().with_profile("gpu", &(profile("930mx") + SMALL));
     let flags =
