@@ -4,25 +4,21 @@
 #define uint1 uint
 #define as_uint1 as_uint
 
-uint sum_1(uint v) { return v; }
-uint sum_2(uint2 v) { return v.lo + v.hi; }
-uint sum_4(uint4 v) { return sum_2(v.lo + v.hi); }
-uint sum_8(uint8 v) { return sum_4(v.lo + v.hi); }
-uint sum_16(uint16 v) { return sum_8(v.lo + v.hi); }
+SUMS(uint)
 
 // Four chains of reads, APART from each other, that begin at FIRST and move on by STRIDE.
-#define KERNEL(NAME, W, FIRST, APART, STRIDE)                                        \
+#define KERNEL(NAME, W, FIRST, APART, STRIDE)                                           \
     kernel void NAME##_##W(global uint *out, uint loops, global const float##W *data) { \
-        size_t group = get_local_size(0);                                            \
-        global const float##W *at = data + FIRST;                                    \
-        uint##W a = 0, b = 0, c = 0, d = 0;                                          \
-        for (uint loop = 0; loop < loops; loop++, at += STRIDE) {                    \
-            a += as_uint##W(at[0]);                                                  \
-            b += as_uint##W(at[APART]);                                              \
-            c += as_uint##W(at[APART * 2]);                                          \
-            d += as_uint##W(at[APART * 3]);                                          \
-        }                                                                            \
-        out[get_global_id(0)] += sum_##W(a + b + c + d);                             \
+        size_t group = get_local_size(0);                                               \
+        global const float##W *at = data + FIRST;                                       \
+        uint##W a = 0, b = 0, c = 0, d = 0;                                             \
+        for (uint loop = 0; loop < loops; loop++, at += STRIDE) {                       \
+            a += as_uint##W(at[0]);                                                     \
+            b += as_uint##W(at[APART]);                                                 \
+            c += as_uint##W(at[APART * 2]);                                             \
+            d += as_uint##W(at[APART * 3]);                                             \
+        }                                                                               \
+        out[get_global_id(0)] += sum_##W(a + b + c + d);                                \
     }
 
 // A CPU wants each work item to walk through memory, and a GPU neighbours to read side by side.

@@ -1,5 +1,5 @@
-// Independent chains of multiply-adds. compute.rs defines TYPE and IS_INTEGER, names the
-// kernels, and checks their output. `one` and `zero` are arguments, so nothing can be folded.
+// Independent chains of multiply-adds. compute.rs defines TYPE and IS_INTEGER, names the kernels,
+// and checks their output. `one` and `zero` are arguments, so nothing can be folded.
 
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
@@ -22,11 +22,7 @@
 #define INTS_8 convert_int8
 #define INTS_16 convert_int16
 
-int sum_1(int v) { return v; }
-int sum_2(int2 v) { return v.lo + v.hi; }
-int sum_4(int4 v) { return sum_2(v.lo + v.hi); }
-int sum_8(int8 v) { return sum_4(v.lo + v.hi); }
-int sum_16(int16 v) { return sum_8(v.lo + v.hi); }
+SUMS(int)
 
 // Chains come in pairs. F gets a pair, the chain after it, and one more argument.
 #define PAIRS_2(F, z) F(0, 1, 0, z)
@@ -59,15 +55,15 @@ int sum_16(int16 v) { return sum_8(v.lo + v.hi); }
 #define PACE_free
 #define PACE_lockstep barrier(CLK_LOCAL_MEM_FENCE);
 
-#define KERNEL(W, CHAINS, OP, PACE, UNROLL)                                                   \
+#define KERNEL(W, CHAINS, OP, PACE, UNROLL)                                                    \
     kernel void OP##_##PACE##_##W##_##CHAINS(global uint *out, int loops, int one, int zero) { \
-        int offset = (int)(get_global_id(0) % 16) - 1024;                                     \
-        VECTOR_##W a = (TYPE)one, b = (TYPE)B;                                                \
-        VECTOR_##W first = JOIN(convert_, VECTOR_##W)(LANES_##W + offset);                    \
-        PAIRS_##CHAINS(START, W)                                                              \
-        for (int step = 0; step < 16 * loops; step += UNROLL) {                               \
-            TIMES_##UNROLL(PAIRS_##CHAINS(STEP, OP))                                          \
-            PACE_##PACE                                                                       \
-        }                                                                                     \
-        out[get_global_id(0)] += sum_##W(0 PAIRS_##CHAINS(PLUS, W));                          \
+        int offset = (int)(get_global_id(0) % 16) - 1024;                                      \
+        VECTOR_##W a = (TYPE)one, b = (TYPE)B;                                                 \
+        VECTOR_##W first = JOIN(convert_, VECTOR_##W)(LANES_##W + offset);                     \
+        PAIRS_##CHAINS(START, W)                                                               \
+        for (int step = 0; step < 16 * loops; step += UNROLL) {                                \
+            TIMES_##UNROLL(PAIRS_##CHAINS(STEP, OP))                                           \
+            PACE_##PACE                                                                        \
+        }                                                                                      \
+        out[get_global_id(0)] += sum_##W(0 PAIRS_##CHAINS(PLUS, W));                           \
     }

@@ -15,6 +15,8 @@ use super::queue::Queue;
 use super::session::Handle;
 use crate::snapshot::{Answer, Cause, DeviceId, Failure, Limits, Part, Test, Timing, Value};
 
+const SUMS: &str = include_str!("sum.cl");
+
 /// What the parts of one test share.
 struct Bench {
     id: DeviceId,
@@ -55,9 +57,9 @@ pub fn measure(
 
 fn source(test: Test, limits: Limits) -> String {
     match test {
-        Test::GlobalBandwidth => include_str!("bandwidth.cl").into(),
+        Test::GlobalBandwidth => [SUMS, include_str!("bandwidth.cl")].concat(),
         Test::TransferBandwidth | Test::KernelLatency => include_str!("add.cl").into(),
-        _ => compute::source(test, limits),
+        _ => [SUMS, &compute::source(test, limits)].concat(),
     }
 }
 
