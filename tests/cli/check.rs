@@ -197,15 +197,20 @@ fn junit_fails_exactly_when_the_check_does() {
 fn run_passes_on_real_devices_in_the_precisions_required() {
     for (driver, flags, types) in [
         (Driver::Pocl, "--require fp64", "uint, float, double"),
-        (Driver::Oclgrind, "--extension cl_khr_fp64", "uint, float, double"),
-        (Driver::Oclgrind, "--require fp16=no", "uint, float"),
+        (Driver::Pocl, "--extension cl_khr_fp64", "uint, float, double"),
+        (Driver::Pocl, "--require extensions!=cl_amd_fp64", "uint, float"),
         (Driver::Rusticl, "", "uint, float"),
     ] {
-        let machine = Machine::real(driver).env("OCLGRIND_DATA_RACES", "1");
-        let run = machine.run(&format!("check --run {flags}")).expect(0);
-        let run = run.prints(&format!(": ok; test kernel verified in {types}\n"));
-        assert!(!run.stderr.contains("Kernel: trial"), "{}", run.stderr);
+        let run = Machine::real(driver).run(&format!("check --run {flags}")).expect(0);
+        run.prints(&format!(": ok; test kernel verified in {types}\n"));
     }
+}
+
+#[test]
+#[ignore = "not every distribution has Oclgrind; tests/run runs it where it can"]
+fn oclgrind_finds_no_fault_in_the_test_kernel() {
+    let machine = Machine::real(Driver::Oclgrind).env("OCLGRIND_DATA_RACES", "1");
+    assert_eq!(machine.run("check --run --require fp64").expect(0).stderr, "");
 }
 
 #[test]
@@ -217,9 +222,9 @@ fn run_verifies_half_precision() {
 
 #[test]
 fn every_matching_device_must_compute() {
-    let machine = Machine::simulated("xavier", "").with(Driver::Oclgrind);
+    let machine = Machine::simulated("xavier", "").with(Driver::Rusticl);
     let cell = "Xavier: test kernel failed: <wrong result: run kernel : 1024 of 1024 uint values";
-    machine.run("check --run").expect(1).prints(cell).prints("Simulator: ok").says("failed on 1");
+    machine.run("check --run").expect(1).prints(cell).prints("bits): ok").says("failed on 1");
     machine.run("check --run --type cpu").expect(0).prints("Xavier: type gpu != cpu");
 }
 
@@ -234,9 +239,8 @@ fn run_outlives_its_driver() {
         ("enqueue exit0", 3, "<crashed: run kernel : exit(0)>"),
         ("enqueue hang", 3, "<timed out: run kernel : no answer in 3 s>"),
     ] {
-        let machine =
-            Machine::simulated("xavier", &format!("fault {fault}")).with(Driver::Oclgrind);
-        machine.run("check --run --timeout 3").expect(status).prints(cell).prints("Simulator: ok");
+        let machine = Machine::simulated("xavier", &format!("fault {fault}")).with(Driver::Rusticl);
+        machine.run("check --run --timeout 3").expect(status).prints(cell).prints("bits): ok");
     }
 }
 

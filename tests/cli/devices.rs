@@ -35,10 +35,10 @@ fn each_format_has_its_own_kind_of_value() {
 
 #[test]
 fn the_usual_table_fits_80_columns() {
-    let all = profile_names().iter().fold(Machine::real(Driver::Oclgrind), |machine, name| {
+    let all = profile_names().iter().fold(Machine::real(Driver::Pocl), |machine, name| {
         machine.with_profile(name, &profile(name))
     });
-    let table = all.run("devices").expect(0).prints("Oclgrind").prints("31.18GiB").stdout;
+    let table = all.run("devices").expect(0).prints(" cpu ").prints("31.18GiB").stdout;
     assert!(table.lines().all(|line| line.chars().count() <= 80), "{table}");
 }
 

@@ -160,6 +160,7 @@ fn pocl_is_compatible() {
 }
 
 #[test]
+#[ignore = "not every distribution has Oclgrind; tests/run runs it where it can"]
 fn oclgrind_is_compatible() {
     compare_real(Driver::Oclgrind);
 }

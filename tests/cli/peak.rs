@@ -19,7 +19,8 @@ fn rows(json: &Value) -> &Vec<Value> {
 }
 
 #[test]
-fn the_text_has_clpeaks_layout_and_the_kernels_are_clean() {
+#[ignore = "not every distribution has Oclgrind; tests/run runs it where it can"]
+fn the_text_has_clpeaks_layout_and_oclgrind_finds_no_fault() {
     let machine = small_oclgrind().env("OCLGRIND_DATA_RACES", "1").env("OCLGRIND_CHECK_API", "1");
     let run = machine.run("peak").expect(0);
     let complaints = run.stderr.lines().filter(|line| !line.starts_with("clinfo: waiting"));
