@@ -79,12 +79,11 @@ impl Flags {
         let baseline = self.read_baseline(&tests)?;
         let plan = Plan { selection, wants: PARAMS.map(Into::into).into(), ..Plan::default() };
         let mut probe = console.survey(&plan)?;
-        let Some(results) = self.measure(&mut probe, &plan.selection, &tests, console)? else {
-            return Ok(Status::Done);
-        };
+        let results = self.measure(&mut probe, &plan.selection, &tests, console)?;
         let snapshot = probe.finish();
 
-        let comparison = baseline.map(|old| Comparison::of(&old, &results, self.tolerance));
+        let comparison = baseline
+            .map(|old| Comparison::of(&old, &results, self.device.is_empty(), self.tolerance));
         let status = console.conclude(&snapshot, &plan.selection, |out| {
             let mut json = json!(results);
             json["faults"] = snapshot.faults.iter().map(Fault::to_json).collect();
@@ -125,27 +124,25 @@ impl Flags {
             .collect()
     }
 
-    /// The part of the baseline that this run covers.
+    /// The baseline's rows for these tests.
     fn read_baseline(&self, tests: &[Test]) -> anyhow::Result<Option<Results>> {
         let Some(path) = &self.baseline else { return Ok(None) };
         let mut old = baseline::read(path)
             .with_context(|| format!("cannot use {} as a baseline", path.display()))?;
-        let chosen: Vec<String> = self.device.iter().map(ToString::to_string).collect();
-        old.devices.retain(|device| chosen.is_empty() || chosen.contains(&device.id));
         old.devices
             .iter_mut()
             .for_each(|device| device.results.retain(|row| tests.contains(&row.test)));
         Ok(Some(old))
     }
 
-    /// Prints the text as it goes. `None` if its reader has left, and no baseline needs the rest.
+    /// Prints the text as it goes. It stops if the reader has left and no baseline needs the rest.
     fn measure(
         &self,
         probe: &mut Probe,
         selection: &Selection,
         tests: &[Test],
         console: &mut Console,
-    ) -> anyhow::Result<Option<Results>> {
+    ) -> anyhow::Result<Results> {
         let devices = probe.snapshot.devices(selection);
         let devices: Vec<_> =
             devices.map(|(id, d)| (id, Candidate::of(id, d), DeviceResults::of(id, d))).collect();
@@ -170,16 +167,18 @@ impl Flags {
                 bar.set_message(format!("{id} {}", text::title(test)));
                 for row in candidate.rows(probe, test) {
                     bar.inc(1);
-                    if !show(text::row(&row))? {
-                        return Ok(None);
-                    }
+                    let goes_on = show(text::row(&row))?;
                     device.results.push(row);
+                    if !goes_on {
+                        measured.push(device);
+                        return Ok(Results::new(measured));
+                    }
                 }
             }
             show("\n".into())?;
             measured.push(device);
         }
-        Ok(Some(Results::new(measured)))
+        Ok(Results::new(measured))
     }
 }
 

@@ -55,15 +55,21 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// `old` holds just the devices and tests that were to be measured.
-    pub fn of(old: &Results, new: &Results, tolerance_percent: f64) -> Comparison {
+    /// `old` holds just the tests that were run. Unless `new` is of all devices, none is missed.
+    pub fn of(
+        old: &Results,
+        new: &Results,
+        all_devices: bool,
+        tolerance_percent: f64,
+    ) -> Comparison {
         let mut comparison = Comparison::default();
         for (before, after) in old.devices.iter().zip(pair(&old.devices, &new.devices)) {
             let who = |device: &DeviceResults| {
                 format!("{} {}", device.id, device.name.as_deref().unwrap_or("(no name)"))
             };
             let Some(after) = after else {
-                comparison.regressions.push(format!("{}: the device is gone", who(before)));
+                let gone = format!("{}: the device is gone", who(before));
+                comparison.regressions.extend(all_devices.then_some(gone));
                 continue;
             };
             for (row, then) in before.results.iter().filter_map(|row| Some((row, figure(row)?))) {
@@ -133,7 +139,7 @@ mod tests {
         let mut json = serde_json::from_str(VERSION_1).unwrap();
         change(&mut json);
         let [old, new] = [VERSION_1, &json.to_string()].map(|text| parse(text).unwrap());
-        Comparison::of(&old, &new, tolerance).regressions
+        Comparison::of(&old, &new, true, tolerance).regressions
     }
 
     fn scaling(label: &str, factor: f64) -> impl Fn(&mut Value) {
@@ -180,7 +186,7 @@ mod tests {
         fn a_damaged_file_is_refused_or_equals_itself(at in 0..VERSION_1.len(), junk in "[-0-9e\",:{}\\[\\]a]{0,3}") {
             let text = format!("{}{junk}{}", &VERSION_1[..at], &VERSION_1[at + 1..]);
             if let Ok(results) = parse(&text) {
-                prop_assert!(Comparison::of(&results, &results, 0.0).compared > 0);
+                prop_assert!(Comparison::of(&results, &results, true, 0.0).compared > 0);
             }
         }
     }

@@ -26,7 +26,7 @@ pub const TESTS: [Test; 8] = [
 ];
 
 /// What is asked of each device before it is measured.
-pub const PARAMS: [&Param; 13] = [
+pub const PARAMS: [&Param; 14] = [
     CL_PLATFORM_NAME,
     CL_DEVICE_NAME,
     CL_DEVICE_UUID_KHR,
@@ -40,6 +40,7 @@ pub const PARAMS: [&Param; 13] = [
     CL_DEVICE_MAX_WORK_ITEM_SIZES,
     CL_DEVICE_MAX_MEM_ALLOC_SIZE,
     CL_DEVICE_GLOBAL_MEM_SIZE,
+    CL_DEVICE_HOST_UNIFIED_MEMORY,
 ];
 
 /// Each call of a test, with the labels of the rows that it gives.
@@ -88,6 +89,8 @@ impl Candidate {
         let limits = Limits {
             is_cpu: number(CL_DEVICE_TYPE, 0) & (TYPE_CPU | TYPE_GPU) == TYPE_CPU,
             has_fma: number(CL_DEVICE_SINGLE_FP_CONFIG, 0) & FP_FMA != 0,
+            has_own_memory: device.number(CL_DEVICE_HOST_UNIFIED_MEMORY) == Some(0)
+                && number(CL_DEVICE_TYPE, 0) & TYPE_CPU == 0,
             compute_units: number(CL_DEVICE_MAX_COMPUTE_UNITS, 16).min(2048),
             group_size: number(CL_DEVICE_MAX_WORK_GROUP_SIZE, 64)
                 .min(*first_dimension.unwrap_or(&64)),

@@ -82,6 +82,7 @@ pub struct Figure {
     pub unit: String,
     pub spread: Spread,
     pub shape: Option<Shape>,
+    pub buffer_bytes: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -119,6 +120,7 @@ impl Outcome {
             unit: if is_time { "us" } else { unit(test) }.into(),
             spread: Spread { samples, min, median, max },
             shape: timing.shape.clone(),
+            buffer_bytes: timing.buffer_bytes,
         };
         if timing.is_zero_copy { Outcome::ZeroCopy(figure) } else { Outcome::Ok(figure) }
     }
@@ -134,13 +136,14 @@ mod tests {
     fn the_best_sample_is_the_highest_rate_or_the_shortest_time() {
         let json = |test, work, is_zero_copy| {
             let timing =
-                Timing { work, seconds: vec![0.5, 0.125, 0.25], shape: None, is_zero_copy };
+                Timing { work, seconds: vec![0.5, 0.125, 0.25], is_zero_copy, ..Timing::default() };
             json!(Outcome::of(test, &timing))
         };
         let spread = json!({ "samples": 3, "min": 2.0, "median": 4.0, "max": 8.0 });
         assert_eq!(
             json(Test::ComputeSp, 1_000_000_000, false),
-            json!({ "status": "ok", "value": 8.0, "unit": "GFLOPS", "spread": spread, "shape": null })
+            json!({ "status": "ok", "value": 8.0, "unit": "GFLOPS", "spread": spread,
+                "shape": null, "buffer_bytes": null })
         );
         assert_eq!(json(Test::KernelLatency, 1000, false)["value"], 125.0);
         assert_eq!(json(Test::TransferBandwidth, 1000, true)["value"], 125_000.0);

@@ -38,18 +38,21 @@ pub struct Limits {
     pub is_cpu: bool,
     /// Whether `fma` is worth trying. Emulated, it is slow to run and takes minutes to compile.
     pub has_fma: bool,
+    /// Whether its buffers are known to take none of the host's memory.
+    pub has_own_memory: bool,
     pub compute_units: u64,
     pub group_size: u64,
     pub buffer_bytes: u64,
 }
 
 /// One row's verified samples.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Timing {
     /// The operations, bytes or launches of each sample.
     pub work: u64,
     pub seconds: Vec<f64>,
     pub shape: Option<Shape>,
+    pub buffer_bytes: Option<u64>,
     /// Whether the time has nothing to do with the bytes, because none were moved.
     pub is_zero_copy: bool,
 }

@@ -152,7 +152,7 @@ fn a_closed_pipe_is_quiet_and_a_full_disk_is_an_error() {
         "devices --format csv",
         "check",
         "fields",
-        "peak",
+        "peak --compute-hp",
     ] {
         let (_, closed) = io::pipe().unwrap();
         assert_eq!(Run::of(machine.command(flags).stdout(closed)).expect(0).stderr, "");

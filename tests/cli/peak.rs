@@ -107,6 +107,23 @@ fn a_failed_test_fails_alone() {
 }
 
 #[test]
+fn a_closed_pipe_ends_the_run_but_keeps_its_status() {
+    let (_, closed) = std::io::pipe().unwrap();
+    let machine = Machine::simulated("xavier", "fault enqueue segv");
+    let run = Run::of(machine.command("peak --compute-sp --compute-dp").stdout(closed)).expect(3);
+    assert_eq!(run.stderr.matches("SIGSEGV").count(), 1);
+}
+
+#[test]
+fn transfers_say_when_they_may_mislead() {
+    let machine = Machine::simulated("xavier", "");
+    let script = r#"ulimit -d 60000 && "$0" peak --transfer-bandwidth --json"#;
+    let run = Run::of(machine.program("sh").args(["-c", script, env!("CARGO_BIN_EXE_clinfo")]));
+    let json = run.expect(0).says("memory is short").says("may not have left the host").json();
+    assert!(rows(&json)[0]["buffer_bytes"].as_u64().unwrap() < 16 << 20);
+}
+
+#[test]
 fn nothing_to_measure_is_a_failure() {
     Machine::empty().run("peak").expect(1).says("no OpenCL platform");
     let machine = Machine::simulated("xavier", SMALL);
@@ -123,13 +140,14 @@ fn a_slowdown_since_the_baseline_is_status_1() {
         for row in scaled["devices"][0]["results"].as_array_mut().unwrap() {
             row["value"] = json!(row["value"].as_f64().unwrap() * factor);
         }
+        scaled["devices"][0]["id"] = json!("7:7");
         // As PowerShell saves it.
         let text = format!("\u{feff}{scaled:#}").replace('\n', "\r\n");
         let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
         fs::write(machine.path("old.json"), bytes).unwrap();
         machine.run(&format!("peak --baseline old.json --tolerance 15% {flags}"))
     };
-    against(1e-9, "--transfer-bandwidth").expect(0).says("regressions: 0");
+    against(1e-9, "--transfer-bandwidth -d 0:0").expect(0).says("regressions: 0");
     let slower = against(1e9, "--transfer-bandwidth --json").expect(1);
     let json = slower.says("0:0 Xavier: Transfer bandwidth, enqueueWriteBuffer: ").json();
     assert_eq!(
@@ -141,7 +159,7 @@ fn a_slowdown_since_the_baseline_is_status_1() {
     let other = Machine::empty().with_profile("gpu", &(profile("930mx") + SMALL));
     let flags =
         format!("peak --transfer-bandwidth --baseline {}", machine.path("old.json").display());
-    other.run(&flags).expect(1).says("0:0 Xavier: the device is gone");
+    other.run(&flags).expect(1).says("7:7 Xavier: the device is gone");
 }
 
 #[test]

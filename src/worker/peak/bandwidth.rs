@@ -5,7 +5,6 @@ use super::{Bench, noise};
 use crate::snapshot::{Failure, Limits, Shape, Timing};
 use crate::worker::queue::Buffer;
 
-const WANTED_BYTES: u64 = 1 << 30;
 const CHUNK_WORDS: usize = 1 << 20;
 const CHAINS: u32 = 4;
 
@@ -16,7 +15,7 @@ pub struct Data {
 }
 
 fn fill(bench: &Bench) -> Result<Data, Failure> {
-    let words = bench.buffer_words(WANTED_BYTES, 2);
+    let words = bench.words;
     let buffer = Buffer::new(&bench.context, 4 * words)?;
     let (mut sums, mut sum, mut start) = (Vec::new(), 0, 0);
     while start < words {
@@ -54,7 +53,7 @@ fn read(bench: &Bench, data: &Data, width: u32) -> Result<Timing, Failure> {
         ],
     };
     let words_a_loop = u64::from(CHAINS * width);
-    let all_loops = (1 << (data.sums.len() - 1)) / words_a_loop;
+    let all_loops = bench.words as u64 / words_a_loop;
     let mut entrants = Vec::new();
     for &(order, group, items_a_unit) in shapes {
         let kernel = bench.program()?.kernel(&format!("{order}_{width}"))?;
@@ -68,10 +67,11 @@ fn read(bench: &Bench, data: &Data, width: u32) -> Result<Timing, Failure> {
             most_items,
             most_loops: all_loops / most_items,
             work: 4 * words_a_loop,
+            is_right: Box::new(move |launch, words| {
+                let sum = data.sums[(launch.items * launch.loops * words_a_loop).ilog2() as usize];
+                total(words) == sum.wrapping_mul(launch.repeats as u32)
+            }),
         });
     }
-    contest::fastest(bench, &entrants, &|_, launch, words| {
-        let sum = data.sums[(launch.items * launch.loops * words_a_loop).ilog2() as usize];
-        total(words) == sum.wrapping_mul(launch.repeats as u32)
-    })
+    Ok(Timing { buffer_bytes: Some(4 * bench.words as u64), ..contest::fastest(bench, &entrants)? })
 }

@@ -1,5 +1,5 @@
-// Independent chains of multiply-adds. compute.rs defines TYPE and IS_INTEGER, names the kernels,
-// and checks their output. `one` and `zero` are arguments, so nothing can be folded.
+// Independent chains of multiply-adds. compute.rs defines TYPE, names the kernels and checks their
+// output. `one` and `zero` are arguments, so nothing can be folded.
 
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
@@ -34,36 +34,31 @@ SUMS(int)
 // Every lane starts from a value of its own, or a compiler could compute one for all.
 #define FIRST(c, W) first + (TYPE)(c * W)
 
-#if IS_INTEGER
-// Steps of x * a + b could be merged in integers, so the chains feed each other. The first of a
-// pair counts, and the second stays at 1.
-#define START(c, d, next, W) VECTOR_##W x##c = FIRST(c, W), x##d = a;
-#define STEP(c, d, next, OP) x##c = OP(x##d, x##d, x##c); x##d = OP(x##next, b, x##d);
-#define B zero
-#else
-#define START(c, d, next, W) VECTOR_##W x##c = FIRST(c, W), x##d = FIRST(d, W);
-#define STEP(c, d, next, OP) x##c = OP(x##c, a, b); x##d = OP(x##d, a, b);
-#define B (one + zero)
-#endif
+// Each chain counts by itself.
+#define START_scale(c, d, next, W) VECTOR_##W x##c = FIRST(c, W), x##d = FIRST(d, W);
+#define STEP_scale(c, d, next, OP) x##c = OP(x##c, a, b); x##d = OP(x##d, a, b);
+#define B_scale (one + zero)
+
+// The chains feed each other, so that steps cannot be merged even in integers. The first of a pair
+// counts, and the second stays at 1. Some GPUs issue two such accumulations at once.
+#define START_ring(c, d, next, W) VECTOR_##W x##c = FIRST(c, W), x##d = a;
+#define STEP_ring(c, d, next, OP) x##c = OP(x##d, x##d, x##c); x##d = OP(x##next, b, x##d);
+#define B_ring zero
 
 #define PLUS(c, d, next, W) + INTS_##W(x##c) + INTS_##W(x##d)
 #define TIMES_4(x) x x x x
 #define TIMES_16(x) TIMES_4(TIMES_4(x))
 #define plain(x, y, z) (x * y + z)
 
-// A barrier lets pocl vectorize across work items.
-#define PACE_free
-#define PACE_lockstep barrier(CLK_LOCAL_MEM_FENCE);
-
-#define KERNEL(W, CHAINS, OP, PACE, UNROLL)                                                    \
-    kernel void OP##_##PACE##_##W##_##CHAINS(global uint *out, int loops, int one, int zero) { \
-        int offset = (int)(get_global_id(0) % 16) - 1024;                                      \
-        VECTOR_##W a = (TYPE)one, b = (TYPE)B;                                                 \
-        VECTOR_##W first = JOIN(convert_, VECTOR_##W)(LANES_##W + offset);                     \
-        PAIRS_##CHAINS(START, W)                                                               \
-        for (int step = 0; step < 16 * loops; step += UNROLL) {                                \
-            TIMES_##UNROLL(PAIRS_##CHAINS(STEP, OP))                                           \
-            PACE_##PACE                                                                        \
-        }                                                                                      \
-        out[get_global_id(0)] += sum_##W(0 PAIRS_##CHAINS(PLUS, W));                           \
+#define KERNEL(NAME, W, CHAINS, OP, FORM, UNROLL, BARRIER)                 \
+    kernel void NAME(global uint *out, int loops, int one, int zero) {     \
+        int offset = (int)(get_global_id(0) % 16) - 1024;                  \
+        VECTOR_##W a = (TYPE)one, b = (TYPE)B_##FORM;                      \
+        VECTOR_##W first = JOIN(convert_, VECTOR_##W)(LANES_##W + offset); \
+        PAIRS_##CHAINS(START_##FORM, W)                                    \
+        for (int step = 0; step < 16 * loops; step += UNROLL) {            \
+            TIMES_##UNROLL(PAIRS_##CHAINS(STEP_##FORM, OP))                \
+            if (BARRIER) barrier(CLK_LOCAL_MEM_FENCE);                     \
+        }                                                                  \
+        out[get_global_id(0)] += sum_##W(0 PAIRS_##CHAINS(PLUS, W));       \
     }

@@ -65,7 +65,7 @@ pub struct Launch {
 }
 
 /// A kernel whose first arguments are a word to add to for each work item, and a loop count.
-pub struct Entrant {
+pub struct Entrant<'a> {
     pub kernel: Kernel,
     pub shape: Shape,
     /// A lap grows first to this many work items, then to this many loops, then by repeats.
@@ -73,6 +73,7 @@ pub struct Entrant {
     pub most_loops: u64,
     /// The operations or bytes of one loop of one work item.
     pub work: u64,
+    pub is_right: Judge<'a>,
 }
 
 /// The wanted work-group size, or the largest power of two that the kernel can have.
@@ -81,7 +82,7 @@ pub fn group_size(bench: &Bench, kernel: &Kernel, wanted: u64) -> u64 {
     1 << wanted.min(bench.limits.group_size).min(own).max(1).ilog2()
 }
 
-impl Entrant {
+impl Entrant<'_> {
     /// `size` is a power of two.
     fn launch(&self, size: u64) -> Launch {
         let group = self.shape.work_group_size;
@@ -98,11 +99,11 @@ impl Entrant {
 }
 
 /// Whether the words that a launch left are right.
-pub type Judge<'a> = &'a dyn Fn(&Entrant, Launch, &[u32]) -> bool;
+type Judge<'a> = Box<dyn Fn(Launch, &[u32]) -> bool + 'a>;
 
 /// Samples the fastest entrant. One that the driver refuses is passed over if another runs, but a
 /// wrong result fails them all.
-pub fn fastest(bench: &Bench, entrants: &[Entrant], judge: Judge) -> Result<Timing, Failure> {
+pub fn fastest(bench: &Bench, entrants: &[Entrant]) -> Result<Timing, Failure> {
     let most_items = entrants.iter().map(|entrant| entrant.launch(1 << 62).items).max();
     let out = Buffer::new(&bench.context, 4 * most_items.unwrap_or(1) as usize)?;
     let lap = |entrant: &Entrant, size| {
@@ -115,7 +116,7 @@ pub fn fastest(bench: &Bench, entrants: &[Entrant], judge: Judge) -> Result<Timi
         let seconds = bench.queue.run(&entrant.kernel, words.len(), group, launch.repeats)?;
         bench.queue.read(&out, &mut words, true)?;
         super::verify(
-            judge(entrant, launch, &words),
+            (entrant.is_right)(launch, &words),
             "run kernel",
             "its output is not as computed",
         )?;
@@ -142,7 +143,7 @@ pub fn fastest(bench: &Bench, entrants: &[Entrant], judge: Judge) -> Result<Timi
     };
     let (size, seconds) = sample_from(size, |size| lap(winner, size))?;
     let shape = Some(winner.shape.clone());
-    Ok(Timing { work: winner.work(size), seconds, shape, is_zero_copy: false })
+    Ok(Timing { work: winner.work(size), seconds, shape, ..Timing::default() })
 }
 
 #[cfg(test)]

@@ -17,5 +17,5 @@ pub fn measure(bench: &Bench) -> Result<Timing, Failure> {
         Ok(seconds)
     };
     let (work, seconds) = contest::sample_from(1, lap)?;
-    Ok(Timing { work, seconds, shape: None, is_zero_copy: false })
+    Ok(Timing { work, seconds, ..Timing::default() })
 }

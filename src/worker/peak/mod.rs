@@ -14,6 +14,7 @@ use super::program::Program;
 use super::queue::Queue;
 use super::session::Handle;
 use crate::snapshot::{Answer, Cause, DeviceId, Failure, Limits, Part, Test, Timing, Value};
+use crate::terminal::note;
 
 const SUMS: &str = include_str!("sum.cl");
 
@@ -22,6 +23,7 @@ struct Bench {
     id: DeviceId,
     test: Test,
     limits: Limits,
+    words: usize,
     /// The bandwidth test's buffer, once it is filled.
     data: Option<bandwidth::Data>,
     program: Result<Program, Failure>,
@@ -47,7 +49,8 @@ pub fn measure(
             let (context, device) = connect()?;
             let queue = Queue::new(&context, device)?;
             let program = Program::build(&context, device, &source(test, limits));
-            Bench { id, test, limits, data: None, program, queue, context }
+            let words = buffer_words(test, limits);
+            Bench { id, test, limits, words, data: None, program, queue, context }
         }
     };
     let timings = bench.measure(part);
@@ -79,15 +82,28 @@ impl Bench {
     fn program(&self) -> Result<&Program, Failure> {
         self.program.as_ref().map_err(Failure::clone)
     }
+}
 
-    /// The words in a buffer of at most `wanted` bytes, as a power of two. The host must have room
-    /// for `copies` of it, since a device's memory may be the host's.
-    fn buffer_words(&self, wanted: u64, copies: u64) -> usize {
-        const FEWEST_BYTES: u64 = 1 << 16;
-        let spare = os::spare_memory().unwrap_or(2 << 30);
-        let bytes = wanted.min(self.limits.buffer_bytes).min(spare / copies);
-        1 << (bytes.max(FEWEST_BYTES) / 4).ilog2()
+/// The size of the test's large buffer, as a power of two.
+fn buffer_words(test: Test, limits: Limits) -> usize {
+    const FEWEST_BYTES: u64 = 1 << 16;
+    // The host needs room for the copies that it may hold, and as much again.
+    let (wanted, copies) = match test {
+        Test::GlobalBandwidth => (1 << 30, if limits.has_own_memory { 0 } else { 2 }),
+        Test::TransferBandwidth => (256 << 20, 4),
+        _ => return 0,
+    };
+    let room = os::spare_memory().unwrap_or(4 << 30).checked_div(copies).unwrap_or(wanted);
+    let power_of_two = |bytes: u64| 1u64 << bytes.max(FEWEST_BYTES).ilog2();
+    let allowed = power_of_two(wanted.min(limits.buffer_bytes));
+    let bytes = power_of_two(allowed.min(room));
+    if bytes < allowed {
+        let kib = bytes >> 10;
+        note(format_args!(
+            "memory is short, so the buffer has {kib} KiB; caches may inflate the rates"
+        ));
     }
+    (bytes / 4) as usize
 }
 
 /// Data that no memory controller can compress.
