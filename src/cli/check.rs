@@ -83,10 +83,7 @@ impl Flags {
             let written = fs::write(path, junit::report(&verdict));
             written.with_context(|| format!("cannot write {}", path.display()))?;
         }
-        Ok(match status? {
-            Status::Done if !verdict.passed() => Status::No,
-            status => status,
-        })
+        Ok(status?.with_verdict(verdict.passed()))
     }
 }
 

@@ -33,6 +33,13 @@ pub enum Status {
     DriverFault = 3,
 }
 
+impl Status {
+    /// Adds a command's own verdict, which a driver's fault outranks.
+    fn with_verdict(self, passed: bool) -> Status {
+        if self == Status::Done && !passed { Status::No } else { self }
+    }
+}
+
 /// Show the properties of all OpenCL platforms and devices
 #[derive(Parser)]
 #[command(name = "clinfo", bin_name = "clinfo", version = concat!("version ", env!("CARGO_PKG_VERSION")))]

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::filter::parse_device;
 use super::{Console, Status};
 use crate::peak::baseline::{self, Comparison};
-use crate::peak::{Candidate, DeviceResults, PARAMS, Results, TESTS, parts, text};
+use crate::peak::{Candidate, DeviceResults, PARAMS, Results, parts, text};
 use crate::probe::Probe;
 use crate::snapshot::{DeviceId, Fault, Plan, Selection, Test};
 use crate::terminal::{note, write_json};
@@ -85,10 +85,13 @@ impl Flags {
         let comparison = baseline
             .map(|old| Comparison::of(&old, &results, self.device.is_empty(), self.tolerance));
         let status = console.conclude(&snapshot, &plan.selection, |out| {
+            if !self.json {
+                return Ok(());
+            }
             let mut json = json!(results);
             json["faults"] = snapshot.faults.iter().map(Fault::to_json).collect();
             json["baseline"] = json!(comparison);
-            if self.json { write_json(out, &json) } else { Ok(()) }
+            write_json(out, &json)
         })?;
         if let Some(Comparison { compared, regressions }) = &comparison {
             regressions.iter().for_each(note);
@@ -101,27 +104,23 @@ impl Flags {
             && snapshot.missing(&plan.selection).is_empty()
             && !results.devices.iter().any(DeviceResults::has_failures)
             && comparison.is_none_or(|comparison| comparison.passed());
-        Ok(if status == Status::Done && !passed { Status::No } else { status })
+        Ok(status.with_verdict(passed))
     }
 
+    /// In the order that they run.
     fn tests(&self) -> Vec<Test> {
-        let flags = [
-            self.global_bandwidth,
-            self.compute_sp,
-            self.compute_hp,
-            self.compute_dp,
-            self.compute_integer,
-            self.compute_intfast,
-            self.transfer_bandwidth,
-            self.kernel_latency,
+        let tests = [
+            (self.global_bandwidth, Test::GlobalBandwidth),
+            (self.compute_sp, Test::ComputeSp),
+            (self.compute_hp, Test::ComputeHp),
+            (self.compute_dp, Test::ComputeDp),
+            (self.compute_integer, Test::ComputeInteger),
+            (self.compute_intfast, Test::ComputeIntfast),
+            (self.transfer_bandwidth, Test::TransferBandwidth),
+            (self.kernel_latency, Test::KernelLatency),
         ];
-        let all = self.all_tests || !flags.contains(&true);
-        TESTS
-            .into_iter()
-            .zip(flags)
-            .filter(|(_, flag)| all || *flag)
-            .map(|(test, _)| test)
-            .collect()
+        let all = self.all_tests || !tests.iter().any(|(is_named, _)| *is_named);
+        tests.into_iter().filter_map(|(is_named, test)| (all || is_named).then_some(test)).collect()
     }
 
     /// The baseline's rows for these tests.

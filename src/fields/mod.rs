@@ -40,7 +40,7 @@ impl Field {
 
     pub fn sort(self) -> Sort {
         match self.source {
-            Source::Short(short) => short.sort,
+            Source::Short(short) => short.sort(),
             Source::Symbol(param) => symbol::sort(param),
         }
     }

@@ -169,7 +169,7 @@ impl Requirement {
             (self.field.name, self.field.sort(), self.operator.spellings());
         let (found, wanted) = (self.field.read(id, device), self.wanted.readable(sort));
         let Some((found, order)) =
-            found.and_then(|found| Some((found.clone(), self.order(&found)?)))
+            found.and_then(|found| self.order(&found).map(|order| (found, order)))
         else {
             let why = self.field.failure(device).map_or("unknown".into(), ToString::to_string);
             return Some(format!("{name} {why}, wanted {operator} {wanted}"));

@@ -9,29 +9,33 @@ use crate::snapshot::{ApiVersion, DeviceId, Subject, Value};
 pub struct Short {
     pub name: &'static str,
     pub description: &'static str,
-    pub sort: Sort,
     pub params: &'static [&'static Param],
-    /// How the value is made, unless it is that of the only parameter.
-    derive: Option<fn(DeviceId, Subject) -> Option<Datum>>,
+    /// The value's sort and how it is made, unless it is that of the only parameter.
+    derived: Option<(Sort, Derive)>,
 }
+
+type Derive = fn(DeviceId, Subject) -> Option<Datum>;
 
 const fn short(
     name: &'static str,
-    sort: Sort,
     params: &'static [&'static Param],
     description: &'static str,
 ) -> Short {
-    Short { name, description, sort, params, derive: None }
+    Short { name, description, params, derived: None }
 }
 
 impl Short {
-    const fn from(self, derive: fn(DeviceId, Subject) -> Option<Datum>) -> Short {
-        Short { derive: Some(derive), ..self }
+    const fn from(self, sort: Sort, derive: Derive) -> Short {
+        Short { derived: Some((sort, derive)), ..self }
+    }
+
+    pub fn sort(&self) -> Sort {
+        self.derived.map_or_else(|| symbol::sort(self.params[0]), |(sort, _)| sort)
     }
 
     pub fn read(&self, id: DeviceId, device: Subject) -> Option<Datum> {
-        match self.derive {
-            Some(derive) => derive(id, device),
+        match self.derived {
+            Some((_, derive)) => derive(id, device),
             None => symbol::read(self.params[0], device),
         }
     }
@@ -49,25 +53,25 @@ const CAPABILITY: &[&Param] =
 
 #[rustfmt::skip]
 pub static SHORT_NAMES: &[Short] = &[
-    short("id", Sort::Text, &[], "P:D, as -d takes it").from(|id, _| Some(Datum::Text(id.to_string()))),
-    short("platform", Sort::Text, &[CL_PLATFORM_NAME], "The platform's name"),
-    short("name", Sort::Text, &[CL_DEVICE_NAME], "The device's name"),
-    short("vendor", Sort::Text, &[CL_DEVICE_VENDOR], "The device's vendor"),
-    short("type", Sort::Names(DEVICE_TYPES), &[CL_DEVICE_TYPE], "gpu, cpu, accelerator or custom").from(types),
-    short("available", Sort::Flag, &[CL_DEVICE_AVAILABLE], "Whether it can take work"),
-    short("opencl", Sort::Version, &[CL_DEVICE_VERSION], "The OpenCL version, such as 3.0").from(opencl),
-    short("driver", Sort::VersionText, &[CL_DRIVER_VERSION], "The driver's version"),
-    short("memory", Sort::Bytes, &[CL_DEVICE_GLOBAL_MEM_SIZE], "Global memory"),
-    short("max-alloc", Sort::Bytes, &[CL_DEVICE_MAX_MEM_ALLOC_SIZE], "The largest buffer"),
-    short("local-memory", Sort::Bytes, &[CL_DEVICE_LOCAL_MEM_SIZE], "Local memory"),
-    short("compute-units", Sort::Number(""), &[CL_DEVICE_MAX_COMPUTE_UNITS], "Cores or multiprocessors"),
-    short("clock", Sort::Number("MHz"), &[CL_DEVICE_MAX_CLOCK_FREQUENCY], "The highest clock rate, in MHz"),
-    short("pci", Sort::Pci, PCI, "The PCI address, such as 0000:17:00.0").from(pci),
-    short("uuid", Sort::Uuid, &[CL_DEVICE_UUID_KHR], "The device's UUID"),
-    short("fp64", Sort::Flag, &[CL_DEVICE_EXTENSIONS], "Whether it has double precision").from(|_, device| device.meets(&FP64).map(Datum::Flag)),
-    short("fp16", Sort::Flag, &[CL_DEVICE_EXTENSIONS], "Whether it has half precision").from(|_, device| device.meets(&FP16).map(Datum::Flag)),
-    short("compute-capability", Sort::Version, CAPABILITY, "NVIDIA's architecture, such as 9.0").from(capability),
-    short("extensions", Sort::List, &[CL_DEVICE_EXTENSIONS], "The device's extensions"),
+    short("id", &[], "P:D, as -d takes it").from(Sort::Text, |id, _| Some(Datum::Text(id.to_string()))),
+    short("platform", &[CL_PLATFORM_NAME], "The platform's name"),
+    short("name", &[CL_DEVICE_NAME], "The device's name"),
+    short("vendor", &[CL_DEVICE_VENDOR], "The device's vendor"),
+    short("type", &[CL_DEVICE_TYPE], "gpu, cpu, accelerator or custom").from(Sort::Names(DEVICE_TYPES), types),
+    short("available", &[CL_DEVICE_AVAILABLE], "Whether it can take work"),
+    short("opencl", &[CL_DEVICE_VERSION], "The OpenCL version, such as 3.0").from(Sort::Version, opencl),
+    short("driver", &[CL_DRIVER_VERSION], "The driver's version"),
+    short("memory", &[CL_DEVICE_GLOBAL_MEM_SIZE], "Global memory"),
+    short("max-alloc", &[CL_DEVICE_MAX_MEM_ALLOC_SIZE], "The largest buffer"),
+    short("local-memory", &[CL_DEVICE_LOCAL_MEM_SIZE], "Local memory"),
+    short("compute-units", &[CL_DEVICE_MAX_COMPUTE_UNITS], "Cores or multiprocessors"),
+    short("clock", &[CL_DEVICE_MAX_CLOCK_FREQUENCY], "The highest clock rate, in MHz"),
+    short("pci", PCI, "The PCI address, such as 0000:17:00.0").from(Sort::Pci, pci),
+    short("uuid", &[CL_DEVICE_UUID_KHR], "The device's UUID"),
+    short("fp64", &[CL_DEVICE_EXTENSIONS], "Whether it has double precision").from(Sort::Flag, |_, device| device.meets(&FP64).map(Datum::Flag)),
+    short("fp16", &[CL_DEVICE_EXTENSIONS], "Whether it has half precision").from(Sort::Flag, |_, device| device.meets(&FP16).map(Datum::Flag)),
+    short("compute-capability", CAPABILITY, "NVIDIA's architecture, such as 9.0").from(Sort::Version, capability),
+    short("extensions", &[CL_DEVICE_EXTENSIONS], "The device's extensions"),
 ];
 
 fn types(_: DeviceId, device: Subject) -> Option<Datum> {

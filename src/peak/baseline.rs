@@ -55,7 +55,7 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// `old` holds just the tests that were run. Unless `new` is of all devices, none is missed.
+    /// `old` holds just the tests that were run. A device is gone only if `all_devices` were measured.
     pub fn of(
         old: &Results,
         new: &Results,

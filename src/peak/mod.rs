@@ -1,4 +1,4 @@
-//! What `clinfo peak` measures, in which order, and what its rows are called.
+//! What `clinfo peak` measures, and what its rows are called.
 
 pub mod baseline;
 mod results;
@@ -13,17 +13,6 @@ use crate::catalog::{
 use crate::probe::Probe;
 use crate::snapshot::{Cause, DeviceId, Failure, Limits, Part, Subject, Test, WIDTHS};
 use crate::worker::protocol::Call;
-
-pub const TESTS: [Test; 8] = [
-    Test::GlobalBandwidth,
-    Test::ComputeSp,
-    Test::ComputeHp,
-    Test::ComputeDp,
-    Test::ComputeInteger,
-    Test::ComputeIntfast,
-    Test::TransferBandwidth,
-    Test::KernelLatency,
-];
 
 /// What is asked of each device before it is measured.
 pub const PARAMS: [&Param; 14] = [

@@ -5,12 +5,12 @@ use std::ptr;
 
 use cl3::context;
 
-use super::fetch::{Getter, Room, fetch};
+use super::fetch::{Getter, Room, fetch, refused};
 use super::loader::Loader;
 use super::replies::step;
 use super::session::Handle;
 use crate::catalog::names::TYPE_ALL;
-use crate::snapshot::{Cause, Failure};
+use crate::snapshot::Failure;
 
 const CL_CONTEXT_OFFLINE_DEVICES_AMD: isize = 0x403F;
 
@@ -101,8 +101,4 @@ impl Context {
         let addresses = bytes.as_chunks().0.iter().map(|&word| usize::from_ne_bytes(word));
         Ok(addresses.filter(|&address| address != 0).collect())
     }
-}
-
-fn refused(action: &str) -> impl FnOnce(i32) -> Failure {
-    move |code| Failure::new(action, Cause::Error(code))
 }

@@ -38,7 +38,11 @@ pub fn status(returned: Option<i32>) -> Result<(), i32> {
 }
 
 pub fn check(action: &str, returned: Option<i32>) -> Result<(), Failure> {
-    status(returned).map_err(|code| Failure::new(action, Cause::Error(code)))
+    status(returned).map_err(refused(action))
+}
+
+pub fn refused(action: &str) -> impl FnOnce(i32) -> Failure {
+    move |code| Failure::new(action, Cause::Error(code))
 }
 
 /// Returns the bytes that the driver says it wrote.

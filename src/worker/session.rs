@@ -173,7 +173,6 @@ impl Session {
     /// A context for one device, and that device.
     fn context(&self, id: DeviceId) -> Result<(Context, Handle), Failure> {
         let (platform, device) = (self.platform_handle(id.platform), self.device_handle(id)?);
-        step("create context");
         Ok((Context::on_device(platform, device, "create context")?, device))
     }
 

@@ -80,8 +80,7 @@ fn answering_everything(gate: &str) -> Machine {
 /// The ids that raw output shows a value for, under any of their names.
 fn shown_ids(run: &Run) -> BTreeSet<u32> {
     let has_value = |p: &Parameter| run.values(p.symbol).iter().any(|v| !v.contains(": get "));
-    let renamed = run.stdout.contains("CAPABILITY_KHR_1x").then_some(0x200F);
-    parameters().filter(has_value).map(|p| p.id).chain(renamed).collect()
+    parameters().filter(has_value).map(|p| p.id).collect()
 }
 
 #[test]

@@ -14,6 +14,11 @@ fn small_oclgrind() -> Machine {
     machine.env("OCLGRIND_MAX_WGSIZE", "6")
 }
 
+fn with_data_limit(machine: &Machine, kib: u32, arguments: &str) -> Run {
+    let script = format!(r#"ulimit -d {kib} && "$0" {arguments}"#);
+    Run::of(machine.program("sh").args(["-c", &script, env!("CARGO_BIN_EXE_clinfo")]))
+}
+
 fn rows(json: &Value) -> &Vec<Value> {
     json["devices"][0]["results"].as_array().unwrap()
 }
@@ -55,8 +60,7 @@ fn half_precision_is_measured_where_there_is_some() {
 #[test]
 fn it_runs_in_a_gibibyte() {
     let machine = Machine::real(Driver::Pocl).env("POCL_MAX_PTHREAD_COUNT", "2");
-    let script = r#"ulimit -d 1048576 && "$0" peak --global-bandwidth --transfer-bandwidth"#;
-    let run = Run::of(machine.program("sh").args(["-c", script, env!("CARGO_BIN_EXE_clinfo")]));
+    let run = with_data_limit(&machine, 1 << 20, "peak --global-bandwidth --transfer-bandwidth");
     run.expect(0).prints("float16 : ").prints("enqueueMapBuffer(for read)      : zero-copy (");
 }
 
@@ -117,8 +121,7 @@ fn a_closed_pipe_ends_the_run_but_keeps_its_status() {
 #[test]
 fn transfers_say_when_they_may_mislead() {
     let machine = Machine::simulated("xavier", "");
-    let script = r#"ulimit -d 60000 && "$0" peak --transfer-bandwidth --json"#;
-    let run = Run::of(machine.program("sh").args(["-c", script, env!("CARGO_BIN_EXE_clinfo")]));
+    let run = with_data_limit(&machine, 60000, "peak --transfer-bandwidth --json");
     let json = run.expect(0).says("memory is short").says("may not have left the host").json();
     assert!(rows(&json)[0]["buffer_bytes"].as_u64().unwrap() < 16 << 20);
 }

@@ -12,6 +12,7 @@ use super::context::Context;
 use super::os;
 use super::program::Program;
 use super::queue::Queue;
+use super::replies::step;
 use super::session::Handle;
 use crate::snapshot::{Answer, Cause, DeviceId, Failure, Limits, Part, Test, Timing, Value};
 use crate::terminal::note;
@@ -46,6 +47,8 @@ pub fn measure(
     let mut bench = match kept {
         Some(bench) => bench,
         None => {
+            // The last step announced may be the release of the previous bench.
+            step("create context");
             let (context, device) = connect()?;
             let queue = Queue::new(&context, device)?;
             let program = Program::build(&context, device, &source(test, limits));
