@@ -7,8 +7,8 @@ use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Table, Wi
 use serde_json::{Map, Value, json};
 
 use crate::fields::{Datum, Field, Sort};
-use crate::report::joined;
 use crate::terminal::{printable, write_json};
+use crate::text::joined;
 
 pub const AT_A_GLANCE: [&str; 6] = ["id", "name", "type", "opencl", "memory", "compute-units"];
 const NARROWEST_PROSE: u16 = 16;

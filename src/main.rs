@@ -11,11 +11,15 @@ mod doctor;
 mod fields;
 mod files;
 mod import;
+mod notation;
 mod peak;
 mod probe;
 mod report;
 mod snapshot;
+#[allow(unsafe_code)]
+mod sys;
 mod terminal;
+mod text;
 #[allow(unsafe_code)]
 mod worker;
 
@@ -32,8 +36,8 @@ fn main() {
         Status::Trouble
     });
     // With `--no-isolate` the drivers are in this process, and their destructors may crash.
-    worker::os::flush_c_streams();
-    worker::os::exit_now(status as u8)
+    sys::flush_c_streams();
+    sys::exit_now(status as u8)
 }
 
 /// Property tests try the same cases on every run.

@@ -64,35 +64,6 @@ pub fn quoted(word: impl AsRef<OsStr>) -> String {
     }
 }
 
-/// A device or platform, by its number and name.
-pub fn titled(id: impl Display, name: Option<&str>) -> String {
-    format!("{id} {}", name.unwrap_or("(no name)"))
-}
-
-/// Such as `1 device` or `2 devices`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// The start of a text that may be huge, for a message.
-pub fn excerpt(text: &str) -> String {
-    let mut start: String = text.trim().chars().take(200).collect();
-    start.truncate(start.find('\n').unwrap_or(start.len()));
-    let words = start.split_whitespace().collect::<Vec<_>>().join(" ");
-    match words.char_indices().nth(60) {
-        Some((end, _)) => format!("{}...", &words[..end]),
-        None => words,
-    }
-}
-
-/// The choice that a mistyped word most resembles, if any is near.
-pub fn nearest<'a>(word: &str, choices: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let word = word.to_lowercase();
-    let scored = choices.map(|choice| (strsim::jaro(&word, &choice.to_lowercase()), choice));
-    let best = scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0));
-    best.map(|(_, choice)| choice)
-}
-
 /// Writes one line to stderr. Unlike `eprintln!`, it survives a closed pipe.
 pub fn say(line: impl Display) {
     let line = format!("{}\n", printable(&line.to_string()));

@@ -1,41 +1,9 @@
-//! Conditions on earlier answers, as data.
+//! Short ways to write the common gates.
 
 use super::{
     CL_DEVICE_EXTENSIONS, CL_DEVICE_TYPE, CL_DEVICE_VERSION, CL_PLATFORM_EXTENSIONS,
-    CL_PLATFORM_VERSION, Param, names,
+    CL_PLATFORM_VERSION, Gate, Param, names,
 };
-
-#[derive(Clone, Copy, Debug)]
-pub enum Gate {
-    Always,
-    Never,
-    /// The version string names at least this major and minor version.
-    Since(&'static Param, u32, u32),
-    /// The space-separated list has this whole word.
-    Lists(&'static Param, &'static str),
-    /// The string has this text anywhere.
-    Contains(&'static Param, &'static str),
-    /// The number has one of these bits.
-    AnyBit(&'static Param, u64),
-    Not(&'static Gate),
-    All(&'static [Gate]),
-    Any(&'static [Gate]),
-}
-
-impl Gate {
-    /// The parameters whose answers decide this gate.
-    pub fn inputs(&self) -> Vec<&'static Param> {
-        match *self {
-            Gate::Always | Gate::Never => Vec::new(),
-            Gate::Since(param, ..)
-            | Gate::Lists(param, _)
-            | Gate::Contains(param, _)
-            | Gate::AnyBit(param, _) => vec![param],
-            Gate::Not(gate) => gate.inputs(),
-            Gate::All(gates) | Gate::Any(gates) => gates.iter().flat_map(Gate::inputs).collect(),
-        }
-    }
-}
 
 pub const GPU: Gate = Gate::AnyBit(CL_DEVICE_TYPE, names::TYPE_GPU);
 

@@ -10,7 +10,7 @@ params! { Platform:
     CL_PLATFORM_NAME = 0x0902, Text, Always;
     CL_PLATFORM_VENDOR = 0x0903, Text, Always;
     CL_PLATFORM_EXTENSIONS = 0x0904, Text, Always;
-    CL_PLATFORM_HOST_TIMER_RESOLUTION = 0x0905, Ulong, platform_since(2, 1);
+    CL_PLATFORM_HOST_TIMER_RESOLUTION = 0x0905, Ulong, platform_since(2, 1), Nanoseconds;
     CL_PLATFORM_NUMERIC_VERSION = 0x0906, Version, VERSIONED;
     CL_PLATFORM_EXTENSIONS_WITH_VERSION = 0x0907, NameVersions, VERSIONED;
     CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR = 0x0908, Bits(PLATFORM_COMMAND_BUFFER), platform_ext("cl_khr_command_buffer_multi_device");

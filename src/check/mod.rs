@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use crate::catalog::CL_DEVICE_NAME;
 use crate::fields::{Datum, Requirement};
-use crate::report::joined;
 use crate::snapshot::{Answer, DeviceId, Failure, Fault, Subject};
-use crate::terminal::{printable, titled};
+use crate::terminal::printable;
+use crate::text::{joined, titled};
 
 pub struct Verdict {
     pub devices: Vec<Judgement>,

@@ -15,8 +15,8 @@ use crate::fields::Requirement;
 use crate::files;
 use crate::probe::Probe;
 use crate::snapshot::{Precision, Snapshot};
+use crate::sys;
 use crate::terminal::{note, write_json};
-use crate::worker::os;
 use crate::worker::protocol::Call;
 
 const EXAMPLES: &str = "\
@@ -66,7 +66,7 @@ impl Flags {
         };
         let (devices, snapshot) = if self.run {
             // Each test kernel is new, so a periodic check would fill them.
-            os::disable_kernel_caches();
+            sys::disable_kernel_caches();
             let mut probe = console.survey(&plan)?;
             let mut devices = judge(&probe.snapshot);
             run_kernels(&mut probe, &mut devices, &requirements);

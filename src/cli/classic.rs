@@ -6,7 +6,7 @@ use clap::{Arg, ArgAction, Command};
 
 use super::Status;
 use crate::snapshot::DeviceId;
-use crate::terminal::nearest;
+use crate::text::nearest;
 
 const NO_DEVICE: &str = "please specify a device in the form P:D where P is the platform number \
                          and D the device number";

@@ -8,7 +8,7 @@ use anyhow::Context;
 use super::{Status, hints};
 use crate::probe::{self, Probe};
 use crate::snapshot::{Plan, Selection, Snapshot};
-use crate::worker::os;
+use crate::sys;
 
 type Out = BufWriter<File>;
 
@@ -21,7 +21,7 @@ pub struct Console {
 impl Console {
     pub fn new(options: probe::Options) -> anyhow::Result<Console> {
         // With `--no-isolate`, drivers print in this very process.
-        let stdout = os::take_stdout().context("cannot use stdout")?;
+        let stdout = sys::take_stdout().context("cannot use stdout")?;
         Ok(Console { out: BufWriter::with_capacity(1 << 16, stdout), has_reader: true, options })
     }
 

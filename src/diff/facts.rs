@@ -6,9 +6,11 @@ use std::rc::Rc;
 
 use crate::catalog::{self, *};
 use crate::fields::{Datum, Field, Sort};
-use crate::report::{self, Voice};
+use crate::notation::{self, Notation};
+use crate::report;
 use crate::snapshot::{DeviceId, MASK, PciAddress, Plan, Snapshot, Subject, Value, Want};
 use crate::terminal::printable;
+use crate::text::joined;
 
 #[derive(Default)]
 pub struct Machine {
@@ -222,7 +224,7 @@ fn fact(param: &'static Param, field: Field, id: DeviceId, subject: Subject) -> 
     };
     let lacks = clear_bits.map(|bits| match field.sort() {
         Sort::Names(names) => {
-            report::bit_names(names, bits, Voice::Raw).into_iter().map(Datum::Text).collect()
+            notation::bits(names, bits, Notation::Raw).into_iter().map(Datum::Text).collect()
         }
         _ => Vec::new(),
     });
@@ -231,7 +233,7 @@ fn fact(param: &'static Param, field: Field, id: DeviceId, subject: Subject) -> 
 
 /// Pasting does not keep spaces, and text output has spelled out control characters.
 fn collapsed(text: &str) -> String {
-    report::joined(printable(text).replace("\\t", " ").split_whitespace(), " ")
+    joined(printable(text).replace("\\t", " ").split_whitespace(), " ")
 }
 
 /// Whether it was masked, or the driver gives zeros.

@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use super::Comparison;
 use super::facts::{Machine, Slot};
 use super::text::summarised;
-use crate::terminal::{counted, printable};
+use crate::terminal::printable;
+use crate::text::counted;
 
 /// How many of the largest groups an incomplete report is tried against, which keeps time linear.
 const CANDIDATES: usize = 16;

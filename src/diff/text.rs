@@ -7,8 +7,8 @@ use std::io::{self, Write};
 use super::facts::Part;
 use super::{Change, Comparison, Detail, Difference};
 use crate::fields::{Datum, Field, Sort};
-use crate::report::{binary_size, joined};
-use crate::terminal::{counted, printable, titled};
+use crate::terminal::printable;
+use crate::text::{binary_size, counted, joined, titled};
 
 /// A longer list of items is summarised. Lost extensions are always all named.
 const MAX_ITEMS: usize = 8;

@@ -15,7 +15,7 @@ use crate::fields::Field;
 use crate::probe::{Library, LoaderFacts, Registry, Timeouts, Trial, Variable, in_parallel};
 use crate::report::View;
 use crate::snapshot::{DeviceId, Icd, Plan, Selection, Subject};
-use crate::worker::os::LOADER_NAME;
+use crate::sys::LOADER_NAME;
 
 /// Those that decide which loader, drivers and devices a program gets.
 const VARIABLES: [&str; 18] = [

@@ -7,8 +7,9 @@ use super::Diagnosis;
 use super::text::{block, fact_lines, finding_lines};
 use crate::devices::{AT_A_GLANCE, Format, Listing};
 use crate::fields::Field;
-use crate::report::{self, View, joined};
+use crate::report::{self, View};
 use crate::snapshot::{Mask, Snapshot};
+use crate::text::joined;
 
 /// `snapshot` answers the plan of the default view.
 pub fn report(diagnosis: &Diagnosis, mut snapshot: Snapshot) -> io::Result<String> {

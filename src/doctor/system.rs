@@ -8,7 +8,7 @@ use std::{env, fmt};
 use serde::Serialize;
 
 use super::vendor::Vendor;
-use crate::worker::os;
+use crate::sys;
 
 /// Tests put a made-up /sys, /proc, /dev and /etc/group there.
 const ROOT_VARIABLE: &str = "CLINFO_TEST_ROOT";
@@ -99,9 +99,9 @@ impl System {
                 .exists()
                 .then_some("Flatpak")
                 .or(env::var_os("SNAP").map(|_| "snap")),
-            is_root: os::user_id() == Some(0),
+            is_root: sys::user_id() == Some(0),
             nvidia_module: nvidia_version(&root.read("/proc/driver/nvidia/version")),
-            kfd_refusals: os::kernel_log(&root.path("/dev/kmsg"))
+            kfd_refusals: sys::kernel_log(&root.path("/dev/kmsg"))
                 .into_iter()
                 .filter(is_refusal)
                 .collect(),
@@ -209,7 +209,7 @@ impl Root {
     }
 
     fn node(&self, path: String, may_open: bool) -> Option<Node> {
-        let (mode, owner, group) = os::ownership(&fs::metadata(self.path(&path)).ok()?);
+        let (mode, owner, group) = sys::ownership(&fs::metadata(self.path(&path)).ok()?);
         let open = || OpenOptions::new().read(true).write(true).open(self.path(&path)).err();
         let error = may_open.then(open).flatten();
         let entry = |file, id: u32| {
@@ -219,7 +219,7 @@ impl Root {
             entries.find(|fields| fields.len() > 3 && fields[2] == id.to_string())
         };
         let (listed, user) =
-            (entry("/etc/group", group), os::user_id().and_then(|id| entry("/etc/passwd", id)));
+            (entry("/etc/group", group), sys::user_id().and_then(|id| entry("/etc/passwd", id)));
         let is_member = listed
             .as_ref()
             .zip(user)
@@ -235,7 +235,7 @@ impl Root {
                 .map(|error| error.to_string())
                 .or((!may_open).then(|| "not tried, since a driver hangs".into())),
             group_name: listed.map_or(group.to_string(), |fields| fields[0].clone()),
-            awaits_login: is_member && !os::group_ids().contains(&group),
+            awaits_login: is_member && !sys::group_ids().contains(&group),
             path,
         })
     }

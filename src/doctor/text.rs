@@ -4,8 +4,8 @@ use super::Diagnosis;
 use super::facts::{Driver, Facts, Listed, devices, platforms};
 use super::finding::{Finding, Severity};
 use crate::probe::{Library, Registry, Trial};
-use crate::report::joined;
-use crate::terminal::{counted, printable, quoted};
+use crate::terminal::{printable, quoted};
+use crate::text::{counted, joined};
 
 impl Diagnosis {
     /// The facts, the findings and a last line.

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::catalog::names::Names;
-use crate::report::{binary_size, joined};
+use crate::text::{binary_size, joined};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(untagged)]

@@ -2,8 +2,8 @@
 
 use super::Datum;
 use crate::catalog::names::{Name, Names};
-use crate::report::joined;
 use crate::snapshot::{PciAddress, is_uuid};
+use crate::text::joined;
 
 pub fn parse_flag(text: &str) -> Result<Datum, String> {
     match text.to_ascii_lowercase().as_str() {

@@ -13,7 +13,7 @@ pub use requirement::Requirement;
 
 use crate::catalog::{self, Object, Param};
 use crate::snapshot::{DeviceId, Failure, Subject, Want};
-use crate::terminal::nearest;
+use crate::text::nearest;
 use short::{SHORT_NAMES, Short};
 
 #[derive(Clone, Copy)]

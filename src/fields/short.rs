@@ -3,8 +3,8 @@
 use super::{Datum, Sort, symbol};
 use crate::catalog::names::{DEVICE_TYPES, TYPE_DEFAULT};
 use crate::catalog::*;
-use crate::report::joined;
 use crate::snapshot::{ApiVersion, DeviceId, Subject, Value};
+use crate::text::joined;
 
 pub struct Short {
     pub name: &'static str,

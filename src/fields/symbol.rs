@@ -2,7 +2,7 @@
 
 use super::{Datum, Sort};
 use crate::catalog::{names::PARTITION_TYPES, *};
-use crate::report::{self, Voice, dotted_version};
+use crate::notation::{self, Notation, dotted_version};
 use crate::snapshot::{Subject, Value};
 
 const VERSION_STRINGS: [&Param; 4] =
@@ -22,9 +22,9 @@ pub fn sort(param: &'static Param) -> Sort {
     match param.kind {
         Bool => Sort::Flag,
         Hex => Sort::Hex,
-        Int | Uint | Ulong | Size | PlatformHandle => match report::layout::unit(param) {
-            " bytes" => Sort::Bytes,
-            unit => Sort::Number(unit),
+        Int | Uint | Ulong | Size | PlatformHandle => match param.unit {
+            Unit::Bytes => Sort::Bytes,
+            unit => Sort::Number(unit.suffix()),
         },
         Version => Sort::Version,
         Text if VERSION_STRINGS.contains(&param) => Sort::VersionText,
@@ -48,10 +48,10 @@ pub fn read(param: &'static Param, device: Subject) -> Option<Datum> {
         (Sort::Flag, Value::Number(number)) => Datum::Flag(*number != 0),
         (Sort::Version, Value::Number(number)) => Datum::Text(dotted_version(*number)),
         (Sort::Names(_), Value::Number(_)) if matches!(kind, Kind::Enum(_)) => {
-            Datum::Text(report::spell(kind, value, Voice::Raw))
+            Datum::Text(notation::value(kind, value, Notation::Raw))
         }
         (Sort::Names(names), Value::Number(bits)) => {
-            Datum::texts(report::bit_names(names, *bits, Voice::Raw))
+            Datum::texts(notation::bits(names, *bits, Notation::Raw))
         }
         (_, Value::Number(number)) => Datum::Number((*number).into()),
         (_, Value::Signed(number)) => Datum::Number((*number).into()),
@@ -68,10 +68,11 @@ pub fn read(param: &'static Param, device: Subject) -> Option<Datum> {
             Datum::texts(members.iter().map(ToString::to_string))
         }
         (Sort::List | Sort::Names(_), Value::Numbers(list)) => {
-            report::enum_list(kind, list, Voice::Raw).map_or_else(|| numbers(list), Datum::texts)
+            notation::enum_list(kind, list, Notation::Raw)
+                .map_or_else(|| numbers(list), Datum::texts)
         }
         (_, Value::SignedNumbers(list)) => numbers(list),
-        _ => Datum::Text(report::spell(kind, value, Voice::Raw)),
+        _ => Datum::Text(notation::value(kind, value, Notation::Raw)),
     })
 }
 

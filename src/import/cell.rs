@@ -5,9 +5,9 @@ use super::scan::{Ending, Statement};
 use super::{amd, words};
 use crate::catalog::names::{self, Names};
 use crate::catalog::*;
-use crate::report::joined;
 use crate::report::layout::{DEVICE, Row, Style};
 use crate::snapshot::{Answer, Failure, Value};
+use crate::text::joined;
 
 /// `None` if it is not understood. A parameter that it says nothing of is left out.
 pub fn answers(statement: &Statement) -> Option<Vec<(&'static Param, Answer)>> {

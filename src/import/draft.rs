@@ -8,7 +8,7 @@ use super::scan::{Ending, Statement, scan};
 use super::{Import, Skipped, cell, words};
 use crate::catalog::*;
 use crate::snapshot::{Answers, ApiVersion, Failure, NullCall, Platform, Snapshot, Value};
-use crate::terminal::counted;
+use crate::text::counted;
 
 /// After this many other lines, AMD's short labels are taken to be another program's.
 const PROSE_LINES: usize = 4;

@@ -17,7 +17,7 @@ mod wrap;
 use anyhow::{bail, ensure};
 
 use crate::snapshot::{Snapshot, saved};
-use crate::terminal::{counted, excerpt};
+use crate::text::{counted, excerpt};
 
 /// Every report has one of these, so most other files need no closer look.
 const KEYWORDS: [&str; 7] =

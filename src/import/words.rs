@@ -1,4 +1,4 @@
-//! Words as values: the reverse of `report::spell`, in either of its voices.
+//! Words as values: the reverse of `notation`, in either of its voices.
 
 use crate::catalog::Kind;
 use crate::catalog::names::{self, Names};

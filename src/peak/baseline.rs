@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::text::{number, title};
 use super::{DeviceResults, Outcome, Results, Row};
 use crate::snapshot::Test;
-use crate::terminal::titled;
+use crate::text::titled;
 
 pub fn parse(text: &str) -> anyhow::Result<Results> {
     const FOREIGN: &str = "it is not the output of 'clinfo peak --json'";

@@ -14,7 +14,7 @@ use super::setting::{Log, Setting};
 use crate::snapshot::{Answer, Cause, Failure};
 use crate::terminal::{decode_utf8, note, say};
 use crate::worker::protocol::{Call, FAREWELL, Reply, Request};
-use crate::worker::{self, os};
+use crate::{sys, worker};
 
 /// Waiting is counted in ticks, so that time spent suspended counts as one tick at most.
 const TICK: Duration = Duration::from_millis(50);
@@ -183,7 +183,7 @@ impl Worker {
         }
         _ = self.requests.write_all(FAREWELL);
         if self.chatter.recv_timeout(CHATTER_GRACE) == Err(RecvTimeoutError::Disconnected)
-            && os::orphans_are_reaped()
+            && sys::orphans_are_reaped()
         {
             _ = self.child.kill();
             mem::forget(self);
@@ -224,7 +224,7 @@ impl Worker {
                 impatient();
             }
         }
-        Err(Cause::Crashed(self.reap().map_or("broke its pipe".into(), os::describe_exit)))
+        Err(Cause::Crashed(self.reap().map_or("broke its pipe".into(), sys::describe_exit)))
     }
 
     /// Waits a little for the process to end, but never blocks on it.

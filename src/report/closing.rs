@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::spell::{line, nested};
 use crate::catalog::{CL_ICDL_OCL_VERSION, CL_PLATFORM_VERSION};
+use crate::notation::{line, nested};
 use crate::snapshot::{ApiVersion, Loader, NullCall, Snapshot, Subject};
 use crate::terminal::printable;
 

@@ -2,12 +2,13 @@
 
 use super::View;
 use super::layout::{Row, Style};
-use super::spell::{self, Voice, joined, nested};
 use crate::catalog::names::{Names, QUEUE_THREAD_LOCAL};
 use crate::catalog::{
     CL_DEVICE_EXTENSIONS, CL_DEVICE_PCI_DOMAIN_ID_NV, Gate, Kind, Object, Param, ext,
 };
+use crate::notation::{self, Notation, nested};
 use crate::snapshot::{Failure, Subject, Value};
+use crate::text::{binary_size, joined};
 
 const NOT_AVAILABLE: &str = "(n/a)";
 
@@ -56,8 +57,9 @@ fn is_dispensable(param: &Param, failure: &Failure, subject: Subject) -> bool {
 
 fn styled(row: &Row, subject: Subject) -> Option<String> {
     let number = |place: usize| subject.number(row.params.get(place)?);
-    let plain =
-        || Some(spell::value(row.params[0].kind, subject.value(row.params[0])?, Voice::Human));
+    let plain = || {
+        Some(notation::value(row.params[0].kind, subject.value(row.params[0])?, Notation::Human))
+    };
     let numbers = || match subject.value(row.params[0])? {
         Value::Numbers(numbers) => Some(numbers.iter().copied()),
         _ => None,
@@ -71,8 +73,7 @@ fn styled(row: &Row, subject: Subject) -> Option<String> {
     };
 
     Some(match row.style {
-        Style::Plain => plain()?,
-        Style::Unit(unit) => plain()? + unit,
+        Style::Plain => plain()? + row.params[0].unit.suffix(),
         Style::Memory => match number(0)? {
             bytes @ 0..=1024 => bytes.to_string(),
             bytes => format!("{bytes} ({})", binary_size(bytes as f64)),
@@ -129,7 +130,9 @@ fn checklist(names: &Names, count: usize, bits: u64, clear: u64) -> String {
     let rest = listed.iter().fold(bits, |rest, name| rest & !name.value);
     let known = listed.iter().filter(|name| (bits | clear) & name.value != 0);
     let lines = known.map(|name| nested(name.label, answer(bits & name.value != 0)));
-    lines.chain(spell::bits(names, rest, Voice::Human).iter().map(|l| nested(l, "Yes"))).collect()
+    lines
+        .chain(notation::bits(names, rest, Notation::Human).iter().map(|l| nested(l, "Yes")))
+        .collect()
 }
 
 /// `core` for a version that is not ruled out, and the name of each extension that is listed.
@@ -149,20 +152,6 @@ fn extension(gate: &Gate, subject: Subject, evidence: u64) -> Option<&'static st
         Gate::Lists(_, name) => subject.meets(gate).unwrap_or(evidence != 0).then_some(name),
         _ => None,
     }
-}
-
-/// Four significant digits, in the largest unit that leaves more than one.
-pub fn binary_size(bytes: f64) -> String {
-    const UNITS: [&str; 8] = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB", "ZiB"];
-    let (mut size, mut unit) = (bytes, 0);
-    while size > 1024.0 && unit + 1 < UNITS.len() {
-        (size, unit) = (size / 1024.0, unit + 1);
-    }
-    let decimals = [1000.0, 100.0, 10.0].into_iter().filter(|&bound| size < bound).count();
-    let digits = format!("{size:.decimals$}");
-    let trimmed =
-        if decimals > 0 { digits.trim_end_matches('0').trim_end_matches('.') } else { &digits };
-    format!("{trimmed}{}", UNITS[unit])
 }
 
 fn timestamp(nanoseconds: u64) -> String {
@@ -189,15 +178,6 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-
-    #[test]
-    fn sizes_round_as_c_does() {
-        let sizes = [0.0, 1025.0, 1048576.0, 1023948.0, 4294967295.0, 33477574656.0];
-        assert_eq!(
-            sizes.map(binary_size),
-            ["0B", "1.001KiB", "1024KiB", "999.9KiB", "4GiB", "31.18GiB"]
-        );
-    }
 
     proptest! {
         #![proptest_config(crate::seeded())]

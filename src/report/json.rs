@@ -5,13 +5,14 @@ use std::fmt::Write as _;
 
 use super::View;
 use super::layout::{LOADER, Row};
-use super::spell::{self, Voice, dotted_version, joined};
 use crate::catalog::names::{self, Names};
 use crate::catalog::{
     CL_DEVICE_NAME, CL_DEVICE_PARTITION_TYPES_EXT, CL_PLATFORM_NAME, Kind, Object, Param,
 };
+use crate::notation::{self, Notation, dotted_version};
 use crate::snapshot::{Answer, Fault, Platform, QueueFamily, Snapshot, Subject, Value};
 use crate::terminal::is_unsafe;
+use crate::text::joined;
 
 pub fn report(view: &View, snapshot: &Snapshot) -> String {
     let platform = |platform: &Platform| match view.list {
@@ -93,7 +94,7 @@ fn cell(param: &Param, answer: &Answer) -> String {
             bits(names, names.key, *field)
         }
         (Kind::Enum(_) | Kind::Interops | Kind::PciAmd | Kind::PciKhr | Kind::DeviceHandle, _) => {
-            string(spell::value(param.kind, value, Voice::Raw))
+            string(notation::value(param.kind, value, Notation::Raw))
         }
         (_, Value::Number(number)) => number.to_string(),
         (_, Value::Signed(number)) => number.to_string(),
@@ -103,7 +104,7 @@ fn cell(param: &Param, answer: &Answer) -> String {
         (_, Value::Texts(texts)) => string_array(texts),
         (_, Value::Devices(members)) => string_array(members),
         (_, Value::Timings(_) | Value::Partial { .. }) => {
-            string(spell::value(param.kind, value, Voice::Raw))
+            string(notation::value(param.kind, value, Notation::Raw))
         }
         (_, Value::Pci(address)) => string(address),
         (_, Value::Versions(list)) => {
@@ -116,7 +117,7 @@ fn cell(param: &Param, answer: &Answer) -> String {
 }
 
 fn numbers(param: &Param, list: &[u64]) -> String {
-    match (param.kind, spell::enum_list(param.kind, list, Voice::Raw)) {
+    match (param.kind, notation::enum_list(param.kind, list, Notation::Raw)) {
         (_, Some(names)) if param == CL_DEVICE_PARTITION_TYPES_EXT => {
             string_array(&names).replacen("[ ", "[", 1)
         }
@@ -143,7 +144,7 @@ fn version(number: u64) -> [String; 2] {
 fn bits(names: &Names, key: &str, field: u64) -> String {
     object([
         member("raw", field),
-        member(key, string_array(&spell::bits(names, field, Voice::Raw))),
+        member(key, string_array(&notation::bits(names, field, Notation::Raw))),
     ])
 }
 

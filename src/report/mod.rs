@@ -4,14 +4,11 @@ mod closing;
 mod human;
 mod json;
 pub mod layout;
-mod spell;
 mod text;
 mod view;
 
 use std::io::{self, Write};
 
-pub use human::binary_size;
-pub use spell::{Voice, bits as bit_names, dotted_version, enum_list, joined, value as spell};
 pub use view::{Format, Scope, View};
 
 use crate::snapshot::Snapshot;

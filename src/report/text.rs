@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use super::layout::{LOADER, Row};
-use super::spell::{self, Voice, line, padded};
 use super::{Format, View, closing, human};
 use crate::catalog::{CL_DEVICE_NAME, CL_PLATFORM_NAME, Kind};
+use crate::notation::{self, Notation, line, padded};
 use crate::snapshot::{Answer, DeviceId, Platform, Snapshot, Subject};
 
 pub fn write(out: &mut impl Write, view: &View, snapshot: &Snapshot) -> io::Result<()> {
@@ -17,7 +17,9 @@ pub fn write(out: &mut impl Write, view: &View, snapshot: &Snapshot) -> io::Resu
 }
 
 fn raw_cell(kind: Kind, answer: &Answer) -> String {
-    answer.as_ref().map_or_else(ToString::to_string, |value| spell::value(kind, value, Voice::Raw))
+    answer
+        .as_ref()
+        .map_or_else(ToString::to_string, |value| notation::value(kind, value, Notation::Raw))
 }
 
 struct Printer<'a, W> {

@@ -3,9 +3,9 @@
 use std::{env, mem};
 
 use super::loader::{LOADER_INFO, address, extension_function};
-use super::os;
 use super::protocol::LIBRARIES;
 use crate::snapshot::{Answer, Cause, Failure, Value};
+use crate::sys;
 
 pub fn open_libraries(action: &str) -> Answer {
     let mut path = None;
@@ -16,7 +16,7 @@ pub fn open_libraries(action: &str) -> Answer {
         let entry = address(&library, "clGetExtensionFunctionAddress");
         let is_driver = address(&library, "clIcdGetPlatformIDsKHR").is_some()
             || (offers(c"clIcdGetPlatformIDsKHR") && !offers(LOADER_INFO));
-        path = entry.filter(|_| is_driver).and_then(os::library_path);
+        path = entry.filter(|_| is_driver).and_then(sys::library_path);
         // The next one must meet what this one has loaded.
         mem::forget(library);
     }

@@ -7,8 +7,8 @@ use std::sync::OnceLock;
 use cl3::OpenClRuntime;
 use libloading::Library;
 
-use super::os;
 use crate::snapshot::{ApiVersion, Cause, Failure};
+use crate::sys;
 use crate::terminal::note;
 
 /// For each version, an entry point that it introduced.
@@ -37,7 +37,7 @@ impl Loader {
     pub fn get() -> Result<&'static Loader, Failure> {
         static LOADER: OnceLock<Result<Loader, String>> = OnceLock::new();
         LOADER.get_or_init(Loader::open).as_ref().map_err(|reason| {
-            Failure::new(format!("open {}", os::LOADER_NAME), Cause::NoLoader(reason.clone()))
+            Failure::new(format!("open {}", sys::LOADER_NAME), Cause::NoLoader(reason.clone()))
         })
     }
 
@@ -48,7 +48,7 @@ impl Loader {
         let complain = |reason| note(format_args!("ignoring OPENCL_DYLIB_PATH: {reason}"));
         let (name, library) = match names.find_map(|n| Some((n, open(n).map_err(complain).ok()?))) {
             Some(found) => found,
-            None => (os::LOADER_NAME, open(os::LOADER_NAME)?),
+            None => (sys::LOADER_NAME, open(sys::LOADER_NAME)?),
         };
         if address(&library, "clGetPlatformIDs").is_none() {
             return Err(match name {
@@ -67,7 +67,7 @@ impl Loader {
     }
 
     pub fn path(&self) -> Option<String> {
-        os::library_path(address(&self.library, "clGetPlatformIDs")?)
+        sys::library_path(address(&self.library, "clGetPlatformIDs")?)
     }
 
     /// `clGetICDLoaderInfoOCLICD`, if the loader has it.

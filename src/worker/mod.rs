@@ -5,7 +5,6 @@ mod decode;
 mod driver;
 mod fetch;
 mod loader;
-pub mod os;
 mod peak;
 mod program;
 pub mod protocol;
@@ -20,6 +19,8 @@ use std::sync::mpsc;
 use std::thread;
 
 use protocol::Request;
+
+use crate::sys;
 pub use session::Session;
 
 /// The first argument that turns this binary into a worker.
@@ -30,8 +31,8 @@ const STACK_BYTES: usize = 16 << 20;
 
 /// Answers requests from stdin until it closes, then ends the process.
 pub fn serve() -> io::Error {
-    os::prepare_worker();
-    let requests = match os::take_stdout().map(replies::open).and_then(|()| os::take_stdin()) {
+    sys::prepare_worker();
+    let requests = match sys::take_stdout().map(replies::open).and_then(|()| sys::take_stdin()) {
         Ok(requests) => requests,
         Err(error) => return error,
     };
@@ -50,7 +51,7 @@ pub fn serve() -> io::Error {
                 run();
             }
         }
-        os::exit_now(0)
+        sys::exit_now(0)
     })
 }
 
@@ -59,6 +60,6 @@ fn read_requests(pipe: File, queue: &mpsc::Sender<Request>) {
     for request in lines.map_while(|line| serde_json::from_str(&line).ok()) {
         _ = queue.send(request);
     }
-    os::close_output();
-    os::exit_now(0)
+    sys::close_output();
+    sys::exit_now(0)
 }

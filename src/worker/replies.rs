@@ -5,9 +5,9 @@ use std::fs::File;
 use std::io::Write;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::os;
 use super::protocol::Reply;
 use crate::snapshot::Answer;
+use crate::sys;
 
 /// Absent with `--no-isolate`, when there is nobody to tell.
 static PIPE: OnceLock<Mutex<File>> = OnceLock::new();
@@ -35,10 +35,10 @@ pub fn step(action: &str) {
 fn send(reply: &Reply) {
     let Some(pipe) = PIPE.get() else { return };
     // The worker may be killed once this reply is read, and what a driver printed must not be lost.
-    os::flush_c_streams();
+    sys::flush_c_streams();
     let mut line = serde_json::to_vec(reply).expect("a reply has only string keys");
     line.push(b'\n');
     if pipe.lock().unwrap_or_else(PoisonError::into_inner).write_all(&line).is_err() {
-        os::exit_now(0);
+        sys::exit_now(0);
     }
 }

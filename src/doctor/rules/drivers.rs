@@ -7,8 +7,8 @@ use crate::doctor::facts::{Driver, Facts, unbuildable};
 use crate::doctor::finding::{Finding, NEW_FOLDER};
 use crate::doctor::vendor::Vendor;
 use crate::probe::Trial;
-use crate::report::joined;
 use crate::snapshot::{Cause, Culprit};
+use crate::text::joined;
 
 /// How much of a driver's output is evidence.
 const QUOTED_LINES: usize = 5;

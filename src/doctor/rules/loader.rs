@@ -47,10 +47,7 @@ pub fn shadowed(facts: &Facts) -> Vec<Finding> {
 
     let search = facts.variables.get("LD_LIBRARY_PATH").map(env::split_paths).into_iter().flatten();
     let (holders, mut others): (Vec<_>, Vec<_>) = search.partition(|folder| {
-        folder
-            .join(crate::worker::os::LOADER_NAME)
-            .canonicalize()
-            .is_ok_and(|file| file == *own_path)
+        folder.join(crate::sys::LOADER_NAME).canonicalize().is_ok_and(|file| file == *own_path)
     });
     if holders.is_empty() {
         others.splice(..0, system_path.parent().map(Path::to_owned));

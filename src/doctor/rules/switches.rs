@@ -3,8 +3,8 @@
 use crate::doctor::facts::{Driver, Facts, devices, unbuildable};
 use crate::doctor::finding::{Finding, NEW_FOLDER, Severity};
 use crate::doctor::vendor::Vendor;
-use crate::report::joined;
 use crate::terminal::quoted;
+use crate::text::joined;
 
 /// pocl's words for a cache folder that cannot be made, is read-only, or has an empty name.
 const CACHE_COMPLAINTS: [&str; 3] = [

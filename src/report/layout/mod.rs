@@ -26,8 +26,8 @@ pub struct Row {
 /// How the text shows a row's values.
 #[derive(Clone, Copy)]
 pub enum Style {
+    /// The value, and its unit if it has one.
     Plain,
-    Unit(&'static str),
     /// Bytes, then the same in binary units.
     Memory,
     /// The same for a list of KiB.
@@ -84,15 +84,6 @@ pub struct Entry {
     pub expected: Gate,
 }
 
-/// What the text puts after a parameter's number, if anything.
-pub fn unit(param: &Param) -> &'static str {
-    match DEVICE.iter().chain(PLATFORM).find(|row| row.params == [param]).map(|row| row.style) {
-        Some(Style::Memory) => " bytes",
-        Some(Style::Unit(unit)) => unit,
-        _ => "",
-    }
-}
-
 const fn row(label: &'static str, params: &'static [&'static Param]) -> Row {
     let (gate, key) = match params {
         [first, ..] => (first.gate, first.symbol),
@@ -108,10 +99,6 @@ const fn heading(label: &'static str) -> Row {
 impl Row {
     const fn shown(self, style: Style) -> Row {
         Row { style, ..self }
-    }
-
-    const fn unit(self, unit: &'static str) -> Row {
-        self.shown(Style::Unit(unit))
     }
 
     const fn when(self, gate: Gate) -> Row {

@@ -15,7 +15,7 @@ pub static PLATFORM: &[Row] = &[
     row("Platform Extensions function suffix", &[CL_PLATFORM_ICD_SUFFIX_KHR]),
     row("Platform Unloadable", &[CL_PLATFORM_UNLOADABLE_KHR]).if_answered(),
     row("Platform Max metadata object keys (AMD)", &[CL_PLATFORM_MAX_KEYS_AMD]),
-    row("Platform Host timer resolution", &[CL_PLATFORM_HOST_TIMER_RESOLUTION]).unit("ns"),
+    row("Platform Host timer resolution", &[CL_PLATFORM_HOST_TIMER_RESOLUTION]),
     row("Platform External memory handle types", &[CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR]),
     row("Platform Semaphore types", &[CL_PLATFORM_SEMAPHORE_TYPES_KHR]),
     row("Platform External semaphore import types", &[CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR]),

@@ -9,12 +9,12 @@ mod transfer;
 use std::cell::RefCell;
 
 use super::context::Context;
-use super::os;
 use super::program::Program;
 use super::queue::Queue;
 use super::replies::step;
 use super::session::Handle;
 use crate::snapshot::{Answer, Cause, DeviceId, Failure, Limits, Part, Test, Timing, Value};
+use crate::sys;
 use crate::terminal::note;
 
 const SUMS: &str = include_str!("sum.cl");
@@ -96,7 +96,7 @@ fn buffer_words(test: Test, limits: Limits) -> usize {
         Test::TransferBandwidth => (256 << 20, 4),
         _ => return 0,
     };
-    let room = os::spare_memory().unwrap_or(4 << 30).checked_div(copies).unwrap_or(wanted);
+    let room = sys::spare_memory().unwrap_or(4 << 30).checked_div(copies).unwrap_or(wanted);
     let power_of_two = |bytes: u64| 1u64 << bytes.max(FEWEST_BYTES).ilog2();
     let allowed = power_of_two(wanted.min(limits.buffer_bytes));
     let bytes = power_of_two(allowed.min(room));

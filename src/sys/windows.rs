@@ -21,7 +21,8 @@ pub const LOADER_NAME: &str = "OpenCL.dll";
 
 pub fn silent_input() -> io::Result<libc::c_int> {
     // SAFETY: the path is a C string.
-    super::check(unsafe { libc::open(c"NUL".as_ptr(), libc::O_RDONLY) })
+    let descriptor = unsafe { libc::open(c"NUL".as_ptr(), libc::O_RDONLY) };
+    if descriptor < 0 { Err(io::Error::last_os_error()) } else { Ok(descriptor) }
 }
 
 pub fn duplicate(stream: impl AsHandle) -> io::Result<File> {

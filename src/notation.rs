@@ -4,19 +4,20 @@ use crate::catalog::Kind;
 use crate::catalog::names::{self, Name, Names};
 use crate::snapshot::{NamedVersion, QueueFamily, Value};
 use crate::terminal::printable;
+use crate::text::joined;
 
 /// Starts a new line in the column where values begin.
 const NEXT_LINE: &str = "\n                                                  ";
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Voice {
+pub enum Notation {
     Human,
     Raw,
 }
 
-impl Voice {
+impl Notation {
     fn pick<T>(self, human: T, raw: T) -> T {
-        if self == Voice::Human { human } else { raw }
+        if self == Notation::Human { human } else { raw }
     }
 
     fn name(self, name: &Name) -> String {
@@ -53,35 +54,35 @@ pub fn dotted_version(version: u64) -> String {
     format!("{}.{}.{}", version >> 22, version >> 12 & 0x3ff, version & 0xfff)
 }
 
-pub fn boolean(number: u64, voice: Voice) -> String {
+pub fn boolean(number: u64, notation: Notation) -> String {
     match number {
-        0 => voice.pick("No", "CL_FALSE").to_owned(),
-        1 => voice.pick("Yes", "CL_TRUE").to_owned(),
+        0 => notation.pick("No", "CL_FALSE").to_owned(),
+        1 => notation.pick("Yes", "CL_TRUE").to_owned(),
         _ => hex(number),
     }
 }
 
 /// The names of the bits that are set, then the rest as one number.
-pub fn bits(names: &Names, bits: u64, voice: Voice) -> Vec<String> {
+pub fn bits(names: &Names, bits: u64, notation: Notation) -> Vec<String> {
     let bits = bits & !names.ignored;
     let set = names.known.iter().filter(|name| bits & name.value != 0);
     let rest = names.known.iter().fold(bits, |rest, name| rest & !name.value);
-    set.map(|name| voice.name(name)).chain((rest != 0).then(|| hex(rest))).collect()
+    set.map(|name| notation.name(name)).chain((rest != 0).then(|| hex(rest))).collect()
 }
 
-fn enum_value(names: &Names, number: u64, voice: Voice) -> String {
+fn enum_value(names: &Names, number: u64, notation: Notation) -> String {
     match (names.find(number), names.unknown) {
-        (Some(name), _) => voice.name(name),
+        (Some(name), _) => notation.name(name),
         (None, Some(prefix)) => format!("{prefix} ({})", hex(number)),
         (None, None) => hex(number),
     }
 }
 
 /// The names in a list of enum values, or `None` if it is another kind of list.
-pub fn enum_list(kind: Kind, numbers: &[u64], voice: Voice) -> Option<Vec<String>> {
+pub fn enum_list(kind: Kind, numbers: &[u64], notation: Notation) -> Option<Vec<String>> {
     let name = |&number: &u64| match kind {
-        Kind::Enums(_, names) => enum_value(names, number, voice),
-        Kind::Partitions => enum_value(names::PARTITION_TYPES, number, voice),
+        Kind::Enums(_, names) => enum_value(names, number, notation),
+        Kind::Partitions => enum_value(names::PARTITION_TYPES, number, notation),
         _ => spirv::Capability::from_u32(number as u32)
             .map_or_else(|| number.to_string(), |capability| format!("{capability:?}")),
     };
@@ -90,100 +91,98 @@ pub fn enum_list(kind: Kind, numbers: &[u64], voice: Voice) -> Option<Vec<String
 }
 
 /// The value, with nothing in it that a terminal would act on.
-pub fn value(kind: Kind, value: &Value, voice: Voice) -> String {
+pub fn value(kind: Kind, value: &Value, notation: Notation) -> String {
     match value {
-        Value::Number(n) => number(kind, *n, voice),
-        Value::Numbers(list) => numbers(kind, list, voice),
+        Value::Number(n) => number(kind, *n, notation),
+        Value::Numbers(list) => numbers(kind, list, notation),
         Value::Signed(n) => n.to_string(),
-        Value::SignedNumbers(list) => joined(list, voice.pick(", ", " ")),
+        Value::SignedNumbers(list) => joined(list, notation.pick(", ", " ")),
         Value::Text(text) => printable(text).into_owned(),
         Value::Texts(texts) => printable(&texts.join(" ")).into_owned(),
-        Value::Versions(list) => {
-            joined(list.iter().map(|item| named_version(item, voice)), voice.pick(NEXT_LINE, " "))
-        }
+        Value::Versions(list) => joined(
+            list.iter().map(|item| named_version(item, notation)),
+            notation.pick(NEXT_LINE, " "),
+        ),
         // No parameter is timed.
         Value::Timings(_) => String::new(),
-        Value::Partial { known, .. } => self::value(kind, known, voice),
+        Value::Partial { known, .. } => self::value(kind, known, notation),
         Value::Pci(address) => format!("PCI-E, {address}"),
-        Value::QueueFamilies(list) => {
-            joined(list.iter().map(|item| queue_family(item, voice)), voice.pick(NEXT_LINE, " "))
-        }
+        Value::QueueFamilies(list) => joined(
+            list.iter().map(|item| queue_family(item, notation)),
+            notation.pick(NEXT_LINE, " "),
+        ),
         Value::Devices(list) if matches!(kind, Kind::DeviceHandles) => {
-            format!("[ {} ]", joined(list, voice.pick(", ", " | ")))
+            format!("[ {} ]", joined(list, notation.pick(", ", " | ")))
         }
         Value::Devices(list) => joined(list, " "),
     }
 }
 
-pub fn joined(items: impl IntoIterator<Item: ToString>, separator: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
-}
-
-fn number(kind: Kind, number: u64, voice: Voice) -> String {
+fn number(kind: Kind, number: u64, notation: Notation) -> String {
     match kind {
-        Kind::Bool => boolean(number, voice),
-        Kind::Version if voice == Voice::Human => {
+        Kind::Bool => boolean(number, notation),
+        Kind::Version if notation == Notation::Human => {
             format!("{} ({})", hex(number), dotted_version(number))
         }
         Kind::Version | Kind::Hex => hex(number),
-        Kind::Enum(names) => enum_value(names, number, voice),
-        Kind::Bits(names) | Kind::NarrowBits(names) => voice.join(bits(names, number, voice)),
+        Kind::Enum(names) => enum_value(names, number, notation),
+        Kind::Bits(names) | Kind::NarrowBits(names) => notation.join(bits(names, number, notation)),
         _ => number.to_string(),
     }
 }
 
-fn numbers(kind: Kind, numbers: &[u64], voice: Voice) -> String {
-    if let Some(names) = enum_list(kind, numbers, voice) {
-        return voice.join(names);
+fn numbers(kind: Kind, numbers: &[u64], notation: Notation) -> String {
+    if let Some(names) = enum_list(kind, numbers, notation) {
+        return notation.join(names);
     }
     match (kind, numbers) {
-        (Kind::Extents, _) => joined(numbers, voice.pick("x", " ")),
+        (Kind::Extents, _) => joined(numbers, notation.pick("x", " ")),
         (Kind::BitsList(names), _) => {
-            let fields = numbers.iter().map(|&field| voice.join(bits(names, field, voice)));
-            joined(fields, voice.pick(NEXT_LINE, ", "))
+            let fields = numbers.iter().map(|&field| notation.join(bits(names, field, notation)));
+            joined(fields, notation.pick(NEXT_LINE, ", "))
         }
         (Kind::Interops, _) => {
-            let name = |&id: &u64| enum_value(names::INTEROPS, id, voice);
+            let name = |&id: &u64| enum_value(names::INTEROPS, id, notation);
             let groups = numbers.strip_suffix(&[0]).unwrap_or(numbers).split(|&id| id == 0);
-            voice.join(groups.map(|group| joined(group.iter().map(name), " ")).collect())
+            notation.join(groups.map(|group| joined(group.iter().map(name), " ")).collect())
         }
         (Kind::DotProductAcceleration, _) => {
             let fields = names::DOT_PRODUCT_ACCELERATION.known.iter().zip(numbers);
-            let field = |(name, &flag): (&Name, &u64)| match voice {
-                Voice::Human => nested(name.label, &boolean(flag, voice)),
-                Voice::Raw => format!("{}:{}", name.symbol, boolean(flag, voice)),
+            let field = |(name, &flag): (&Name, &u64)| match notation {
+                Notation::Human => nested(name.label, &boolean(flag, notation)),
+                Notation::Raw => format!("{}:{}", name.symbol, boolean(flag, notation)),
             };
-            joined(fields.map(field), voice.pick("", " "))
+            joined(fields.map(field), notation.pick("", " "))
         }
         (Kind::PciAmd, [0, ..]) => String::new(),
         (Kind::PciAmd, [kind, data @ ..]) => format!("<unknown ({kind}): {}>", joined(data, " ")),
-        _ => joined(numbers, voice.pick(", ", " ")),
+        _ => joined(numbers, notation.pick(", ", " ")),
     }
 }
 
-fn named_version(NamedVersion { name, version }: &NamedVersion, voice: Voice) -> String {
+fn named_version(NamedVersion { name, version }: &NamedVersion, notation: Notation) -> String {
     let (name, raw) = (printable(name), hex(*version));
-    match voice {
-        Voice::Human => format!("{}{raw:>8} ({})", padded(&name, 65), dotted_version(*version)),
-        Voice::Raw => format!("{name}:{raw}"),
+    match notation {
+        Notation::Human => format!("{}{raw:>8} ({})", padded(&name, 65), dotted_version(*version)),
+        Notation::Raw => format!("{name}:{raw}"),
     }
 }
 
-fn queue_family(family: &QueueFamily, voice: Voice) -> String {
+fn queue_family(family: &QueueFamily, notation: Notation) -> String {
     let (name, count) = (printable(&family.name), family.count);
-    let properties = voice.join(bits(names::QUEUE_PROPERTIES, family.properties, voice));
+    let properties = notation.join(bits(names::QUEUE_PROPERTIES, family.properties, notation));
     let capabilities = match family.capabilities {
         // Zero means all that an ordinary queue can do, not nothing.
-        0 => voice.pick("default", "").to_owned(),
-        field => voice.join(bits(names::INTEL_QUEUE_CAPABILITIES, field, voice)),
+        0 => notation.pick("default", "").to_owned(),
+        field => notation.join(bits(names::INTEL_QUEUE_CAPABILITIES, field, notation)),
     };
-    match voice {
-        Voice::Human => format!(
+    match notation {
+        Notation::Human => format!(
             "{}({count})\n{:>113}  {properties}\n{:>113}  {capabilities}",
             padded(&name, 65),
             "Queue properties",
             "Capabilities"
         ),
-        Voice::Raw => format!("{name}:{count}:{properties}:{capabilities}"),
+        Notation::Raw => format!("{name}:{count}:{properties}:{capabilities}"),
     }
 }

@@ -1,0 +1,156 @@
+//! The description of a parameter: its object, type, unit and gate.
+
+use super::names::Names;
+
+/// One info query.
+#[derive(Debug)]
+pub struct Param {
+    /// Unique across all objects.
+    pub id: u32,
+    /// The name that raw and JSON output use.
+    pub symbol: &'static str,
+    pub object: Object,
+    pub kind: Kind,
+    pub unit: Unit,
+    /// When a driver is supposed to answer.
+    pub gate: Gate,
+}
+
+impl PartialEq for Param {
+    fn eq(&self, other: &Param) -> bool {
+        self.id == other.id
+    }
+}
+
+/// What a query is put to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Object {
+    Loader,
+    Platform,
+    Device,
+    /// A kernel built for the device, which takes a context and the compiler.
+    Kernel,
+}
+
+/// The C type of a reply, and what its numbers mean.
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    Text,
+    Bool,
+    Int,
+    Uint,
+    /// A `cl_uint` that reads best in hexadecimal.
+    Hex,
+    Ulong,
+    Size,
+    /// A `cl_version`: 10 bits of major, 10 of minor, 12 of patch.
+    Version,
+    Enum(&'static Names),
+    Bits(&'static Names),
+    /// A 64-bit field that some real driver sends as 32 bits.
+    NarrowBits(&'static Names),
+    Ints,
+    Sizes,
+    /// One `size_t` for each dimension, so never empty.
+    Extents,
+    /// A fixed number of unsigned integers.
+    Array(Width, usize),
+    Enums(Width, &'static Names),
+    BitsList(&'static Names),
+    /// `cl_device_partition_property[]`.
+    Partitions,
+    /// Groups of context properties, each ended by 0.
+    Interops,
+    SpirvCapabilities,
+    /// Pointers to strings in the driver's memory.
+    Strings,
+    NameVersions,
+    Uuid,
+    Luid,
+    PciKhr,
+    PciAmd,
+    QueueFamilies,
+    /// Six `cl_bool`, named by `names::DOT_PRODUCT_ACCELERATION`.
+    DotProductAcceleration,
+    PlatformHandle,
+    DeviceHandle,
+    DeviceHandles,
+}
+
+/// What a number counts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unit {
+    None,
+    Bytes,
+    Celsius,
+    Images,
+    Megahertz,
+    Nanoseconds,
+    Pixels,
+}
+
+impl Unit {
+    /// What is printed after the number.
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Unit::None => "",
+            Unit::Bytes => " bytes",
+            Unit::Celsius => " C",
+            Unit::Images => " images",
+            Unit::Megahertz => "MHz",
+            Unit::Nanoseconds => "ns",
+            Unit::Pixels => " pixels",
+        }
+    }
+}
+
+/// The width of an unsigned integer in a reply.
+#[derive(Clone, Copy, Debug)]
+pub enum Width {
+    U32,
+    U64,
+    Word,
+}
+
+impl Width {
+    pub const fn bytes(self) -> usize {
+        match self {
+            Width::U32 => 4,
+            Width::U64 => 8,
+            Width::Word => size_of::<usize>(),
+        }
+    }
+}
+
+/// A condition on other answers, such as "the device lists this extension".
+#[derive(Clone, Copy, Debug)]
+pub enum Gate {
+    Always,
+    Never,
+    /// The version string names at least this major and minor version.
+    Since(&'static Param, u32, u32),
+    /// The space-separated list has this whole word.
+    Lists(&'static Param, &'static str),
+    /// The string has this text anywhere.
+    Contains(&'static Param, &'static str),
+    /// The number has one of these bits.
+    AnyBit(&'static Param, u64),
+    Not(&'static Gate),
+    All(&'static [Gate]),
+    Any(&'static [Gate]),
+}
+
+impl Gate {
+    /// The parameters whose answers decide this gate.
+    pub fn inputs(&self) -> Vec<&'static Param> {
+        match *self {
+            Gate::Always | Gate::Never => Vec::new(),
+            Gate::Since(param, ..)
+            | Gate::Lists(param, _)
+            | Gate::Contains(param, _)
+            | Gate::AnyBit(param, _) => vec![param],
+            Gate::Not(gate) => gate.inputs(),
+            Gate::All(gates) | Gate::Any(gates) => gates.iter().flat_map(Gate::inputs).collect(),
+        }
+    }
+}
