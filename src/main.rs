@@ -4,6 +4,8 @@
 
 mod catalog;
 mod check;
+#[allow(unsafe_code)]
+mod cl;
 mod cli;
 mod devices;
 mod diff;
@@ -12,15 +14,16 @@ mod fields;
 mod files;
 mod import;
 mod notation;
+mod parallel;
 mod peak;
 mod probe;
+mod protocol;
 mod report;
 mod snapshot;
 #[allow(unsafe_code)]
 mod sys;
 mod terminal;
 mod text;
-#[allow(unsafe_code)]
 mod worker;
 
 use cli::Status;

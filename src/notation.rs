@@ -103,8 +103,6 @@ pub fn value(kind: Kind, value: &Value, notation: Notation) -> String {
             list.iter().map(|item| named_version(item, notation)),
             notation.pick(NEXT_LINE, " "),
         ),
-        // No parameter is timed.
-        Value::Timings(_) => String::new(),
         Value::Partial { known, .. } => self::value(kind, known, notation),
         Value::Pci(address) => format!("PCI-E, {address}"),
         Value::QueueFamilies(list) => joined(

@@ -51,6 +51,8 @@ macro_rules! names {
 pub const TYPE_DEFAULT: u64 = 0x1;
 pub const TYPE_CPU: u64 = 0x2;
 pub const TYPE_GPU: u64 = 0x4;
+pub const TYPE_ACCELERATOR: u64 = 0x8;
+pub const TYPE_CUSTOM: u64 = 0x10;
 pub const TYPE_ALL: u64 = 0xFFFF_FFFF;
 pub const FP_FMA: u64 = 0x20;
 pub const QUEUE_THREAD_LOCAL: u64 = 0x8000_0000;
@@ -61,8 +63,8 @@ pub const OPTIONAL_FP_CONFIG: &Names = &Names { ignored: 0x80, ..*FP_CONFIG };
 
 names! {
     DEVICE_TYPES (key: "type") {
-        0x10 CL_DEVICE_TYPE_CUSTOM "Custom"
-        0x8 CL_DEVICE_TYPE_ACCELERATOR "Accelerator"
+        TYPE_CUSTOM CL_DEVICE_TYPE_CUSTOM "Custom"
+        TYPE_ACCELERATOR CL_DEVICE_TYPE_ACCELERATOR "Accelerator"
         TYPE_GPU CL_DEVICE_TYPE_GPU "GPU"
         TYPE_CPU CL_DEVICE_TYPE_CPU "CPU"
         TYPE_DEFAULT CL_DEVICE_TYPE_DEFAULT "Default"

@@ -77,6 +77,49 @@ pub enum Kind {
     DeviceHandles,
 }
 
+impl Kind {
+    pub fn length(self) -> Length {
+        use {Kind::*, Length::*};
+        let word = Width::Word.bytes();
+        match self {
+            Bool | Int | Uint | Hex | Version | Enum(_) => Exactly(4),
+            Ulong | Bits(_) | NarrowBits(_) | Luid => Exactly(8),
+            Size | PlatformHandle | DeviceHandle => Exactly(word),
+            Uuid | PciKhr => Exactly(16),
+            PciAmd | DotProductAcceleration => Exactly(24),
+            Array(width, count) => Exactly(width.bytes() * count),
+            Text => MultipleOf(1),
+            Ints | Interops | SpirvCapabilities => MultipleOf(4),
+            BitsList(_) => MultipleOf(8),
+            Enums(width, _) => MultipleOf(width.bytes()),
+            Sizes | Extents | Partitions | Strings | DeviceHandles => MultipleOf(word),
+            NameVersions => MultipleOf(68),
+            QueueFamilies => MultipleOf(88),
+        }
+    }
+}
+
+/// How many bytes a reply may have.
+#[derive(Clone, Copy)]
+pub enum Length {
+    Exactly(usize),
+    MultipleOf(usize),
+}
+
+impl Length {
+    /// Returns the size of one item, or what is wrong with a reply of this many bytes.
+    pub fn check(self, bytes: usize) -> Result<usize, String> {
+        match self {
+            Length::Exactly(item) if bytes == item => Ok(item),
+            Length::Exactly(item) => Err(format!("{bytes} bytes, expected {item}")),
+            Length::MultipleOf(item) if bytes.is_multiple_of(item) => Ok(item),
+            Length::MultipleOf(item) => {
+                Err(format!("{bytes} bytes, expected a multiple of {item}"))
+            }
+        }
+    }
+}
+
 /// What a number counts.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Unit {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::catalog::CL_DEVICE_NAME;
 use crate::fields::{Datum, Requirement};
-use crate::snapshot::{Answer, DeviceId, Failure, Fault, Subject};
+use crate::snapshot::{DeviceId, Failure, Fault, Subject};
 use crate::terminal::printable;
 use crate::text::{joined, titled};
 
@@ -26,7 +26,7 @@ pub struct Judgement {
     name: Option<String>,
     unmet: Vec<Unmet>,
     /// What came of the test kernel, if that was run.
-    pub run: Option<Answer>,
+    pub run: Option<Result<Vec<String>, Failure>>,
 }
 
 struct Unmet {
@@ -64,7 +64,7 @@ impl Judgement {
 
     fn message(&self) -> String {
         match &self.run {
-            Some(Ok(types)) => format!("ok; test kernel verified in {}", types.texts().join(", ")),
+            Some(Ok(types)) => format!("ok; test kernel verified in {}", types.join(", ")),
             Some(Err(failure)) => format!("test kernel failed: {failure}"),
             None if self.matches() => "ok".into(),
             None => joined(self.unmet.iter().map(|unmet| &unmet.message), "; "),
@@ -82,7 +82,7 @@ impl Judgement {
             })
         });
         let run = self.run.as_ref().map(|run| match run {
-            Ok(types) => json!({ "passed": true, "verified": types.texts(), "error": null }),
+            Ok(types) => json!({ "passed": true, "verified": types, "error": null }),
             Err(failure) => {
                 json!({ "passed": false, "verified": [], "error": failure.to_string() })
             }

@@ -13,11 +13,12 @@ use crate::catalog::CL_DEVICE_NAME;
 use crate::check::{Judgement, Verdict, junit};
 use crate::fields::Requirement;
 use crate::files;
+use crate::probe;
 use crate::probe::Probe;
+use crate::protocol::RunTestKernel;
 use crate::snapshot::{Precision, Snapshot};
 use crate::sys;
 use crate::terminal::{note, write_json};
-use crate::worker::protocol::Call;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -59,7 +60,7 @@ impl Flags {
         ensure!(!(prints_junit && self.json), "--json and --junit cannot both use stdout");
         let requirements = self.filter.requirements();
         let mut plan = self.filter.plan(&[]);
-        plan.wants.push(CL_DEVICE_NAME.into());
+        plan.queries.push(CL_DEVICE_NAME.into());
         let judge = |snapshot: &Snapshot| -> Vec<_> {
             let devices = snapshot.devices(&plan.selection);
             devices.map(|(id, device)| Judgement::of(id, device, &requirements)).collect()
@@ -67,7 +68,7 @@ impl Flags {
         let (devices, snapshot) = if self.run {
             // Each test kernel is new, so a periodic check would fill them.
             sys::disable_kernel_caches();
-            let mut probe = console.survey(&plan)?;
+            let mut probe = probe::start(&plan, console.options)?;
             let mut devices = judge(&probe.snapshot);
             run_kernels(&mut probe, &mut devices, &requirements);
             (devices, probe.finish())
@@ -102,7 +103,7 @@ fn run_kernels(probe: &mut Probe, devices: &mut [Judgement], requirements: &[Req
         .map(|precision| requirements.iter().any(|given| given.precision() == Some(precision)));
     let matching: Vec<_> = devices.iter_mut().filter(|device| device.matches()).collect();
     let ids: Vec<_> = matching.iter().map(|device| device.id).collect();
-    let answers = probe.ask_each(&ids, |device| Call::Trial { device, double, half });
+    let answers = probe.ask_each(&ids, |device| RunTestKernel { device, double, half });
     for (device, answer) in matching.into_iter().zip(answers) {
         device.run = Some(answer);
     }

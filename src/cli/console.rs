@@ -6,8 +6,8 @@ use std::io::{self, BufWriter, Write};
 use anyhow::Context;
 
 use super::{Status, hints};
-use crate::probe::{self, Probe};
-use crate::snapshot::{Plan, Selection, Snapshot};
+use crate::probe;
+use crate::snapshot::{Selection, Snapshot};
 use crate::sys;
 
 type Out = BufWriter<File>;
@@ -28,11 +28,6 @@ impl Console {
     /// The number of columns, if stdout is a terminal.
     pub fn width(&self) -> Option<u16> {
         terminal_size::terminal_size_of(self.out.get_ref()).map(|(width, _)| width.0)
-    }
-
-    pub fn survey(&self, plan: &Plan) -> anyhow::Result<Probe> {
-        let probe = Probe::survey(plan, self.options);
-        probe.context("cannot start a worker process (--no-isolate needs none)")
     }
 
     pub fn print(&mut self, write: impl FnOnce(&mut Out) -> io::Result<()>) -> anyhow::Result<()> {

@@ -12,6 +12,7 @@ use super::{Console, Status};
 use crate::diff::{Comparison, Examiner, Fleet, Machine};
 use crate::fields::Field;
 use crate::files;
+use crate::probe;
 use crate::terminal::{note, write_json};
 
 const EXAMPLES: &str = "\
@@ -46,7 +47,7 @@ impl Flags {
         match &self.files[..] {
             [old] => {
                 let (old, plan) = (examine(old, examiner)?, Examiner::plan());
-                let here = console.survey(&plan)?.finish();
+                let here = probe::start(&plan, console.options)?.finish();
                 let drivers = console.conclude(&here, &plan.selection, |_| Ok(()))?;
                 Ok(drivers.with_verdict(self.compare(&old, &examiner.examine(&here), console)?))
             }

@@ -10,6 +10,7 @@ use clap::Args;
 
 use super::{Console, Status};
 use crate::doctor::{Diagnosis, markdown, whole_report};
+use crate::probe;
 use crate::terminal::{note, write_json};
 
 /// Cold kernel caches take a few seconds.
@@ -67,7 +68,7 @@ fn bug_report(diagnosis: &Diagnosis, console: &Console) -> anyhow::Result<String
     // A trial ends at a fault, where the report recovers.
     let snapshot = match together.faults.is_empty() {
         true => together.clone(),
-        false => console.survey(&whole_report())?.finish(),
+        false => probe::start(&whole_report(), console.options)?.finish(),
     };
     Ok(markdown::report(diagnosis, snapshot)?)
 }

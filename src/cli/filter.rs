@@ -45,8 +45,8 @@ impl Filter {
     pub fn plan(&self, fields: &[Field]) -> Plan {
         let requirements = self.requirements();
         let fields = fields.iter().chain(requirements.iter().map(|given| &given.field));
-        let wants = fields.flat_map(Field::wants).collect();
-        Plan { selection: Selection(self.device.clone()), wants, ..Plan::default() }
+        let queries = fields.flat_map(Field::queries).collect();
+        Plan { selection: Selection(self.device.clone()), queries, ..Plan::default() }
     }
 
     /// The devices that meet what was given. Whoever requires anything wants no unavailable one,

@@ -138,7 +138,7 @@ pub fn run(words: &[OsString]) -> anyhow::Result<Status> {
         Err(help) => return written(write!(io::stdout(), "{help}")).map(|()| Status::Done),
     };
 
-    let timeouts = cli.timeout.map(Timeouts::uniform).unwrap_or_default();
+    let timeouts = Timeouts::new(cli.timeout);
     let console = &mut Console::new(probe::Options { isolate: !cli.no_isolate, timeouts })?;
     match cli.command {
         None => cli.report.run(&program, console),

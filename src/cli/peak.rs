@@ -14,9 +14,11 @@ use super::{Console, Status};
 use crate::fields::Field;
 use crate::files;
 use crate::peak::baseline::{self, Comparison};
-use crate::peak::{Candidate, DeviceResults, PARAMS, Results, parts, text};
+use crate::peak::{Candidate, DeviceResults, PARAMS, Results, subtests, text};
+use crate::probe;
 use crate::probe::Probe;
-use crate::snapshot::{Fault, Selection, Test};
+use crate::protocol::Test;
+use crate::snapshot::{Fault, Selection};
 use crate::terminal::{note, write_json};
 
 const EXAMPLES: &str = "\
@@ -80,7 +82,7 @@ impl Flags {
         let tests = self.tests();
         let baseline = self.read_baseline(&tests)?;
         let plan = self.filter.plan(&PARAMS.map(Field::of));
-        let mut probe = console.survey(&plan)?;
+        let mut probe = probe::start(&plan, console.options)?;
         let results = self.measure(&mut probe, &plan.selection, &tests, console)?;
         let snapshot = probe.finish();
 
@@ -157,7 +159,7 @@ impl Flags {
         let devices: Vec<_> =
             devices.map(|(id, d)| (id, Candidate::of(id, d), DeviceResults::of(id, d))).collect();
         let rows: usize =
-            tests.iter().flat_map(|&test| parts(test)).map(|(_, rows)| rows.len()).sum();
+            tests.iter().flat_map(|&test| subtests(test)).map(|(_, rows)| rows.len()).sum();
         let style =
             ProgressStyle::with_template("[{bar:30}] {pos}/{len} {msg}")?.progress_chars("=> ");
         let bar = ProgressBar::new((devices.len() * rows) as u64).with_style(style);

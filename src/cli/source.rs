@@ -6,6 +6,7 @@ use anyhow::Context;
 use clap::Args;
 
 use super::Console;
+use crate::probe;
 use crate::snapshot::{Plan, Snapshot};
 use crate::terminal::note;
 use crate::{files, import};
@@ -22,7 +23,7 @@ impl Source {
         match &self.from {
             Some(path) if plan.exhaustive => read(path),
             Some(path) => Ok(read(path)?.narrowed(plan)),
-            None => Ok(console.survey(plan)?.finish()),
+            None => Ok(probe::start(plan, console.options)?.finish()),
         }
     }
 }

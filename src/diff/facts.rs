@@ -8,7 +8,7 @@ use crate::catalog::{self, *};
 use crate::fields::{Datum, Field, Sort};
 use crate::notation::{self, Notation};
 use crate::report;
-use crate::snapshot::{DeviceId, MASK, PciAddress, Plan, Snapshot, Subject, Value, Want};
+use crate::snapshot::{DeviceId, MASK, PciAddress, Plan, Query, Snapshot, Subject, Value};
 use crate::terminal::printable;
 use crate::text::joined;
 
@@ -112,7 +112,7 @@ impl Examiner {
 
     /// What to ask of this machine.
     pub fn plan() -> Plan {
-        Plan { wants: catalog::all().map(Want::from).collect(), ..Plan::default() }
+        Plan { queries: catalog::all().map(Query::from).collect(), ..Plan::default() }
     }
 
     pub fn examine(&mut self, snapshot: &Snapshot) -> Machine {

@@ -4,7 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::facts::{Driver, claim, names_only, platforms, whole_report};
-use crate::probe::{Library, Timeouts, Trial, in_parallel};
+use crate::parallel::in_parallel;
+use crate::probe::{Experiment, Library, Timeouts};
 use crate::snapshot::{Failure, Icd};
 
 pub struct Clash {
@@ -22,7 +23,11 @@ pub struct Clash {
     pub output: Vec<String>,
 }
 
-pub fn find(drivers: &[Driver], together: &Trial, timeouts: Timeouts) -> io::Result<Vec<Clash>> {
+pub fn find(
+    drivers: &[Driver],
+    together: &Experiment,
+    timeouts: Timeouts,
+) -> io::Result<Vec<Clash>> {
     let is_sound = |&place: &usize| {
         let driver = &drivers[place];
         let is_first = drivers[..place].iter().all(|other| other.path() != driver.path());
@@ -36,7 +41,7 @@ pub fn find(drivers: &[Driver], together: &Trial, timeouts: Timeouts) -> io::Res
     }
     let run = |places: &[usize], plan| {
         let icds: Vec<Icd> = places.iter().map(|&place| drivers[place].icd.clone()).collect();
-        Trial::run(Some(&icds), Vec::new(), &plan, timeouts)
+        Experiment::run(Some(&icds), Vec::new(), &plan, timeouts)
     };
     // A driver that is faulty alone would hide what the others do to each other.
     let has_faulty = drivers
@@ -51,17 +56,17 @@ pub fn find(drivers: &[Driver], together: &Trial, timeouts: Timeouts) -> io::Res
         sound.iter().flat_map(|&a| sound.iter().filter(move |&&b| a < b).map(move |&b| [a, b]));
     let pairs =
         Vec::from_iter(pairs.filter(|pair| pair.iter().any(|place| victims.contains(place))));
-    let trials =
+    let experiments =
         in_parallel(&pairs, |pair| run(pair, if is_fault { whole_report() } else { names_only() }));
-    let trials = trials.into_iter().collect::<io::Result<Vec<_>>>()?;
+    let experiments = experiments.into_iter().collect::<io::Result<Vec<_>>>()?;
     let mut clashes = Vec::<Clash>::new();
     for victim in victims.into_iter().rev() {
-        let harms = |(pair, trial): &(&[usize; 2], &Trial)| {
-            victims_of(&pair[..], drivers, trial).contains(&victim)
+        let harms = |(pair, experiment): &(&[usize; 2], &Experiment)| {
+            victims_of(&pair[..], drivers, experiment).contains(&victim)
         };
-        let mut harmful = pairs.iter().zip(&trials).filter(harms);
-        let (places, trial) = match harmful.next() {
-            Some((pair, trial)) => (&pair[..], trial),
+        let mut harmful = pairs.iter().zip(&experiments).filter(harms);
+        let (places, experiment) = match harmful.next() {
+            Some((pair, experiment)) => (&pair[..], experiment),
             None if is_fault && !clashes.is_empty() => continue,
             None => (&sound[..], all),
         };
@@ -73,7 +78,7 @@ pub fn find(drivers: &[Driver], together: &Trial, timeouts: Timeouts) -> io::Res
             let likewise = harmful.flat_map(|(pair, _)| *pair).filter(|&p| p != victim).collect();
             clashes.push(Clash {
                 likewise,
-                ..Clash::examine(places, victim, drivers, trial, timeouts)?
+                ..Clash::examine(places, victim, drivers, experiment, timeouts)?
             });
         }
     }
@@ -84,8 +89,8 @@ pub fn find(drivers: &[Driver], together: &Trial, timeouts: Timeouts) -> io::Res
 }
 
 /// The drivers that have fewer devices in this trial than alone.
-fn victims_of(places: &[usize], drivers: &[Driver], trial: &Trial) -> Vec<usize> {
-    let mut unclaimed = platforms(trial);
+fn victims_of(places: &[usize], drivers: &[Driver], experiment: &Experiment) -> Vec<usize> {
+    let mut unclaimed = platforms(experiment);
     let mut loses = |place: usize| {
         let own = drivers[place].alone.iter().flat_map(platforms);
         own.filter(|own| {
@@ -97,7 +102,7 @@ fn victims_of(places: &[usize], drivers: &[Driver], trial: &Trial) -> Vec<usize>
     places
         .iter()
         .copied()
-        .filter(|&place| loses(place) || !trial.snapshot.faults.is_empty())
+        .filter(|&place| loses(place) || !experiment.snapshot.faults.is_empty())
         .collect()
 }
 
@@ -106,10 +111,10 @@ impl Clash {
         places: &[usize],
         victim: usize,
         drivers: &[Driver],
-        trial: &Trial,
+        experiment: &Experiment,
         timeouts: Timeouts,
     ) -> io::Result<Clash> {
-        let fault = trial.snapshot.faults.first().map(|fault| fault.failure.clone());
+        let fault = experiment.snapshot.faults.first().map(|fault| fault.failure.clone());
         let names = Vec::from_iter(places.iter().map(|&place| drivers[place].icd.library()));
         let opened = fault.is_none().then(|| {
             Library::open(&Vec::from_iter(names.iter().map(String::as_str)), &[], timeouts)
@@ -123,7 +128,7 @@ impl Clash {
         let libraries =
             |place: usize| drivers[place].alone.iter().flat_map(|alone| &alone.observed.libraries);
         let mut shadowed = Vec::new();
-        for own in libraries(victim).filter(|own| !trial.observed.libraries.contains(*own)) {
+        for own in libraries(victim).filter(|own| !experiment.observed.libraries.contains(*own)) {
             let mut others =
                 places.iter().filter(|&&place| place != victim).flat_map(|&place| libraries(place));
             let copy = others.find(|other| *other != own && stem(other) == stem(own));
@@ -145,7 +150,7 @@ impl Clash {
             fault,
             message,
             shadowed,
-            output: trial.observed.output.clone(),
+            output: experiment.observed.output.clone(),
         })
     }
 }

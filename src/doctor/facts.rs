@@ -12,7 +12,8 @@ use super::system::{Gpu, System};
 use super::vendor::{NVIDIA_LIBRARY, Vendor};
 use crate::catalog::{names::TYPE_GPU, *};
 use crate::fields::Field;
-use crate::probe::{Library, LoaderFacts, Registry, Timeouts, Trial, Variable, in_parallel};
+use crate::parallel::in_parallel;
+use crate::probe::{Experiment, Library, LoaderInfo, Registry, Timeouts, Variable};
 use crate::report::View;
 use crate::snapshot::{DeviceId, Icd, Plan, Selection, Subject};
 use crate::sys::LOADER_NAME;
@@ -41,15 +42,15 @@ const VARIABLES: [&str; 18] = [
 
 pub struct Facts {
     /// Or the dynamic linker's reason that there is none.
-    pub loader: Result<LoaderFacts, String>,
+    pub loader: Result<LoaderInfo, String>,
     /// The distribution's loader, unless it is the one in use.
-    pub system_loader: Option<LoaderFacts>,
+    pub system_loader: Option<LoaderInfo>,
     pub variables: BTreeMap<&'static str, OsString>,
     pub registry: Registry,
     pub system_registry: Registry,
     pub drivers: Vec<Driver>,
     /// What an application gets.
-    pub together: Trial,
+    pub together: Experiment,
     pub clashes: Vec<Clash>,
     /// NVIDIA's library, if it loads although nothing registers it.
     pub unregistered_nvidia: Option<PathBuf>,
@@ -60,7 +61,7 @@ pub struct Driver {
     pub icd: Icd,
     pub library: Library,
     /// Absent where the loader cannot be given one driver.
-    pub alone: Option<Trial>,
+    pub alone: Option<Experiment>,
     /// Its platforms among those of all the drivers.
     pub together: Vec<Listed>,
     /// A file of the library's name in a usual place, if the library did not load.
@@ -81,13 +82,13 @@ pub struct Listed {
 
 impl Facts {
     pub fn gather(timeouts: Timeouts) -> io::Result<Facts> {
-        let loader = LoaderFacts::gather(Vec::new(), timeouts)?;
+        let loader = LoaderInfo::gather(Vec::new(), timeouts)?;
         let own_path = loader.as_ref().ok().and_then(|loader| loader.path.as_ref());
         let is_another =
             |path: &PathBuf| loader.is_err() || own_path.is_some_and(|own| own != path);
         let system_loader = match system_loader_path().filter(is_another) {
             Some(path) => {
-                LoaderFacts::gather(vec![("OPENCL_DYLIB_PATH", Some(path.into()))], timeouts)?.ok()
+                LoaderInfo::gather(vec![("OPENCL_DYLIB_PATH", Some(path.into()))], timeouts)?.ok()
             }
             None => None,
         };
@@ -118,7 +119,7 @@ impl Facts {
             facts.unregistered_nvidia = Some(path);
         }
         // Last, because NVIDIA's driver makes its nodes when it is first used.
-        let has_hung = facts.trials().any(|trial| trial.observed.is_stuck);
+        let has_hung = facts.experiments().any(|experiment| experiment.observed.is_stuck);
         facts.system = System::gather(!has_hung);
         Ok(facts)
     }
@@ -133,20 +134,25 @@ impl Facts {
             Some(icd) => environment
                 .clone()
                 .map(|variables| {
-                    Trial::run(Some(slice::from_ref(*icd)), variables, &whole_report(), timeouts)
+                    Experiment::run(
+                        Some(slice::from_ref(*icd)),
+                        variables,
+                        &whole_report(),
+                        timeouts,
+                    )
                 })
                 .transpose(),
-            None => Trial::run(None, Vec::new(), &whole_report(), timeouts).map(Some),
+            None => Experiment::run(None, Vec::new(), &whole_report(), timeouts).map(Some),
         };
-        let (libraries, trials) = std::thread::scope(|scope| {
+        let (libraries, experiments) = std::thread::scope(|scope| {
             let libraries = std::thread::Builder::new().spawn_scoped(scope, open)?;
-            let trials = in_parallel(&jobs, run);
-            io::Result::Ok((libraries.join().unwrap_or_default(), trials))
+            let experiments = in_parallel(&jobs, run);
+            io::Result::Ok((libraries.join().unwrap_or_default(), experiments))
         })?;
-        let mut trials = trials.into_iter().collect::<io::Result<Vec<_>>>()?;
-        self.together = trials.pop().flatten().unwrap_or_default();
+        let mut experiments = experiments.into_iter().collect::<io::Result<Vec<_>>>()?;
+        self.together = experiments.pop().flatten().unwrap_or_default();
         let mut unclaimed = platforms(&self.together);
-        for ((icd, library), alone) in icds.into_iter().zip(libraries).zip(trials) {
+        for ((icd, library), alone) in icds.into_iter().zip(libraries).zip(experiments) {
             self.drivers.push(Driver::new(icd.clone(), library?, alone, &mut unclaimed, timeouts)?);
         }
         if self.better_loader().is_none() {
@@ -168,12 +174,12 @@ impl Facts {
     }
 
     /// The system's loader, if the one in use is older.
-    pub fn better_loader(&self) -> Option<&LoaderFacts> {
+    pub fn better_loader(&self) -> Option<&LoaderInfo> {
         let own = self.loader.as_ref().ok()?;
         self.system_loader.as_ref().filter(|system| system.opencl > own.opencl)
     }
 
-    pub fn trials(&self) -> impl Iterator<Item = &Trial> {
+    pub fn experiments(&self) -> impl Iterator<Item = &Experiment> {
         self.drivers.iter().filter_map(|driver| driver.alone.as_ref()).chain([&self.together])
     }
 
@@ -197,7 +203,7 @@ impl Facts {
         let is_own = |device: &Subject| {
             is_gpu(*device) && device.number(CL_DEVICE_VENDOR_ID) == Some(vendor as u64)
         };
-        let platforms = self.trials().flat_map(|trial| &trial.snapshot.platforms);
+        let platforms = self.experiments().flat_map(|experiment| &experiment.snapshot.platforms);
         let found = platforms
             .map(|platform| Vec::from_iter(platform.listed(false).filter(|(_, d)| is_own(d))));
         let found: Vec<_> = found.collect();
@@ -221,7 +227,7 @@ impl Facts {
     }
 
     pub fn has_gpu_device(&self) -> bool {
-        self.trials().flat_map(devices).any(|(_, device)| is_gpu(device))
+        self.experiments().flat_map(devices).any(|(_, device)| is_gpu(device))
     }
 
     pub fn not_examined(&self) -> Vec<&'static str> {
@@ -243,7 +249,7 @@ impl Driver {
     fn new(
         icd: Icd,
         library: Library,
-        alone: Option<Trial>,
+        alone: Option<Experiment>,
         unclaimed: &mut Vec<Listed>,
         timeouts: Timeouts,
     ) -> io::Result<Driver> {
@@ -281,14 +287,15 @@ impl Driver {
             Library::Faulty(failure) => {
                 Some(format!("{}: {}", failure.cause.name(), failure.cause.detail()))
             }
-            Library::Driver(_) | Library::NoDriver => None,
+            Library::Driver(_) | Library::NotDriver => None,
         }
     }
 
     /// Whether it starts alone without a fault, and lists no device.
     pub fn is_empty(&self) -> bool {
-        let is_empty =
-            |trial: &Trial| trial.snapshot.faults.is_empty() && devices(trial).next().is_none();
+        let is_empty = |experiment: &Experiment| {
+            experiment.snapshot.faults.is_empty() && devices(experiment).next().is_none()
+        };
         self.path().is_some() && self.alone.as_ref().is_some_and(is_empty)
     }
 
@@ -315,19 +322,19 @@ pub fn whole_report() -> Plan {
 /// Enough to tell platforms and devices apart.
 pub fn names_only() -> Plan {
     Plan {
-        wants: [CL_PLATFORM_NAME, CL_PLATFORM_VERSION, CL_DEVICE_NAME].map(Into::into).into(),
+        queries: [CL_PLATFORM_NAME, CL_PLATFORM_VERSION, CL_DEVICE_NAME].map(Into::into).into(),
         loader: true,
         ..Plan::default()
     }
 }
 
-pub fn devices(trial: &Trial) -> impl Iterator<Item = (DeviceId, Subject<'_>)> {
+pub fn devices(experiment: &Experiment) -> impl Iterator<Item = (DeviceId, Subject<'_>)> {
     static ALL: Selection = Selection(Vec::new());
-    trial.snapshot.devices(&ALL)
+    experiment.snapshot.devices(&ALL)
 }
 
-pub fn platforms(trial: &Trial) -> Vec<Listed> {
-    let listed = trial.snapshot.platforms.iter().map(|platform| Listed {
+pub fn platforms(experiment: &Experiment) -> Vec<Listed> {
+    let listed = experiment.snapshot.platforms.iter().map(|platform| Listed {
         name: platform.subject().name(CL_PLATFORM_NAME),
         version: platform.subject().name(CL_PLATFORM_VERSION),
         devices: platform
@@ -339,8 +346,8 @@ pub fn platforms(trial: &Trial) -> Vec<Listed> {
 }
 
 /// Each device on which a trivial kernel cannot be built, with the error.
-pub fn unbuildable(trial: &Trial) -> Vec<String> {
-    let failed = devices(trial).filter_map(|(_, device)| {
+pub fn unbuildable(experiment: &Experiment) -> Vec<String> {
+    let failed = devices(experiment).filter_map(|(_, device)| {
         let failure =
             device.answer(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)?.as_ref().err()?;
         (failure.code().is_some() && !failure.action.starts_with("get "))

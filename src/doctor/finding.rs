@@ -9,7 +9,7 @@ use super::facts::{
     Facts, Listed, claim, devices, names_only, platforms, unbuildable, whole_report,
 };
 use super::vendor::Vendor;
-use crate::probe::{Timeouts, Trial, Variable};
+use crate::probe::{Experiment, Timeouts, Variable};
 use crate::snapshot::Icd;
 use crate::terminal::quoted;
 
@@ -155,10 +155,10 @@ impl Retry {
                 value.map(|value| if value == NEW_FOLDER { folder.path().into() } else { value }),
             )
         }));
-        let before = alone.map_or(&facts.together, |(_, trial)| trial);
+        let before = alone.map_or(&facts.together, |(_, experiment)| experiment);
         let is_about_builds = alone.is_some() && !unbuildable(before).is_empty();
         let plan = if is_about_builds { whole_report() } else { names_only() };
-        let after = Trial::run(alone.map(|(icds, _)| icds), variables, &plan, timeouts)?;
+        let after = Experiment::run(alone.map(|(icds, _)| icds), variables, &plan, timeouts)?;
         let builds_now =
             is_about_builds && unbuildable(&after).is_empty() && devices(&after).next().is_some();
 
@@ -166,8 +166,8 @@ impl Retry {
         let has_grown = |now: &Listed| {
             now.devices.len() > claim(&mut known, now).map_or(0, |then| then.devices.len())
         };
-        let version = |trial: &Trial| {
-            trial.snapshot.loader.as_ref().and_then(|loader| loader.detected_version)
+        let version = |experiment: &Experiment| {
+            experiment.snapshot.loader.as_ref().and_then(|loader| loader.detected_version)
         };
         let is_newer = version(before).is_some() && version(&after) > version(before);
         Ok(after.snapshot.faults.is_empty()

@@ -13,7 +13,8 @@ use std::io;
 
 use serde_json::{Value, json};
 
-use crate::probe::{Library, Timeouts, Trial, in_parallel};
+use crate::parallel::in_parallel;
+use crate::probe::{Experiment, Library, Timeouts};
 use crate::snapshot::Fault;
 pub use facts::{Facts, whole_report};
 use facts::{devices, platforms};
@@ -46,15 +47,15 @@ impl Diagnosis {
     pub fn to_json(&self) -> Value {
         let facts = &self.facts;
         let path = |path: &std::path::Path| path.to_string_lossy().into_owned();
-        let trial = |trial: &Trial| json!({ "platforms": platforms(trial), "faults": Vec::from_iter(trial.snapshot.faults.iter().map(Fault::to_json)) });
+        let experiment = |experiment: &Experiment| json!({ "platforms": platforms(experiment), "faults": Vec::from_iter(experiment.snapshot.faults.iter().map(Fault::to_json)) });
         let drivers = facts.drivers.iter().map(|driver| {
             json!({
                 "file": driver.icd.file.as_deref().map(path),
                 "library": driver.icd.library(),
-                "loads": matches!(driver.library, Library::Driver(_) | Library::NoDriver),
+                "loads": matches!(driver.library, Library::Driver(_) | Library::NotDriver),
                 "path": driver.path().map(path),
                 "message": driver.load_error(),
-                "alone": driver.alone.as_ref().map(trial),
+                "alone": driver.alone.as_ref().map(experiment),
                 "together": driver.together,
             })
         });
@@ -66,10 +67,10 @@ impl Diagnosis {
             "healthy": self.is_healthy(),
             "findings": self.findings,
             "loader": loader,
-            "folder": crate::probe::Registry::IS_IN_FILES.then(|| path(&facts.registry.place)),
+            "folder": crate::probe::Registry::IS_IN_FILES.then(|| path(&facts.registry.location)),
             "variables": Value::from_iter(facts.variables.iter().map(|(name, value)| (*name, value.to_string_lossy()))),
             "drivers": Vec::from_iter(drivers),
-            "together": trial(&facts.together),
+            "together": experiment(&facts.together),
             "device_count": devices(&facts.together).count(),
             "gpus": Vec::from_iter(facts.system.gpus.iter().map(|gpu| {
                 let mut json = json!(gpu);

@@ -3,7 +3,7 @@
 use super::Diagnosis;
 use super::facts::{Driver, Facts, Listed, devices, platforms};
 use super::finding::{Finding, Severity};
-use crate::probe::{Library, Registry, Trial};
+use crate::probe::{Experiment, Library, Registry};
 use crate::terminal::{printable, quoted};
 use crate::text::{counted, joined};
 
@@ -59,7 +59,7 @@ pub fn fact_lines(facts: &Facts) -> Vec<String> {
         },
     );
     if Registry::IS_IN_FILES {
-        add("Folder", facts.registry.place.display().to_string());
+        add("Folder", facts.registry.location.display().to_string());
     }
     facts
         .variables
@@ -94,7 +94,7 @@ pub fn fact_lines(facts: &Facts) -> Vec<String> {
         let Some(alone) = driver
             .alone
             .as_ref()
-            .filter(|_| !matches!(driver.library, Library::Unloadable(_) | Library::NoDriver))
+            .filter(|_| !matches!(driver.library, Library::Unloadable(_) | Library::NotDriver))
         else {
             continue;
         };
@@ -127,7 +127,7 @@ fn library(driver: &Driver) -> String {
     }
 }
 
-fn outcome(trial: &Trial, listed: &[Listed]) -> String {
+fn outcome(experiment: &Experiment, listed: &[Listed]) -> String {
     let platform = |platform: &Listed| {
         let alike = platform.devices.chunk_by(PartialEq::eq).map(|names| match names.len() {
             1 => names[0].clone(),
@@ -137,8 +137,8 @@ fn outcome(trial: &Trial, listed: &[Listed]) -> String {
             if platform.devices.is_empty() { "no device".into() } else { joined(alike, ", ") };
         format!("{} ({devices})", platform.name)
     };
-    match (listed, trial.snapshot.faults.first()) {
-        (_, Some(fault)) if devices(trial).next().is_none() => {
+    match (listed, experiment.snapshot.faults.first()) {
+        (_, Some(fault)) if devices(experiment).next().is_none() => {
             format!("{} ({})", fault.failure.cause.name(), fault.failure.cause.detail())
         }
         ([], _) => "no platform".into(),

@@ -12,7 +12,7 @@ pub use datum::{Datum, Sort};
 pub use requirement::Requirement;
 
 use crate::catalog::{self, Object, Param};
-use crate::snapshot::{DeviceId, Failure, Subject, Want};
+use crate::snapshot::{DeviceId, Failure, Query, Subject};
 use crate::text::nearest;
 use short::{SHORT_NAMES, Short};
 
@@ -70,7 +70,7 @@ impl Field {
         }
     }
 
-    pub fn wants(&self) -> impl Iterator<Item = Want> {
+    pub fn queries(&self) -> impl Iterator<Item = Query> {
         self.params().iter().map(|&param| param.into())
     }
 

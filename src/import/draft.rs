@@ -229,13 +229,11 @@ impl Draft {
         lacks.extend((self.is_cut && lacks.is_empty()).then(|| "its end".into()));
         let cut = (!lacks.is_empty())
             .then(|| format!("the report is cut off: it lacks {}", lacks.join(", ")));
+        // `--null-platform` adds one that is not counted.
+        let has_null = stated > 0 && found.checked_sub(stated) == Some(1);
+        platforms.last_mut().into_iter().for_each(|last| last.is_null = has_null);
         let snapshot = Snapshot {
-            // `--null-platform` adds one that is not counted.
-            platform_count: if stated > 0 && found.checked_sub(stated) == Some(1) {
-                stated
-            } else {
-                stated.max(found)
-            },
+            platform_count: if has_null { stated } else { stated.max(found) },
             platforms,
             is_partial: match self.dialect {
                 Dialect::List => self.is_cut,

@@ -82,7 +82,12 @@ impl Reader {
             matches!(lists.get("online").and_then(|list| list.items().last()), Some(Json::Nothing));
         let omitted = (online.is_some() && !is_broken && !answers.is_empty()).then_some(0);
         let offline = self.devices(lists, "offline", "offline_error");
-        Platform { number, answers, online: online.unwrap_or(Ok(Vec::new())), offline, omitted }
+        Platform {
+            answers,
+            offline,
+            omitted,
+            ..Platform::new(number, online.unwrap_or(Ok(Vec::new())))
+        }
     }
 
     fn devices(&mut self, lists: &Json, key: &str, error_key: &str) -> Option<Devices> {

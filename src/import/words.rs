@@ -2,7 +2,7 @@
 
 use crate::catalog::Kind;
 use crate::catalog::names::{self, Names};
-use crate::snapshot::{MASK, Member, NamedVersion, PciAddress, QueueFamily, UUID_GROUPS, Value};
+use crate::snapshot::{DeviceRef, MASK, NamedVersion, PciAddress, QueueFamily, UUID_GROUPS, Value};
 
 pub fn value(kind: Kind, text: &str) -> Option<Value> {
     use Kind::*;
@@ -47,7 +47,7 @@ pub fn value(kind: Kind, text: &str) -> Option<Value> {
             Value::Numbers(flags.collect::<Option<_>>()?)
         }
         DeviceHandle | DeviceHandles => {
-            Value::Devices(items(cell, "[],| ").map(Member::parse).collect())
+            Value::Devices(items(cell, "[],| ").map(DeviceRef::parse).collect())
         }
     })
 }

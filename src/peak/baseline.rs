@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::text::{number, title};
 use super::{DeviceResults, Outcome, Results, Row};
-use crate::snapshot::Test;
+use crate::protocol::Test;
 use crate::text::titled;
 
 pub fn parse(text: &str) -> anyhow::Result<Results> {

@@ -11,8 +11,8 @@ use crate::catalog::{
     *,
 };
 use crate::probe::Probe;
-use crate::snapshot::{Cause, DeviceId, Failure, Limits, Part, Subject, Test, WIDTHS};
-use crate::worker::protocol::Call;
+use crate::protocol::{Limits, Measure, Subtest, Test, WIDTHS};
+use crate::snapshot::{Cause, DeviceId, Failure, Subject};
 
 /// What is asked of each device before it is measured.
 pub const PARAMS: [&Param; 14] = [
@@ -33,14 +33,14 @@ pub const PARAMS: [&Param; 14] = [
 ];
 
 /// Each call of a test, with the labels of the rows that it gives.
-pub fn parts(test: Test) -> Vec<(Part, Vec<String>)> {
-    let labelled = |part, labels: &[&str]| (part, labels.iter().map(|&l| l.into()).collect());
+pub fn subtests(test: Test) -> Vec<(Subtest, Vec<String>)> {
+    let labelled = |subtest, labels: &[&str]| (subtest, labels.iter().map(|&l| l.into()).collect());
     let scalar = match test {
         Test::GlobalBandwidth | Test::ComputeSp => "float",
         Test::ComputeHp => "half",
         Test::ComputeDp => "double",
         Test::ComputeInteger | Test::ComputeIntfast => "int",
-        Test::KernelLatency => return vec![labelled(Part::Launch, &["Kernel launch latency"])],
+        Test::KernelLatency => return vec![labelled(Subtest::Launch, &["Kernel launch latency"])],
         Test::TransferBandwidth => {
             let copies = ["enqueueWriteBuffer", "enqueueReadBuffer"];
             let unblocked = copies.map(|label| format!("{label} non-blocking"));
@@ -51,14 +51,14 @@ pub fn parts(test: Test) -> Vec<(Part, Vec<String>)> {
                 "memcpy to mapped ptr",
             ];
             return vec![
-                labelled(Part::Copy { blocking: true }, &copies),
-                (Part::Copy { blocking: false }, unblocked.into()),
-                labelled(Part::Map, &maps),
+                labelled(Subtest::Copy { blocking: true }, &copies),
+                (Subtest::Copy { blocking: false }, unblocked.into()),
+                labelled(Subtest::Map, &maps),
             ];
         }
     };
     let label = |width| if width == 1 { scalar.into() } else { format!("{scalar}{width}") };
-    WIDTHS.map(|width| (Part::Width(width), vec![label(width)])).into()
+    WIDTHS.map(|width| (Subtest::Width(width), vec![label(width)])).into()
 }
 
 /// A device, and what its tests need to know of it.
@@ -97,14 +97,14 @@ impl Candidate {
             Test::ComputeDp => self.has_double,
             _ => true,
         };
-        // A fault ends only its own test, so each one bounds the time lost.
-        probe.forgive(self.id);
+        // A fault skips the rest of its test, which bounds the time lost without giving up.
+        probe.reset_fault_count(self.id);
         let mut fault: Option<Failure> = None;
-        parts(test).into_iter().flat_map(move |(part, labels)| {
-            let call = Call::Measure { device: self.id, test, part, limits: self.limits };
+        subtests(test).into_iter().flat_map(move |(subtest, labels)| {
+            let call = Measure { device: self.id, test, subtest, limits: self.limits };
             let answer = is_supported.then(|| match &fault {
                 Some(fault) => Err(fault.clone()),
-                None => probe.ask_each(&[self.id], |_| call).remove(0),
+                None => probe.ask_each(&[self.id], |_| call.clone()).remove(0),
             });
             if let Some(Err(failure)) = answer.as_ref().filter(|_| fault.is_none()) {
                 let skipped = Cause::Skipped("an earlier row took the driver down".into());
@@ -113,7 +113,7 @@ impl Candidate {
             labels.into_iter().enumerate().map(move |(place, label)| {
                 let outcome = match &answer {
                     None => Outcome::Unsupported,
-                    Some(Ok(value)) => Outcome::of(test, &value.timings()[place]),
+                    Some(Ok(timings)) => Outcome::of(test, &timings[place]),
                     Some(Err(failure)) => Outcome::Failed { error: failure.to_string() },
                 };
                 Row { test, label, outcome }

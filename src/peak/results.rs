@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::*;
-use crate::snapshot::{DeviceId, Shape, Subject, Test, Timing};
+use crate::protocol::{Shape, Test, Timing};
+use crate::snapshot::{DeviceId, Subject};
 
 #[derive(Serialize, Deserialize)]
 pub struct Results {

@@ -3,8 +3,8 @@
 use std::env::consts::{ARCH, OS};
 
 use super::results::unit;
-use super::{DeviceResults, Outcome, Row, parts};
-use crate::snapshot::Test;
+use super::{DeviceResults, Outcome, Row, subtests};
+use crate::protocol::Test;
 use crate::terminal::printable;
 
 const UNKNOWN: &str = "(n/a)";
@@ -46,7 +46,7 @@ pub fn title(test: Test) -> &'static str {
 
 /// The first row of a test brings its heading.
 pub fn row(Row { test, label, outcome }: &Row) -> String {
-    let labels: Vec<String> = parts(*test).into_iter().flat_map(|(_, labels)| labels).collect();
+    let labels: Vec<String> = subtests(*test).into_iter().flat_map(|(_, labels)| labels).collect();
     let is_first = labels[0] == *label;
     let cell = match outcome {
         Outcome::Unsupported if is_first => {

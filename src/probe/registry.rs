@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::LoaderFacts;
+use super::library::LoaderInfo;
 use crate::snapshot::Icd;
 
 pub const SYSTEM_FOLDER: &str = "/etc/OpenCL/vendors";
@@ -15,7 +15,7 @@ const MAX_ICD_BYTES: u64 = 8192;
 #[derive(Default)]
 pub struct Registry {
     /// The folder in force, or the one file or library that stands for it.
-    pub place: PathBuf,
+    pub location: PathBuf,
     /// The variable that chose it.
     pub variable: Option<&'static str>,
     /// In the order that they load.
@@ -35,16 +35,16 @@ impl Registry {
     pub const IS_IN_FILES: bool = !cfg!(any(windows, target_os = "macos"));
 
     /// By the rules of this loader, or of ocl-icd if there is none.
-    pub fn of(loader: Option<&LoaderFacts>) -> Registry {
+    pub fn of(loader: Option<&LoaderInfo>) -> Registry {
         let variable = |name| Some((PathBuf::from(env::var_os(name)?), Some(name)));
         if loader.is_some_and(|loader| !loader.is_ocl_icd()) {
             let libraries = env::var_os("OCL_ICD_FILENAMES").unwrap_or_default();
             let named = env::split_paths(&libraries).filter_map(|library| from_library(&library));
-            let (place, variable) =
+            let (location, variable) =
                 variable("OCL_ICD_VENDORS").unwrap_or((SYSTEM_FOLDER.into(), None));
             return Registry {
-                entries: named.chain(from_folder(&place)).collect(),
-                place,
+                entries: named.chain(from_folder(&location)).collect(),
+                location,
                 variable,
             };
         }
@@ -52,8 +52,8 @@ impl Registry {
         let variable = |name| variable(name).filter(|(value, _)| !value.as_os_str().is_empty());
         let built_in = || (built_in_folder(loader.and_then(|loader| loader.path.as_deref())), None);
         let folder = variable("OPENCL_VENDOR_PATH").unwrap_or_else(built_in);
-        let (place, variable) = variable("OCL_ICD_VENDORS").unwrap_or(folder.clone());
-        let entries = match &place {
+        let (location, variable) = variable("OCL_ICD_VENDORS").unwrap_or(folder.clone());
+        let entries = match &location {
             path if path.is_dir()
                 || path.metadata().is_err_and(|error| is_denial(&error))
                 || variable != Some("OCL_ICD_VENDORS") =>
@@ -67,12 +67,12 @@ impl Registry {
             }
             library => Vec::from_iter(from_library(library)),
         };
-        Registry { place, variable, entries }
+        Registry { location, variable, entries }
     }
 
     pub fn system() -> Registry {
         Registry {
-            place: SYSTEM_FOLDER.into(),
+            location: SYSTEM_FOLDER.into(),
             variable: None,
             entries: from_folder(SYSTEM_FOLDER.as_ref()),
         }

@@ -103,9 +103,7 @@ fn cell(param: &Param, answer: &Answer) -> String {
         (_, Value::Text(text)) => string(text),
         (_, Value::Texts(texts)) => string_array(texts),
         (_, Value::Devices(members)) => string_array(members),
-        (_, Value::Timings(_) | Value::Partial { .. }) => {
-            string(notation::value(param.kind, value, Notation::Raw))
-        }
+        (_, Value::Partial { known, .. }) => cell(param, &Ok((**known).clone())),
         (_, Value::Pci(address)) => string(address),
         (_, Value::Versions(list)) => {
             by_name(list.iter().map(|item| (&item.name, version(item.version).join(", "))), " }")

@@ -2,7 +2,9 @@
 
 use super::layout::{DEVICE, Entry, LOADER, PLATFORM, Row};
 use crate::catalog::*;
-use crate::snapshot::{Answer, Cause, DeviceId, Failure, Plan, Platform, Selection, Subject, Want};
+use crate::snapshot::{
+    Answer, Cause, DeviceId, Failure, Plan, Platform, Query, Selection, Subject,
+};
 
 /// What is worth asking of a device that only exists to be compiled for.
 const OFFLINE_PARAMS: [&Param; 5] = [
@@ -47,21 +49,21 @@ pub struct View {
 
 impl View {
     pub fn plan(&self) -> Plan {
-        let mut wants = self.wants(self.platform_rows());
-        wants.extend(self.wants(self.device_rows(false)));
-        wants.extend(self.wants(LOADER.iter()));
+        let mut queries = self.queries(self.platform_rows());
+        queries.extend(self.queries(self.device_rows(false)));
+        queries.extend(self.queries(LOADER.iter()));
         if self.list || (self.format != Format::Json && self.props.is_empty()) {
-            wants.push(CL_PLATFORM_NAME.into());
+            queries.push(CL_PLATFORM_NAME.into());
         }
         if self.format == Format::Raw && !self.list {
-            wants.push(CL_PLATFORM_ICD_SUFFIX_KHR.into());
+            queries.push(CL_PLATFORM_ICD_SUFFIX_KHR.into());
         }
         // Even `--prop` needs one answer, to tell whether the loader describes itself.
-        wants.push(CL_ICDL_NAME.into());
+        queries.push(CL_ICDL_NAME.into());
         Plan {
             selection: self.selection.clone(),
-            wants,
-            offline_wants: self.offline.then(|| self.wants(self.device_rows(true))),
+            queries,
+            offline_queries: self.offline.then(|| self.queries(self.device_rows(true))),
             null_platform: self.null_platform,
             null_behavior: self.is_whole() && self.format == Format::Text,
             loader: self.shows_platform_rows(),
@@ -69,8 +71,8 @@ impl View {
         }
     }
 
-    fn wants(&self, rows: impl Iterator<Item = &'static Row>) -> Vec<Want> {
-        let mut wants = Vec::new();
+    fn queries(&self, rows: impl Iterator<Item = &'static Row>) -> Vec<Query> {
+        let mut queries = Vec::new();
         for row in rows {
             for Entry { key, param, gate, expected } in row.entries() {
                 if !self.matches(key) {
@@ -79,13 +81,13 @@ impl View {
                 // A line of text needs all of its parameters.
                 let gate = if self.format == Format::Text { row.gate } else { gate };
                 let asked = if self.scope == Scope::Due { gate } else { Gate::Always };
-                wants.push(Want { param, gate: asked });
-                wants.extend(
-                    Gate::inputs(&gate).into_iter().chain(expected.inputs()).map(Want::from),
+                queries.push(Query { param, gate: asked });
+                queries.extend(
+                    Gate::inputs(&gate).into_iter().chain(expected.inputs()).map(Query::from),
                 );
             }
         }
-        wants
+        queries
     }
 
     /// Whether this is the whole report, with its counts, blank lines and closing sections.

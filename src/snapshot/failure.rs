@@ -3,9 +3,9 @@
 use std::fmt;
 use std::time::Duration;
 
-use cl3::error_codes::error_text;
 use serde::{Deserialize, Serialize};
 
+use crate::cl::{self, ErrorKind};
 use crate::terminal::printable;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,6 +62,17 @@ impl Failure {
     }
 }
 
+impl From<cl::Error> for Failure {
+    fn from(cl::Error { action, kind }: cl::Error) -> Failure {
+        let cause = match kind {
+            ErrorKind::Code(code) => Cause::Error(code),
+            ErrorKind::Malformed(detail) => Cause::Malformed(detail),
+            ErrorKind::NoLoader(reason) => Cause::NoLoader(reason),
+        };
+        Failure { action, cause }
+    }
+}
+
 /// The error cell.
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -89,7 +100,7 @@ impl Cause {
 
     pub fn name(&self) -> &'static str {
         match self {
-            Cause::Error(code) => error_text(*code),
+            Cause::Error(code) => cl::error_name(*code),
             Cause::Malformed(_) => "malformed",
             Cause::Wrong(_) => "wrong result",
             Cause::NoLoader(_) => "no loader",

@@ -3,7 +3,6 @@
 mod anonymize;
 mod failure;
 mod fault;
-mod measurement;
 mod narrow;
 mod plan;
 pub mod saved;
@@ -20,11 +19,10 @@ use serde::{Deserialize, Serialize};
 pub use anonymize::{MASK, Mask};
 pub use failure::{Cause, Failure};
 pub use fault::{Culprit, Fault, Icd};
-pub use measurement::{Limits, Part, Shape, Test, Timing, WIDTHS};
-pub use plan::{Plan, Selection, Want};
+pub use plan::{Plan, Query, Selection};
 pub use subject::Subject;
 pub use value::{
-    ApiVersion, Member, NamedVersion, PciAddress, QueueFamily, UUID_GROUPS, Value, is_uuid,
+    ApiVersion, DeviceRef, NamedVersion, PciAddress, QueueFamily, UUID_GROUPS, Value, is_uuid,
 };
 
 use crate::catalog::CL_PLATFORM_ICD_SUFFIX_KHR;
@@ -72,7 +70,7 @@ impl Snapshot {
 
     /// The platforms without the NULL one.
     pub fn real_platforms(&self) -> impl Iterator<Item = &Platform> {
-        self.platforms.iter().filter(|platform| platform.number < self.platform_count)
+        self.platforms.iter().filter(|platform| !platform.is_null)
     }
 
     /// The selected devices that are online.
@@ -98,6 +96,8 @@ impl Snapshot {
 #[derive(Clone, Debug)]
 pub struct Platform {
     pub number: u32,
+    /// Whether it was reached through the NULL handle. It is then shown after the others.
+    pub is_null: bool,
     pub answers: Answers,
     pub online: Devices,
     /// AMD's compile-only devices, where asked for and offered.
@@ -108,7 +108,8 @@ pub struct Platform {
 
 impl Platform {
     pub fn new(number: u32, online: Devices) -> Platform {
-        Platform { number, answers: Answers::new(), online, offline: None, omitted: Some(0) }
+        let answers = Answers::new();
+        Platform { number, is_null: false, answers, online, offline: None, omitted: Some(0) }
     }
 
     /// What raw output and the NULL platform section call it.

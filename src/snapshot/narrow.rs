@@ -2,30 +2,29 @@
 
 use std::mem;
 
-use super::{Answers, Culprit, DeviceId, Devices, Fault, Plan, Snapshot, Subject, Want};
+use super::{Answers, Culprit, DeviceId, Devices, Fault, Plan, Query, Snapshot, Subject};
 
 impl Snapshot {
     pub fn narrowed(mut self, plan: &Plan) -> Snapshot {
         let had_a_cell: Vec<bool> = self.faults.iter().map(|fault| self.has_cell(fault)).collect();
-        let null = self.platform_count;
         self.platforms.retain(|platform| {
             plan.selection.has_platform(platform.number)
-                && (platform.number < null || plan.null_platform)
+                && (!platform.is_null || plan.null_platform)
         });
         self.loader.take_if(|_| !plan.loader);
         self.null_behavior.retain(|_| plan.null_behavior);
 
-        let queries = [plan.queries(false), plan.queries(true)];
+        let queries = [plan.all_queries(false), plan.all_queries(true)];
         for platform in &mut self.platforms {
             keep_asked(&mut platform.answers, &queries[0], None);
-            platform.offline.take_if(|_| plan.offline_wants.is_none());
+            platform.offline.take_if(|_| plan.offline_queries.is_none());
             let lists = [(false, Some(&mut platform.online)), (true, platform.offline.as_mut())];
             for (offline, list) in lists {
                 for (index, device) in (0..).zip(list.into_iter().flatten().flatten()) {
                     let id = DeviceId { platform: platform.number, offline, index };
-                    let wants = &queries[usize::from(offline)];
-                    let wants = if plan.selection.has_device(id) { &wants[..] } else { &[] };
-                    keep_asked(device, wants, Some(&platform.answers));
+                    let queries = &queries[usize::from(offline)];
+                    let queries = if plan.selection.has_device(id) { &queries[..] } else { &[] };
+                    keep_asked(device, queries, Some(&platform.answers));
                 }
             }
         }
@@ -58,9 +57,9 @@ impl Snapshot {
 }
 
 /// With `platform`, the answers are those of one of its devices.
-fn keep_asked(answers: &mut Answers, wants: &[Want], platform: Option<&Answers>) {
+fn keep_asked(answers: &mut Answers, queries: &[Query], platform: Option<&Answers>) {
     let mut unasked = mem::take(answers);
-    for Want { param, gate } in wants {
+    for Query { param, gate } in queries {
         if unasked.is_empty() {
             break;
         }

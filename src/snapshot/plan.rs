@@ -7,9 +7,9 @@ use crate::catalog::{CL_PLATFORM_EXTENSIONS, Gate, Object, Param};
 pub struct Plan {
     pub selection: Selection,
     /// Queries for the loader, each selected platform and each selected device.
-    pub wants: Vec<Want>,
+    pub queries: Vec<Query>,
     /// Queries for offline devices, if those are to be listed.
-    pub offline_wants: Option<Vec<Want>>,
+    pub offline_queries: Option<Vec<Query>>,
     /// Whether to list the default platform again, through a NULL handle.
     pub null_platform: bool,
     pub null_behavior: bool,
@@ -19,49 +19,55 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// The wants and the queries that their gates turn on, each after those that it needs.
-    pub fn queries(&self, offline: bool) -> Vec<Want> {
-        let mut wants = match &self.offline_wants {
-            wants if offline => wants.clone().unwrap_or_default(),
-            None => self.wants.clone(),
+    /// The queries, and those that their gates depend on. Each comes after those that it needs.
+    pub fn all_queries(&self, offline: bool) -> Vec<Query> {
+        let mut queries = match &self.offline_queries {
+            queries if offline => queries.clone().unwrap_or_default(),
+            None => self.queries.clone(),
             Some(_) => {
-                let needed = self.queries(true).into_iter().chain([CL_PLATFORM_EXTENSIONS.into()]);
-                let of_platform = needed.filter(|want| want.param.object == Object::Platform);
-                self.wants.iter().copied().chain(of_platform).collect()
+                let needed =
+                    self.all_queries(true).into_iter().chain([CL_PLATFORM_EXTENSIONS.into()]);
+                let of_platform = needed.filter(|query| query.param.object == Object::Platform);
+                self.queries.iter().copied().chain(of_platform).collect()
             }
         };
         let (mut inputs, mut next) = (Vec::new(), 0);
-        while let Some(want) = wants.get(next) {
-            for input in want.gate.inputs() {
+        while let Some(query) = queries.get(next) {
+            for input in query.gate.inputs() {
                 if !inputs.contains(&input) {
                     inputs.push(input);
-                    wants.push(input.into());
+                    queries.push(input.into());
                 }
             }
             next += 1;
         }
-        wants.sort_by_cached_key(Want::round);
-        wants
+        queries.sort_by_cached_key(Query::round);
+        queries
     }
 }
 
-/// A query to make unless its gate is known to be shut.
+/// A parameter to ask for, unless the gate is known not to be met.
 #[derive(Clone, Copy, Debug)]
-pub struct Want {
+pub struct Query {
     pub param: &'static Param,
     pub gate: Gate,
 }
 
-impl Want {
-    /// A gate can be judged one round after the last of its inputs.
+impl Query {
+    /// Queries are made in rounds: each in the one after the last that its gate depends on.
     pub fn round(&self) -> usize {
-        self.gate.inputs().into_iter().map(|input| Want::from(input).round() + 1).max().unwrap_or(0)
+        self.gate
+            .inputs()
+            .into_iter()
+            .map(|input| Query::from(input).round() + 1)
+            .max()
+            .unwrap_or(0)
     }
 }
 
-impl From<&'static Param> for Want {
-    fn from(param: &'static Param) -> Want {
-        Want { param, gate: param.gate }
+impl From<&'static Param> for Query {
+    fn from(param: &'static Param) -> Query {
+        Query { param, gate: param.gate }
     }
 }
 

@@ -1,12 +1,11 @@
 //! Reading the answers of one platform or device, and judging gates by them.
 
-use cl3::error_codes::CL_INVALID_VALUE;
-
 use super::{Answer, Answers, ApiVersion, PciAddress, Value};
 use crate::catalog::{
     CL_DEVICE_PCI_BUS_ID_NV, CL_DEVICE_PCI_DOMAIN_ID_NV, CL_DEVICE_PCI_SLOT_ID_NV, Gate, Object,
     Param,
 };
+use crate::cl::codes::CL_INVALID_VALUE;
 use crate::terminal::printable;
 
 /// A platform, or a device together with its platform.

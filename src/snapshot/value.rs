@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{DeviceId, Timing};
+use super::DeviceId;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Value {
@@ -17,8 +17,7 @@ pub enum Value {
     Versions(Vec<NamedVersion>),
     Pci(PciAddress),
     QueueFamilies(Vec<QueueFamily>),
-    Devices(Vec<Member>),
-    Timings(Vec<Timing>),
+    Devices(Vec<DeviceRef>),
     /// A list or bit field of which a report gave a part. Of the rest, these bits are known clear.
     Partial {
         known: Box<Value>,
@@ -55,18 +54,6 @@ impl Value {
 
     pub fn numbers(&self) -> &[u64] {
         if let Value::Numbers(numbers) = self { numbers } else { &[] }
-    }
-
-    pub fn timings(&self) -> &[Timing] {
-        if let Value::Timings(timings) = self { timings } else { &[] }
-    }
-
-    pub fn texts(&self) -> &[String] {
-        if let Value::Texts(texts) = self { texts } else { &[] }
-    }
-
-    pub fn members(&self) -> &[Member] {
-        if let Value::Devices(members) = self { members } else { &[] }
     }
 }
 
@@ -123,7 +110,7 @@ impl fmt::Display for PciAddress {
 
 /// What a device handle stood for. The handle itself means nothing outside its process.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Member {
+pub enum DeviceRef {
     Listed(DeviceId),
     /// A device that no platform lists, as custom devices are not.
     Unlisted {
@@ -132,30 +119,32 @@ pub enum Member {
     },
 }
 
-impl Member {
-    pub fn parse(text: &str) -> Member {
-        text.parse().map_or(Member::Unlisted { platform: None, name: None }, Member::Listed)
+impl DeviceRef {
+    pub const UNKNOWN: DeviceRef = DeviceRef::Unlisted { platform: None, name: None };
+
+    pub fn parse(text: &str) -> DeviceRef {
+        text.parse().map_or(DeviceRef::UNKNOWN, DeviceRef::Listed)
     }
 
     pub fn platform(&self) -> Option<u32> {
         match self {
-            Member::Listed(id) => Some(id.platform),
-            Member::Unlisted { platform, .. } => *platform,
+            DeviceRef::Listed(id) => Some(id.platform),
+            DeviceRef::Unlisted { platform, .. } => *platform,
         }
     }
 }
 
-impl fmt::Display for Member {
+impl fmt::Display for DeviceRef {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Member::Listed(id) => id.fmt(f),
-            Member::Unlisted { .. } => f.write_str("unlisted"),
+            DeviceRef::Listed(id) => id.fmt(f),
+            DeviceRef::Unlisted { .. } => f.write_str("unlisted"),
         }
     }
 }
 
 /// An OpenCL version: major, then minor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ApiVersion(pub u32, pub u32);
 
 impl ApiVersion {

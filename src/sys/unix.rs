@@ -60,12 +60,12 @@ pub fn exit_now(status: u8) -> ! {
 }
 
 /// The file of the loaded library that holds `address`.
-pub fn library_path(address: *const c_void) -> Option<String> {
+pub fn library_path(address: usize) -> Option<String> {
     let mut info = MaybeUninit::<libc::Dl_info>::zeroed();
     // SAFETY: dladdr only looks the address up. All zeros is a valid Dl_info, and a name that
     // dladdr fills in is a C string that lives as long as the library.
     unsafe {
-        libc::dladdr(address, info.as_mut_ptr());
+        libc::dladdr(address as *const c_void, info.as_mut_ptr());
         let name = info.assume_init().dli_fname;
         (!name.is_null()).then(|| CStr::from_ptr(name).to_string_lossy().into_owned())
     }

@@ -1,6 +1,5 @@
 //! Windows.
 
-use std::ffi::c_void;
 use std::fs::{File, Metadata};
 use std::io;
 use std::os::windows::io::{AsHandle, AsRawHandle};
@@ -56,13 +55,13 @@ pub fn exit_now(status: u8) -> ! {
 }
 
 /// The file of the loaded library that holds `address`.
-pub fn library_path(address: *const c_void) -> Option<String> {
+pub fn library_path(address: usize) -> Option<String> {
     let flags =
         GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT;
     let (mut module, mut name) = (std::ptr::null_mut(), vec![0; 1 << 15]);
     // SAFETY: the address is only looked up, and the buffer has the length that is passed.
     let length = unsafe {
-        (GetModuleHandleExW(flags, address.cast(), &raw mut module) != 0).then_some(())?;
+        (GetModuleHandleExW(flags, address as *const u16, &raw mut module) != 0).then_some(())?;
         GetModuleFileNameW(module, name.as_mut_ptr(), name.len() as u32)
     };
     (length > 0).then(|| String::from_utf16_lossy(&name[..length as usize]))

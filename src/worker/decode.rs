@@ -1,79 +1,29 @@
 //! From a reply's bytes to a value, refusing any length that the type does not allow.
 
-use super::fetch::Room;
 use crate::catalog::{Kind, Width};
-use crate::snapshot::{Member, NamedVersion, PciAddress, QueueFamily, Value};
+use crate::snapshot::{DeviceId, DeviceRef, NamedVersion, PciAddress, QueueFamily, Value};
 use crate::terminal::decode_utf8;
 
-const NAME_VERSION_BYTES: usize = 68;
-const QUEUE_FAMILY_BYTES: usize = 88;
-/// ROCm refuses to say how long a list of devices is, so those get room for any machine.
-const MAX_PEERS: usize = 4096;
-
-/// Gives meaning to the pointers in a reply, which only the asking process can do.
-pub trait Pointers {
-    fn platform(&self, address: usize) -> Option<u32>;
-    fn device(&self, address: usize) -> Member;
-    fn string(&self, address: usize) -> String;
+/// Tells which platform or device a handle in a reply is, which only the asking process can.
+pub trait Handles {
+    fn platform_at(&self, address: usize) -> Option<u32>;
+    fn device_at(&self, address: usize) -> Option<DeviceId>;
 }
 
-enum Shape {
-    Exactly(usize),
-    MultipleOf(usize),
-}
-
-fn shape(kind: Kind) -> Shape {
-    use Shape::{Exactly, MultipleOf};
-    let word = Width::Word.bytes();
-    match kind {
-        Kind::Bool | Kind::Int | Kind::Uint | Kind::Hex | Kind::Version | Kind::Enum(_) => {
-            Exactly(4)
-        }
-        Kind::Ulong | Kind::Bits(_) | Kind::NarrowBits(_) | Kind::Luid => Exactly(8),
-        Kind::Size | Kind::PlatformHandle | Kind::DeviceHandle => Exactly(word),
-        Kind::Uuid | Kind::PciKhr => Exactly(16),
-        Kind::PciAmd | Kind::DotProductAcceleration => Exactly(24),
-        Kind::Array(width, count) => Exactly(width.bytes() * count),
-        Kind::Text => MultipleOf(1),
-        Kind::Ints | Kind::Interops | Kind::SpirvCapabilities => MultipleOf(4),
-        Kind::BitsList(_) => MultipleOf(8),
-        Kind::Enums(width, _) => MultipleOf(width.bytes()),
-        Kind::Sizes | Kind::Extents | Kind::Partitions | Kind::Strings | Kind::DeviceHandles => {
-            MultipleOf(word)
-        }
-        Kind::NameVersions => MultipleOf(NAME_VERSION_BYTES),
-        Kind::QueueFamilies => MultipleOf(QUEUE_FAMILY_BYTES),
-    }
-}
-
-pub fn room(kind: Kind) -> Room {
-    match (kind, shape(kind)) {
-        (Kind::Text, _) => Room::String,
-        (Kind::DeviceHandles, _) => Room::Fixed(MAX_PEERS * Width::Word.bytes()),
-        (_, Shape::Exactly(bytes)) => Room::Fixed(bytes),
-        (_, Shape::MultipleOf(_)) => Room::Array,
-    }
-}
-
-pub fn decode(kind: Kind, bytes: &[u8], pointers: &dyn Pointers) -> Result<Value, String> {
-    let length = bytes.len();
-    let unit = match (kind, shape(kind)) {
-        (Kind::NarrowBits(_), _) if length == 4 => length,
+pub fn decode(kind: Kind, bytes: &[u8], handles: &dyn Handles) -> Result<Value, String> {
+    let unit = match kind {
+        Kind::NarrowBits(_) if bytes.len() == 4 => 4,
         // Intel's FPGA runtime says "none" with a 32-bit zero.
-        (Kind::Partitions, _) if bytes == [0; 4] && Width::Word.bytes() > 4 => {
+        Kind::Partitions if bytes == [0; 4] && Width::Word.bytes() > 4 => {
             return Ok(Value::Numbers(Vec::new()));
         }
-        (Kind::Text | Kind::Extents, _) if length == 0 => return Err("empty reply".into()),
-        (_, Shape::Exactly(unit)) if length == unit => unit,
-        (_, Shape::Exactly(unit)) => return Err(format!("{length} bytes, expected {unit}")),
-        (_, Shape::MultipleOf(unit)) if length.is_multiple_of(unit) => unit,
-        (_, Shape::MultipleOf(unit)) => {
-            return Err(format!("{length} bytes, expected a multiple of {unit}"));
-        }
+        Kind::Text | Kind::Extents if bytes.is_empty() => return Err("empty reply".into()),
+        // `cl` has checked the pointers, and put the strings in their place.
+        Kind::Strings => 1,
+        _ => kind.length().check(bytes.len())?,
     };
     let items = bytes.chunks_exact(unit);
     let numbers = |width| bytes.chunks_exact(width).map(unsigned);
-    let addresses = || numbers(unit).map(|address| address as usize);
 
     Ok(match kind {
         Kind::Text => Value::Text(c_string(bytes)),
@@ -103,17 +53,17 @@ pub fn decode(kind: Kind, bytes: &[u8], pointers: &dyn Pointers) -> Result<Value
             Value::Pci(PciAddress { domain: Some(0), bus, device, function })
         }
         Kind::PciAmd => Value::Numbers(numbers(4).collect()),
-        Kind::Strings if addresses().any(|address| address == 0) => {
-            return Err("a null pointer among the strings".into());
-        }
-        Kind::Strings => Value::Texts(addresses().map(|at| pointers.string(at)).collect()),
-        Kind::PlatformHandle => match pointers.platform(unsigned(bytes) as usize) {
+        Kind::Strings => Value::Texts(bytes.split_inclusive(|&b| b == 0).map(c_string).collect()),
+        Kind::PlatformHandle => match handles.platform_at(unsigned(bytes) as usize) {
             Some(number) => Value::Number(number.into()),
             None => return Err("no listed platform".into()),
         },
-        Kind::DeviceHandle | Kind::DeviceHandles => Value::Devices(
-            addresses().filter(|&at| at != 0).map(|at| pointers.device(at)).collect(),
-        ),
+        Kind::DeviceHandle | Kind::DeviceHandles => {
+            let device = |at| handles.device_at(at).map_or(DeviceRef::UNKNOWN, DeviceRef::Listed);
+            Value::Devices(
+                numbers(unit).filter(|&at| at != 0).map(|at| device(at as usize)).collect(),
+            )
+        }
     })
 }
 
@@ -163,15 +113,12 @@ mod tests {
 
     struct Nowhere;
 
-    impl Pointers for Nowhere {
-        fn platform(&self, _: usize) -> Option<u32> {
+    impl Handles for Nowhere {
+        fn platform_at(&self, _: usize) -> Option<u32> {
             None
         }
-        fn device(&self, _: usize) -> Member {
-            Member::Unlisted { platform: None, name: None }
-        }
-        fn string(&self, _: usize) -> String {
-            String::new()
+        fn device_at(&self, _: usize) -> Option<DeviceId> {
+            None
         }
     }
 

@@ -1,27 +1,21 @@
-//! The child process: every OpenCL call, and all of the program's `unsafe` code.
+//! The child process, in which the drivers run. It answers each of the parent's calls.
 
-mod context;
+mod compile;
 mod decode;
-mod driver;
-mod fetch;
-mod loader;
 mod peak;
-mod program;
-pub mod protocol;
-mod queue;
 mod replies;
 mod session;
-mod trial;
+mod test_kernel;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::sync::mpsc;
 use std::thread;
 
-use protocol::Request;
-
-use crate::sys;
 pub use session::Session;
+
+use crate::protocol::{AnyCall, Request};
+use crate::sys;
 
 /// The first argument that turns this binary into a worker.
 pub const ARGUMENT: &str = "--internal-worker";
@@ -44,10 +38,10 @@ pub fn serve() -> io::Error {
 
     let session = &Session::default();
     thread::scope(|scope| {
-        for Request { ticket, call, overlap } in queue {
-            let run = move || replies::answer(ticket, || session.answer(call));
+        for (id, call, concurrent) in queue {
+            let run = move || replies::answer(id, || session.answer(call));
             let thread = thread::Builder::new().stack_size(STACK_BYTES);
-            if !overlap || thread.spawn_scoped(scope, run).is_err() {
+            if !concurrent || thread.spawn_scoped(scope, run.clone()).is_err() {
                 run();
             }
         }
@@ -55,10 +49,10 @@ pub fn serve() -> io::Error {
     })
 }
 
-fn read_requests(pipe: File, queue: &mpsc::Sender<Request>) {
-    let lines = BufReader::new(pipe).lines().map_while(Result::ok);
-    for request in lines.map_while(|line| serde_json::from_str(&line).ok()) {
-        _ = queue.send(request);
+fn read_requests(pipe: File, queue: &mpsc::Sender<(usize, AnyCall, bool)>) {
+    for line in BufReader::new(pipe).lines().map_while(Result::ok) {
+        let Ok(Request::Call { id, call, concurrent }) = serde_json::from_str(&line) else { break };
+        _ = queue.send((id, call, concurrent));
     }
     sys::close_output();
     sys::exit_now(0)

@@ -5,31 +5,27 @@ use std::fs::File;
 use std::io::Write;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::protocol::Reply;
-use crate::snapshot::Answer;
-use crate::sys;
+use crate::protocol::{AnyAnswer, Reply};
+use crate::snapshot::Failure;
+use crate::{cl, sys};
 
-/// Absent with `--no-isolate`, when there is nobody to tell.
 static PIPE: OnceLock<Mutex<File>> = OnceLock::new();
 
 thread_local! {
-    /// The request that this thread is working on.
-    static TICKET: Cell<usize> = const { Cell::new(0) };
+    /// The id of the call that this thread is working on.
+    static CURRENT: Cell<usize> = const { Cell::new(0) };
 }
 
 pub fn open(pipe: File) {
     _ = PIPE.set(Mutex::new(pipe));
+    // Each step restarts the parent's timer, and tells it what to blame if the worker is lost.
+    cl::on_announcement(|action| send(&Reply::Step { id: CURRENT.get(), action: action.into() }));
 }
 
-/// Does the work of a request, and sends its answer.
-pub fn answer(ticket: usize, work: impl FnOnce() -> Answer) {
-    TICKET.set(ticket);
-    send(&Reply::Done { ticket, answer: work() });
-}
-
-/// Announces the next driver call, which restarts the parent's clock and names the suspect.
-pub fn step(action: &str) {
-    send(&Reply::Step { ticket: TICKET.get(), action: action.into() });
+/// Does the work of a call, and sends its result.
+pub fn answer(id: usize, work: impl FnOnce() -> Result<AnyAnswer, Failure>) {
+    CURRENT.set(id);
+    send(&Reply::Done { id, result: work() });
 }
 
 fn send(reply: &Reply) {

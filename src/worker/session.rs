@@ -1,241 +1,157 @@
-//! Carries out calls, and keeps the handles that their numbers stand for.
+//! Carries out calls, and keeps the platforms and devices that their numbers stand for.
 
 use std::collections::BTreeMap;
-use std::ffi::{CStr, c_void};
-use std::ptr;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use cl3::error_codes::{CL_DEVICE_NOT_FOUND, CL_INVALID_DEVICE, CL_INVALID_VALUE};
+use super::compile::compile;
+use super::decode::{Handles, decode};
+use super::{peak, test_kernel};
+use crate::catalog::{CL_DEVICE_NAME, CL_DEVICE_PLATFORM, Object, Param};
+use crate::cl::codes::*;
+use crate::cl::{self, Context, Device, ErrorKind, Library, Loader, Platform};
+use crate::protocol::*;
+use crate::snapshot::{Answer, ApiVersion, Cause, DeviceId, DeviceRef, Failure};
 
-use super::context::Context;
-use super::decode::{self, Pointers};
-use super::fetch::{Getter, check, fetch};
-use super::loader::Loader;
-use super::program::Program;
-use super::protocol::{Call, Target};
-use super::replies::step;
-use super::{driver, peak, trial};
-use crate::catalog::{self, Object, Param, names::TYPE_ALL};
-use crate::snapshot::{Answer, Cause, DeviceId, Failure, Member, Value};
-use crate::terminal::decode_utf8;
+/// A kernel to put kernel queries to, plain enough to get the device's usual work-group multiple.
+const PLAIN_KERNEL: &str = "kernel void probe(global float *x) { x[get_global_id(0)] *= 3.0f; }";
 
-const CL_PLATFORM_NOT_FOUND_KHR: i32 = -1001;
-
-/// More platforms or devices than this is a driver's mistake.
-const MAX_HANDLES: u32 = 1 << 16;
-
-/// Plain enough that a compiler gives it the device's usual width.
-const PROBE_SOURCE: &str = "kernel void probe(global float *x) { x[get_global_id(0)] *= 3.0f; }";
-
-pub type Handle = *mut c_void;
-
-/// Handles are kept as addresses, which threads may share.
 #[derive(Default)]
-struct Handles {
-    platforms: BTreeMap<u32, usize>,
-    devices: BTreeMap<DeviceId, usize>,
+struct Listed {
+    platforms: BTreeMap<u32, Platform>,
+    devices: BTreeMap<DeviceId, (Platform, Device)>,
 }
 
 #[derive(Default)]
-pub struct Session {
-    handles: Mutex<Handles>,
+pub struct Session(Mutex<Listed>);
+
+/// Lets the compiler check that `work` gives the type of answer that this call has.
+fn handle<C: Call>(
+    call: C,
+    work: impl FnOnce(C) -> Result<C::Answer, Failure>,
+) -> Result<AnyAnswer, Failure> {
+    work(call).map(C::wrap)
 }
 
 impl Session {
-    pub fn answer(&self, call: Call) -> Answer {
+    pub fn answer(&self, call: AnyCall) -> Result<AnyAnswer, Failure> {
         let action = &call.action();
         match call {
-            Call::OpenLibraries => driver::open_libraries(action),
-            Call::Exit => std::process::exit(0),
-            Call::ListPlatforms { first } => {
-                let loader = Loader::get()?;
-                let get = |room, list, count| loader.api.clGetPlatformIDs(room, list, count);
-                let platforms = match list(action, "get platform IDs", get) {
-                    Err(failure) if failure.code() == Some(CL_PLATFORM_NOT_FOUND_KHR) => Vec::new(),
-                    listed => listed?,
-                };
-                self.handles().platforms.extend((first..).zip(platforms.iter().copied()));
-                Ok(Value::Number(platforms.len() as u64))
-            }
-            Call::ListDevices { platform, offline } => {
-                let devices = match self.list_devices(platform, offline, action) {
-                    Err(failure) if !offline && failure.code() == Some(CL_DEVICE_NOT_FOUND) => {
-                        Vec::new()
-                    }
-                    listed => listed?,
-                };
-                let ids = (0..).map(|index| DeviceId { platform, offline, index });
-                self.handles().devices.extend(ids.zip(devices.iter().copied()));
-                Ok(Value::Number(devices.len() as u64))
-            }
-            Call::Query { target, id } => match catalog::by_id(id) {
-                Some(param) => self.query(target, param),
-                None => Err(Failure::new(action, Cause::Error(CL_INVALID_VALUE))),
-            },
-            Call::LoaderVersion => {
-                Ok(Value::Text(format!("OpenCL {}", Loader::get()?.detected_version())))
-            }
-            Call::LoaderPath => Ok(Value::Text(Loader::get()?.path().unwrap_or_default())),
-            Call::FirstDevice { platform } => {
-                let devices = self.list_devices(platform, false, action)?;
-                Ok(self.identify(&devices[..devices.len().min(1)]))
-            }
-            Call::Context { device } => {
-                Context::on_device(ptr::null_mut(), self.device_handle(device)?, action)?;
-                Ok(Value::Devices(vec![Member::Listed(device)]))
-            }
-            Call::ContextFromType { device_type, .. } => {
-                let context = Context::from_type(device_type, action)?;
-                Ok(self.identify(&context.devices()?))
-            }
-            Call::Measure { device, test, part, limits } => {
-                peak::measure(device, (test, part), limits, || self.context(device))
-            }
-            Call::Trial { device, double, half } => {
-                let (context, device) = self.context(device)?;
-                trial::run(&context, device, double, half)
+            AnyCall::ListPlatforms(call) => handle(call, |call| self.list_platforms(call)),
+            AnyCall::ListDevices(call) => handle(call, |call| self.list_devices(call, action)),
+            AnyCall::GetInfo(call) => handle(call, |call| self.info(call.target, call.param())),
+            AnyCall::LoaderVersion(call) => handle(call, |_| {
+                let (major, minor) = Loader::get()?.version();
+                Ok(ApiVersion(major, minor))
+            }),
+            AnyCall::LoaderPath(call) => handle(call, |_| Ok(Loader::get()?.path())),
+            AnyCall::OpenLibraries(call) => handle(call, |call| Ok(open_libraries(&call.names))),
+            AnyCall::Exit(_) => std::process::exit(0),
+            AnyCall::FirstDevice(call) => handle(call, |call| {
+                let devices = self.platform(call.platform)?.devices(action)?;
+                Ok(devices.first().map(|&device| self.identify(device)))
+            }),
+            AnyCall::ContextOnDevice(call) => handle(call, |call| {
+                Ok(Context::on_device(Platform::null(), self.device(call.device)?.1).map(drop)?)
+            }),
+            AnyCall::ContextFromType(call) => handle(call, |call| {
+                let context = Context::from_type(call.device_type)?;
+                Ok(context.devices()?.into_iter().map(|device| self.identify(device)).collect())
+            }),
+            AnyCall::RunTestKernel(call) => handle(call, |call| {
+                let (platform, device) = self.device(call.device)?;
+                test_kernel::run(&Context::on_device(platform, device)?, device, call)
+            }),
+            AnyCall::Measure(call) => {
+                handle(call, |call| peak::measure(self.device(call.device)?, call))
             }
         }
     }
 
-    fn list_devices(
-        &self,
-        platform: u32,
-        offline: bool,
-        action: &str,
-    ) -> Result<Vec<usize>, Failure> {
-        let (api, platform) = (Loader::get()?.api, self.platform_handle(platform));
-        if offline {
-            return Context::offline_devices(platform, action);
-        }
-        let get = |room, list, count| api.clGetDeviceIDs(platform, TYPE_ALL, room, list, count);
-        list(action, "get device IDs", get)
+    fn list_platforms(&self, call: ListPlatforms) -> Result<u32, Failure> {
+        let platforms = empty_if(CL_PLATFORM_NOT_FOUND_KHR, Platform::all())?;
+        self.listed().platforms.extend((call.first..).zip(platforms.iter().copied()));
+        Ok(platforms.len() as u32)
     }
 
-    fn query(&self, target: Target, param: &Param) -> Answer {
-        let loader = Loader::get()?;
-        match target {
-            Target::Loader => {
-                let function = loader.info_function();
-                // SAFETY: `fetch` passes a buffer with the room that it names.
-                let get =
-                    |room, buffer, size| Some(unsafe { function?(param.id, room, buffer, size) });
-                self.read(param, &get)
-            }
-            Target::Platform(number) => {
-                let platform = self.platform_handle(number);
-                let get = |room, buffer, size| {
-                    loader.api.clGetPlatformInfo(platform, param.id, room, buffer, size)
-                };
-                self.read(param, &get)
-            }
+    fn list_devices(&self, call: ListDevices, action: &str) -> Result<u32, Failure> {
+        let (platform, offline) = (self.platform(call.platform)?, call.offline);
+        let devices = match offline {
+            true => Context::offline_devices(platform)?,
+            false => empty_if(CL_DEVICE_NOT_FOUND, platform.devices(action))?,
+        };
+        let ids = (0..).map(|index| DeviceId { platform: call.platform.number(), offline, index });
+        self.listed().devices.extend(ids.zip(devices.iter().map(|&device| (platform, device))));
+        Ok(devices.len() as u32)
+    }
+
+    fn info(&self, target: Target, param: &Param) -> Answer {
+        let bytes = match target {
+            Target::Loader => Loader::get()?.info(param)?,
+            Target::Platform(id) => self.platform(id)?.info(param)?,
             Target::Device(id) if param.object == Object::Kernel => {
-                let (context, device) = self.context(id)?;
-                let program = Program::build(&context, device, PROBE_SOURCE)?;
-                let bytes = program.kernel("probe")?.info(param)?;
-                self.decode(param, &bytes)
+                let (platform, device) = self.device(id)?;
+                let context = Context::on_device(platform, device)?;
+                compile(&context, device, PLAIN_KERNEL)?.kernel("probe")?.info(device, param)?
             }
-            Target::Device(id) => self.query_device(self.device_handle(id)?, param),
-        }
-    }
-
-    fn query_device(&self, device: Handle, param: &Param) -> Answer {
-        let api = Loader::get()?.api;
-        let get = |room, buffer, size| api.clGetDeviceInfo(device, param.id, room, buffer, size);
-        self.read(param, &get)
-    }
-
-    fn read(&self, param: &Param, get: Getter) -> Answer {
-        self.decode(param, &fetch(param.symbol, decode::room(param.kind), get)?)
-    }
-
-    fn decode(&self, param: &Param, bytes: &[u8]) -> Answer {
-        decode::decode(param.kind, bytes, self).map_err(|detail| {
+            Target::Device(id) => self.device(id)?.1.info(param)?,
+        };
+        decode(param.kind, &bytes, self).map_err(|detail| {
             Failure::new(format!("get {}", param.symbol), Cause::Malformed(detail))
         })
     }
 
-    /// Places each device in the enumeration, or else asks it for its platform and name.
-    fn identify(&self, devices: &[usize]) -> Value {
-        let identify = |&address| {
-            let ask = |param: &Param| {
-                step(&format!("get {}", param.symbol));
-                self.query_device(handle(address), param).ok()
-            };
-            match self.device(address) {
-                Member::Unlisted { .. } => Member::Unlisted {
-                    platform: ask(catalog::CL_DEVICE_PLATFORM)
-                        .and_then(|value| value.number()?.try_into().ok()),
-                    name: ask(catalog::CL_DEVICE_NAME).and_then(|value| Some(value.text()?.into())),
-                },
-                listed => listed,
-            }
+    /// Finds the device among those listed, or else asks it for its platform and name.
+    fn identify(&self, device: Device) -> DeviceRef {
+        let ask = |param: &Param| {
+            cl::announce(&format!("get {}", param.symbol));
+            decode(param.kind, &device.info(param).ok()?, self).ok()
         };
-        Value::Devices(devices.iter().map(identify).collect())
+        self.device_at(device.address()).map_or_else(
+            || DeviceRef::Unlisted {
+                platform: ask(CL_DEVICE_PLATFORM).and_then(|value| value.number()?.try_into().ok()),
+                name: ask(CL_DEVICE_NAME).and_then(|value| Some(value.text()?.into())),
+            },
+            DeviceRef::Listed,
+        )
     }
 
-    /// A context for one device, and that device.
-    fn context(&self, id: DeviceId) -> Result<(Context, Handle), Failure> {
-        let (platform, device) = (self.platform_handle(id.platform), self.device_handle(id)?);
-        Ok((Context::on_device(platform, device, "create context")?, device))
+    fn platform(&self, id: PlatformId) -> Result<Platform, Failure> {
+        let PlatformId::Listed(number) = id else { return Ok(Platform::null()) };
+        let unlisted =
+            || Failure::new(format!("find platform {number}"), Cause::Error(CL_INVALID_PLATFORM));
+        self.listed().platforms.get(&number).copied().ok_or_else(unlisted)
     }
 
-    fn platform_handle(&self, number: u32) -> Handle {
-        handle(self.handles().platforms.get(&number).copied().unwrap_or(0))
-    }
-
-    fn device_handle(&self, id: DeviceId) -> Result<Handle, Failure> {
+    fn device(&self, id: DeviceId) -> Result<(Platform, Device), Failure> {
         let unlisted =
             || Failure::new(format!("find device {id}"), Cause::Error(CL_INVALID_DEVICE));
-        self.handles().devices.get(&id).copied().map(handle).ok_or_else(unlisted)
+        self.listed().devices.get(&id).copied().ok_or_else(unlisted)
     }
 
-    fn handles(&self) -> MutexGuard<'_, Handles> {
-        self.handles.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Pointers for Session {
-    fn platform(&self, address: usize) -> Option<u32> {
-        key_of(&self.handles().platforms, address)
-    }
-
-    fn device(&self, address: usize) -> Member {
-        let unlisted = Member::Unlisted { platform: None, name: None };
-        key_of(&self.handles().devices, address).map_or(unlisted, Member::Listed)
-    }
-
-    fn string(&self, address: usize) -> String {
-        // SAFETY: the specification promises a C string that outlives the device, and `decode`
-        // has refused null. A driver that breaks the promise takes down only the worker.
-        decode_utf8(unsafe { CStr::from_ptr(handle(address).cast()) }.to_bytes())
+    fn listed(&self) -> MutexGuard<'_, Listed> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-fn handle(address: usize) -> Handle {
-    ptr::with_exposed_provenance_mut(address)
+impl Handles for Session {
+    fn platform_at(&self, address: usize) -> Option<u32> {
+        self.listed().platforms.iter().find(|(_, p)| p.address() == address).map(|(&id, _)| id)
+    }
+
+    fn device_at(&self, address: usize) -> Option<DeviceId> {
+        self.listed().devices.iter().find(|(_, (_, d))| d.address() == address).map(|(&id, _)| id)
+    }
 }
 
-fn key_of<K: Copy>(handles: &BTreeMap<K, usize>, address: usize) -> Option<K> {
-    handles.iter().find(|&(_, &known)| known == address).map(|(&key, _)| key)
+/// OpenCL says "there are none" with an error code.
+fn empty_if<T>(code: i32, list: Result<Vec<T>, cl::Error>) -> Result<Vec<T>, cl::Error> {
+    list.or_else(|e| if e.kind == ErrorKind::Code(code) { Ok(Vec::new()) } else { Err(e) })
 }
 
-/// Calls a `clGet*IDs` function for the count, then for the handles.
-fn list(
-    count_action: &str,
-    list_action: &str,
-    get: impl Fn(u32, *mut Handle, *mut u32) -> Option<i32>,
-) -> Result<Vec<usize>, Failure> {
-    let mut count = 0;
-    check(count_action, get(0, ptr::null_mut(), &raw mut count))?;
-    if count > MAX_HANDLES {
-        return Err(Failure::new(count_action, Cause::Malformed(format!("claims {count}"))));
+fn open_libraries(names: &[String]) -> Opened {
+    let last = names.iter().try_fold(None, |_, name| Ok(Library::open(name)?.driver_path()));
+    match last {
+        Ok(path) => path.map_or(Opened::NotDriver, |path| Opened::Driver { path }),
+        Err(linker_message) => Opened::Unloadable { linker_message },
     }
-    let mut handles = vec![ptr::null_mut(); count as usize];
-    if count > 0 {
-        step(list_action);
-        check(list_action, get(count, handles.as_mut_ptr(), ptr::null_mut()))?;
-    }
-    // A device that went away between the two calls leaves its slot empty.
-    Ok(handles.into_iter().filter(|slot| !slot.is_null()).map(Handle::expose_provenance).collect())
 }

@@ -13,6 +13,14 @@ use crate::support::{Machine, Run, wait_for};
 /// Starts a report in a process group of its own, and returns once a worker has left its mark.
 fn start(machine: &Machine, flags: &str) -> (Child, i32) {
     let mut command = machine.command(flags);
+    // A shell that runs the tests in the background has this signal ignored.
+    // SAFETY: signal takes only numbers, and may be called between fork and exec.
+    unsafe {
+        command.pre_exec(|| {
+            libc::signal(SIGINT, libc::SIG_DFL);
+            Ok(())
+        })
+    };
     let child = command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     (child.unwrap(), wait_for("the worker", || machine.left_pid("mark")))
 }

@@ -6,15 +6,15 @@ use crate::doctor::clash::{Clash, stem};
 use crate::doctor::facts::{Driver, Facts, unbuildable};
 use crate::doctor::finding::{Finding, NEW_FOLDER};
 use crate::doctor::vendor::Vendor;
-use crate::probe::Trial;
+use crate::probe::Experiment;
 use crate::snapshot::{Cause, Culprit};
 use crate::text::joined;
 
 /// How much of a driver's output is evidence.
 const QUOTED_LINES: usize = 5;
 
-pub fn last_words(trial: Option<&Trial>) -> Vec<String> {
-    quote(trial.map_or(&[], |trial| &trial.observed.output))
+pub fn last_words(experiment: Option<&Experiment>) -> Vec<String> {
+    quote(experiment.map_or(&[], |experiment| &experiment.observed.output))
 }
 
 fn quote(output: &[String]) -> Vec<String> {
@@ -26,19 +26,20 @@ fn quote(output: &[String]) -> Vec<String> {
 }
 
 /// Each driver's trial, or the only trial there is. pocl is not to blame for a bad cache folder.
-fn trials(facts: &Facts) -> Vec<(Option<&Driver>, &Trial)> {
-    let mut trials = Vec::from_iter(
+fn experiments(facts: &Facts) -> Vec<(Option<&Driver>, &Experiment)> {
+    let mut experiments = Vec::from_iter(
         facts.drivers.iter().filter_map(|driver| Some((Some(driver), driver.alone.as_ref()?))),
     );
-    let is_faulty =
-        |trial: &Trial| !trial.snapshot.faults.is_empty() || trial.observed.exit_failure.is_some();
-    let is_accounted_for =
-        !facts.clashes.is_empty() || trials.iter().any(|(_, trial)| is_faulty(trial));
-    if trials.is_empty() || (is_faulty(&facts.together) && !is_accounted_for) {
-        trials.push((None, &facts.together));
+    let is_faulty = |experiment: &Experiment| {
+        !experiment.snapshot.faults.is_empty() || experiment.observed.exit_failure.is_some()
+    };
+    let is_accounted_for = !facts.clashes.is_empty()
+        || experiments.iter().any(|(_, experiment)| is_faulty(experiment));
+    if experiments.is_empty() || (is_faulty(&facts.together) && !is_accounted_for) {
+        experiments.push((None, &facts.together));
     }
-    trials.retain(|(driver, _)| driver.and_then(cache_complaint).is_none());
-    trials
+    experiments.retain(|(driver, _)| driver.and_then(cache_complaint).is_none());
+    experiments
 }
 
 fn blame(finding: Finding, remedy: &str, facts: &Facts, driver: Option<&Driver>) -> Finding {
@@ -56,9 +57,10 @@ fn who(driver: Option<&Driver>) -> String {
 }
 
 pub fn faults(facts: &Facts) -> Vec<Finding> {
-    let judge = |(driver, trial): (Option<&Driver>, &Trial)| {
-        let first = trial.snapshot.faults.first();
-        let failure = first.map(|fault| &fault.failure).or(trial.observed.exit_failure.as_ref())?;
+    let judge = |(driver, experiment): (Option<&Driver>, &Experiment)| {
+        let first = experiment.snapshot.faults.first();
+        let failure =
+            first.map(|fault| &fault.failure).or(experiment.observed.exit_failure.as_ref())?;
         let hang = |how| {
             let finding = Finding::error("driver-hang", format!("{} {how}", who(driver)));
             match cfg!(target_os = "linux") {
@@ -71,7 +73,7 @@ pub fn faults(facts: &Facts) -> Vec<Finding> {
             (Finding::error("driver-crash", verdict), "Update the driver.")
         };
         let (finding, remedy) = match (&failure.cause, first.map(|fault| &fault.culprit)) {
-            (Cause::TimedOut(_), _) if trial.observed.is_stuck => (
+            (Cause::TimedOut(_), _) if experiment.observed.is_stuck => (
                 hang("hangs inside the kernel")
                     .evidence(["its process is in state D, and cannot be killed"]),
                 "Read the kernel's log, then reboot.",
@@ -84,9 +86,9 @@ pub fn faults(facts: &Facts) -> Vec<Finding> {
             _ => crash("programs that use it"),
         };
         let finding = finding.evidence([format!("it {}", failure.told())]);
-        Some(blame(finding.evidence(last_words(Some(trial))), remedy, facts, driver))
+        Some(blame(finding.evidence(last_words(Some(experiment))), remedy, facts, driver))
     };
-    trials(facts).into_iter().filter_map(judge).collect()
+    experiments(facts).into_iter().filter_map(judge).collect()
 }
 
 pub fn clashes(facts: &Facts) -> Vec<Finding> {
@@ -148,16 +150,19 @@ pub fn clashes(facts: &Facts) -> Vec<Finding> {
 
 pub fn unusable_devices(facts: &Facts) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (driver, trial) in trials(facts) {
+    for (driver, experiment) in experiments(facts) {
         let mut add = |id, what: &str, evidence: Vec<String>, remedy| {
             if !evidence.is_empty() {
                 let finding = Finding::error(id, format!("{} {what}", who(driver)));
-                let finding = finding.evidence(evidence).evidence(last_words(Some(trial)));
+                let finding = finding.evidence(evidence).evidence(last_words(Some(experiment)));
                 findings.push(blame(finding, remedy, facts, driver));
             }
         };
-        let unlisted =
-            trial.snapshot.platforms.iter().filter_map(|platform| platform.online.as_ref().err());
+        let unlisted = experiment
+            .snapshot
+            .platforms
+            .iter()
+            .filter_map(|platform| platform.online.as_ref().err());
         let unlisted = unlisted.filter(|failure| failure.code().is_some());
         add(
             "cannot-list",
@@ -165,12 +170,12 @@ pub fn unusable_devices(facts: &Facts) -> Vec<Finding> {
             unlisted.map(ToString::to_string).collect(),
             "Read the kernel's log, and update the driver.",
         );
-        let remedy = match trial.observed.output.iter().any(|line| line.contains(".bc")) {
+        let remedy = match experiment.observed.output.iter().any(|line| line.contains(".bc")) {
             true => "Install the libclc that matches Mesa's LLVM, or change driver.",
             false => "Update or change the driver, or free the device if another program holds it.",
         };
         let what = "lists a device on which a trivial kernel cannot be built";
-        add("cannot-build", what, unbuildable(trial), remedy);
+        add("cannot-build", what, unbuildable(experiment), remedy);
     }
     findings
 }

@@ -73,8 +73,8 @@ fn nvidia_unregistered(facts: &Facts) -> Option<Finding> {
         .any(|icd| Vendor::of_library(&icd.library()) == Some(Vendor::Nvidia));
     let has_hardware =
         facts.lacks_gpu_of(Vendor::Nvidia) || facts.system.node("/dev/nvidiactl").is_some();
-    let (place, sudo) = (&facts.registry.place, facts.system.sudo());
-    let folder = if place.is_dir() { place } else { &facts.system_registry.place };
+    let (location, sudo) = (&facts.registry.location, facts.system.sudo());
+    let folder = if location.is_dir() { location } else { &facts.system_registry.location };
     let finding = Finding::error(
         "nvidia-unregistered",
         "NVIDIA's driver is present, but no ICD file names it",

@@ -38,7 +38,7 @@ pub fn absent(facts: &Facts) -> Vec<Finding> {
 pub fn shadowed(facts: &Facts) -> Vec<Finding> {
     let (Ok(own), Some(system)) = (&facts.loader, facts.better_loader()) else { return Vec::new() };
     let (Some(own_path), Some(system_path)) = (&own.path, &system.path) else { return Vec::new() };
-    let platforms = facts.trials().flat_map(|trial| &trial.snapshot.platforms);
+    let platforms = facts.experiments().flat_map(|experiment| &experiment.snapshot.platforms);
     let newest =
         platforms.filter_map(|p| ApiVersion::parse(p.subject().text(CL_PLATFORM_VERSION)?)).max();
     let alone: usize =
@@ -89,13 +89,13 @@ fn vendors_of<'a>(icds: &'a [&Icd]) -> impl Iterator<Item = Vendor> + 'a {
 }
 
 pub fn private(facts: &Facts) -> Vec<Finding> {
-    let (hidden, place) = (hidden(facts), facts.registry.place.display());
+    let (hidden, location) = (hidden(facts), facts.registry.location.display());
     if facts.registry.variable.is_some() || hidden.is_empty() {
         return Vec::new();
     }
     let finding = Finding::error(
         "private-loader",
-        format!("this loader reads {place}, which lacks the system's drivers"),
+        format!("this loader reads {location}, which lacks the system's drivers"),
     )
     .evidence(hidden.iter().map(|icd| format!("not seen: {icd}")))
     .remedy("Point it at the system's folder. In conda, the package ocl-icd-system does that too.")
@@ -104,14 +104,14 @@ pub fn private(facts: &Facts) -> Vec<Finding> {
 }
 
 pub fn wrong_override(facts: &Facts) -> Vec<Finding> {
-    let (Some(variable), place) = (facts.registry.variable, &facts.registry.place) else {
+    let (Some(variable), location) = (facts.registry.variable, &facts.registry.location) else {
         return Vec::new();
     };
     let hidden = hidden(facts);
     let problem = match facts.registry.entries.is_empty() || is_no_library(facts) {
-        true if place.is_dir() => "a folder without an .icd file",
-        true if place.exists() => "a file, and this loader takes only a folder",
-        true if place.to_string_lossy().contains(':') => {
+        true if location.is_dir() => "a folder without an .icd file",
+        true if location.exists() => "a file, and this loader takes only a folder",
+        true if location.to_string_lossy().contains(':') => {
             "a list, and the loader takes only one path"
         }
         true => "a path that does not exist",
@@ -123,7 +123,7 @@ pub fn wrong_override(facts: &Facts) -> Vec<Finding> {
     };
     let harm = if hidden.is_empty() { "leads to no driver" } else { "hides the system's drivers" };
     let finding = Finding::error("override-wrong", format!("{variable} {harm}"))
-        .evidence([format!("{variable}={} names {problem}", quoted(place))])
+        .evidence([format!("{variable}={} names {problem}", quoted(location))])
         .evidence(hidden.iter().map(|icd| format!("not seen: {icd}")))
         .remedy("Unset it, or give it one folder of .icd files.")
         .explains(vendors_of(&hidden));
@@ -139,9 +139,9 @@ fn is_barren(facts: &Facts) -> bool {
 
 /// ocl-icd takes a value that is no folder for a library's name.
 pub fn is_no_library(facts: &Facts) -> bool {
-    let is_named = |icd: &Icd| icd.file.is_none() && icd.names(&facts.registry.place);
+    let is_named = |icd: &Icd| icd.file.is_none() && icd.names(&facts.registry.location);
     let is_absent = |library: &Library| {
-        matches!(library, Library::Unloadable(_)) && !facts.registry.place.exists()
+        matches!(library, Library::Unloadable(_)) && !facts.registry.location.exists()
     };
     facts.drivers.iter().any(|driver| is_named(&driver.icd) && is_absent(&driver.library))
 }

@@ -122,7 +122,7 @@ fn no_device(facts: &Facts, has_drivers: bool) -> Finding {
                 .map(|driver| format!("{} lists no available device", driver.title())),
         ),
         false => Finding::error("no-driver", "no OpenCL driver is registered")
-            .evidence([format!("{} has no .icd file", facts.registry.place.display())]),
+            .evidence([format!("{} has no .icd file", facts.registry.location.display())]),
     };
     finding
         .remedy("Install a driver for your hardware. pocl makes the processor a device. On Debian and Ubuntu:")

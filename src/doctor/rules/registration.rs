@@ -31,7 +31,7 @@ pub fn register(facts: &Facts, file: &Path, library: impl AsRef<std::ffi::OsStr>
 pub fn remove(facts: &Facts, icd: &Icd) -> String {
     match &icd.file {
         Some(file) => rename(facts, file, |suffix| file.with_extension(format!("icd.off{suffix}"))),
-        None if icd.names(&facts.registry.place) => "unset OCL_ICD_VENDORS".into(),
+        None if icd.names(&facts.registry.location) => "unset OCL_ICD_VENDORS".into(),
         None => "unset OCL_ICD_FILENAMES".into(),
     }
 }
@@ -148,7 +148,7 @@ fn unloadable(facts: &Facts, driver: &Driver) -> Option<Finding> {
     let finding = |id, verdict: String| Finding::new(id, severity(facts, driver.vendor()), verdict);
     Some(match &driver.library {
         Library::Driver(_) | Library::Faulty(_) => return None,
-        Library::NoDriver => {
+        Library::NotDriver => {
             finding("not-an-icd", format!("{title} names a library that is no driver"))
                 .evidence([format!(
                     "{name} loads, but is a loader itself or offers no clIcdGetPlatformIDsKHR"

@@ -79,8 +79,9 @@ fn rusticl(facts: &Facts, driver: &Driver) -> Option<Finding> {
     if waiting.is_empty() && MESA_DRIVERS.into_iter().any(names) {
         return None;
     }
-    let is_wanted =
-        !waiting.is_empty() || value.is_some() || facts.trials().flat_map(devices).next().is_none();
+    let is_wanted = !waiting.is_empty()
+        || value.is_some()
+        || facts.experiments().flat_map(devices).next().is_none();
     let wanted = joined(waiting.iter().filter_map(|vendor| vendor.mesa_driver()), ",");
     let evidence = match &value {
         Some(value) => {

@@ -65,7 +65,7 @@ pub fn write(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {
         platform_count: snapshot.platform_count,
         platforms_failure: snapshot.start_failure.as_ref().map(SavedFailure::of),
         platforms: snapshot.real_platforms().map(SavedPlatform::of).collect(),
-        null_platform: snapshot.platform(snapshot.platform_count).map(SavedPlatform::of),
+        null_platform: snapshot.platforms.iter().find(|p| p.is_null).map(SavedPlatform::of),
         null_behavior: snapshot.null_behavior.clone(),
         loader: snapshot.loader.as_ref().map(|loader| SavedLoader {
             detected_version: loader.detected_version.map(|version| version.to_string()),
@@ -108,7 +108,9 @@ impl SavedSnapshot {
         ensure!(listed <= count, "it has {listed} platforms, but counts {count}");
         let null = self.null_platform.map(|null| (self.platform_count, null));
         let platforms = (0..).zip(self.platforms).chain(null);
-        let platforms = platforms.map(|(number, platform)| platform.restore(number, unknown));
+        let platforms = platforms.map(|(number, platform)| {
+            platform.restore(number, number == self.platform_count, unknown)
+        });
         let fault = |json| Fault::from_json(json).context("a fault is incomplete");
         Ok(Snapshot {
             platform_count: self.platform_count,
@@ -138,7 +140,12 @@ impl SavedPlatform {
         }
     }
 
-    fn restore(self, number: u32, unknown: &mut Unknown) -> anyhow::Result<Platform> {
+    fn restore(
+        self,
+        number: u32,
+        is_null: bool,
+        unknown: &mut Unknown,
+    ) -> anyhow::Result<Platform> {
         let answers = self.properties.restore(unknown)?;
         let mut list = |devices: Vec<Properties>, failure: Option<SavedFailure>| match failure {
             Some(failure) => failure.restore().map(Err),
@@ -149,7 +156,7 @@ impl SavedPlatform {
         let online = list(self.devices, self.devices_failure)?;
         let offline = self.offline_devices.map(|all| list(all, self.offline_devices_failure));
         let (offline, omitted) = (offline.transpose()?, self.omitted_devices);
-        Ok(Platform { number, answers, online, offline, omitted })
+        Ok(Platform { number, is_null, answers, online, offline, omitted })
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::{from_str, json};
 
 use super::Unknown;
 use crate::catalog::{self, Kind};
-use crate::snapshot::{Answer, Answers, Cause, Failure, Member, Value};
+use crate::snapshot::{Answer, Answers, Cause, DeviceRef, Failure, Value};
 
 /// By symbol. Raw values keep each on one line.
 #[derive(Serialize, Deserialize)]
@@ -79,7 +79,6 @@ fn to_json(value: &Value) -> serde_json::Value {
         Value::Pci(address) => json!(address),
         Value::QueueFamilies(families) => json!(families),
         Value::Devices(members) => members.iter().map(ToString::to_string).collect(),
-        Value::Timings(timings) => json!(timings),
         Value::Partial { known, clear_bits } => {
             json!({ "known": to_json(known), "clear_bits": clear_bits })
         }
@@ -121,6 +120,6 @@ fn value(kind: Kind, json: &str) -> serde_json::Result<Value> {
         PciKhr | PciAmd => from_str(json).map(Value::Pci),
         QueueFamilies => from_str(json).map(Value::QueueFamilies),
         DeviceHandle | DeviceHandles => from_str::<Vec<String>>(json)
-            .map(|ids| Value::Devices(ids.iter().map(|id| Member::parse(id)).collect())),
+            .map(|ids| Value::Devices(ids.iter().map(|id| DeviceRef::parse(id)).collect())),
     }
 }

@@ -1,13 +1,15 @@
 //! Arithmetic: the shapes to try, and what compute.cl must leave behind.
 
-use super::Bench;
-use super::contest::{self, Entrant, Launch};
-use crate::snapshot::{Failure, Limits, Shape, Test, Timing, WIDTHS};
-use crate::worker::program::{ENABLE_DOUBLE, ENABLE_HALF};
+use super::bench::Bench;
+use super::tune::{self, Candidate, Launch};
+use crate::cl::Argument;
+use crate::protocol::{Limits, Shape, Test, Timing, WIDTHS};
+use crate::snapshot::Failure;
+use crate::worker::compile::{ENABLE_DOUBLE, ENABLE_HALF};
 
 const STEPS_A_LOOP: u64 = 16;
 /// Chains count up from about -1024, and half precision is exact up to 2048.
-const MOST_LOOPS: u64 = 128;
+const MAX_LOOPS: u64 = 128;
 
 /// One kernel of a row.
 #[derive(Clone, Copy)]
@@ -20,8 +22,8 @@ struct Variant {
     has_barrier: bool,
 }
 
-/// The likeliest comes first. They are few, because a driver for CPUs takes far longer to compile
-/// one than to time it.
+/// The kernels to try, the likeliest to win first. They are few, because a CPU's driver takes far
+/// longer to compile one than to time it.
 fn variants(test: Test, width: u32, Limits { is_cpu, has_fma, .. }: Limits) -> Vec<Variant> {
     // Twelve vectors fill a CPU's pipelines. GPUs, and compilers that vectorize across work
     // items, give each lane a register of its own and want fewer.
@@ -54,13 +56,13 @@ pub fn source(test: Test, limits: Limits) -> String {
     };
     let mut source = format!("{extensions}\n#define TYPE {name}\n{}", include_str!("compute.cl"));
     for width in WIDTHS {
-        for (place, variant) in variants(test, width, limits).into_iter().enumerate() {
+        for (index, variant) in variants(test, width, limits).into_iter().enumerate() {
             let Variant { operation, chains, is_ring, has_barrier } = variant;
             let form = if is_ring { "ring" } else { "scale" };
-            // A loop's own cost is nothing to a CPU, but an arithmetic slot to a GPU.
+            // A GPU spends arithmetic slots on the loop's counter, so it needs more unrolling.
             let unroll = if limits.is_cpu && !has_barrier { 4 } else { 16 };
             source += &format!(
-                "KERNEL(compute_{width}_{place}, {width}, {chains}, {operation}, {form}, {unroll}, {has_barrier})\n"
+                "KERNEL(compute_{width}_{index}, {width}, {chains}, {operation}, {form}, {unroll}, {has_barrier})\n"
             );
         }
     }
@@ -69,20 +71,20 @@ pub fn source(test: Test, limits: Limits) -> String {
 
 pub fn measure(bench: &Bench, width: u32) -> Result<Timing, Failure> {
     let Limits { is_cpu, compute_units, .. } = bench.limits;
-    // A GPU's compute unit holds up to 2048 work items, and several rounds hide the last one's end.
+    // A GPU's compute unit holds up to 2048 work items. With several times that, the half-empty
+    // end of a launch is a small part of its time.
     let (groups, items_a_unit): (&[u64], u64) =
         if is_cpu { (&[64], 4096) } else { (&[256, 64, 1024], 8192) };
-    let mut entrants = Vec::new();
-    for (place, variant) in variants(bench.test, width, bench.limits).into_iter().enumerate() {
-        for &group in if place == 0 { groups } else { &groups[..1] } {
-            let kernel = bench.program()?.kernel(&format!("compute_{width}_{place}"))?;
-            kernel.set_word(2, 1)?;
-            kernel.set_word(3, 0)?;
-            entrants.push(Entrant {
-                shape: variant.shape(contest::group_size(bench, &kernel, group)),
+    let mut candidates = Vec::new();
+    for (index, variant) in variants(bench.test, width, bench.limits).into_iter().enumerate() {
+        for &group in if index == 0 { groups } else { &groups[..1] } {
+            let kernel = bench.program()?.kernel(&format!("compute_{width}_{index}"))?;
+            candidates.push(Candidate {
+                shape: variant.shape(tune::group_size(bench, &kernel, group)),
                 kernel,
-                most_items: compute_units * items_a_unit,
-                most_loops: MOST_LOOPS,
+                arguments: vec![Argument::Word(1), Argument::Word(0)],
+                max_items: compute_units * items_a_unit,
+                max_loops: MAX_LOOPS,
                 work: 2 * STEPS_A_LOOP * u64::from(variant.chains * width),
                 is_right: Box::new(move |launch, words| {
                     words.iter().eq(variant.sums(width, launch).iter().cycle().take(words.len()))
@@ -90,7 +92,7 @@ pub fn measure(bench: &Bench, width: u32) -> Result<Timing, Failure> {
             });
         }
     }
-    contest::fastest(bench, &entrants)
+    tune::fastest(bench, &candidates)
 }
 
 impl Variant {

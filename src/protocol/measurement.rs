@@ -20,7 +20,7 @@ pub enum Test {
 
 /// As much of a test as one call measures.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Part {
+pub enum Subtest {
     /// One row of a test with kernels for each of the [`WIDTHS`].
     Width(u32),
     /// A write and a read.
@@ -53,7 +53,7 @@ pub struct Timing {
     pub seconds: Vec<f64>,
     pub shape: Option<Shape>,
     pub buffer_bytes: Option<u64>,
-    /// Whether the time has nothing to do with the bytes, because none were moved.
+    /// Whether no bytes were moved, so that there is a time but no rate.
     pub is_zero_copy: bool,
 }
 

@@ -2,23 +2,23 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use super::context::Context;
-use super::program::{ENABLE_DOUBLE, ENABLE_HALF, Program};
-use super::queue::{Buffer, Queue};
-use super::session::Handle;
-use crate::snapshot::{Answer, Cause, Failure, Value};
+use super::compile::{ENABLE_DOUBLE, ENABLE_HALF, compile};
+use crate::cl::{Argument, Buffer, Context, Device, Queue};
+use crate::protocol::RunTestKernel;
+use crate::snapshot::{Cause, Failure};
 
 const ITEMS: u32 = 1024;
 const TYPES: [&str; 4] = ["uint", "float", "double", "half"];
 
-/// What trial.cl makes of a word, for each of [`TYPES`].
+/// What test_kernel.cl makes of a word, for each of [`TYPES`].
 fn results(x: u32) -> [u32; 4] {
     let affine = |bits: u32| (x >> (32 - bits)) * 3 + 7;
     [x.wrapping_mul(2_654_435_761).wrapping_add(1), affine(22), affine(30), affine(9)]
 }
 
-pub fn run(context: &Context, device: Handle, double: bool, half: bool) -> Answer {
-    // It is compiled into the code, so that no cache can stand in for the compiler.
+pub fn run(context: &Context, device: Device, call: RunTestKernel) -> Result<Vec<String>, Failure> {
+    let RunTestKernel { double, half, .. } = call;
+    // A new number in the source on every run, so that a kernel cache cannot hide a broken compiler.
     let nonce = RandomState::new().hash_one(()) as u32;
     let mut source = format!("#define NONCE {nonce}u\n");
     if double {
@@ -27,21 +27,18 @@ pub fn run(context: &Context, device: Handle, double: bool, half: bool) -> Answe
     if half {
         source += &format!("{ENABLE_HALF}\n#define WITH_HALF\n");
     }
-    source += include_str!("trial.cl");
+    source += include_str!("test_kernel.cl");
     let input: Vec<u32> = (0..ITEMS).map(|item| item.wrapping_mul(0x9E37_79B9)).collect();
     let expected: Vec<u32> = input.iter().flat_map(|word| results(word ^ nonce)).collect();
-    // What the kernel leaves unwritten must be wrong.
+    // The output starts out wrong, so that a word which the kernel does not write is noticed.
     let mut output: Vec<u32> = expected.iter().map(|word| !word).collect();
 
-    let program = Program::build(context, device, &source)?;
-    let (from, to) =
-        (Buffer::new(context, size_of_val(&*input))?, Buffer::new(context, size_of_val(&*output))?);
-    let (kernel, queue) = (program.kernel("trial")?, Queue::new(context, device)?);
-    for (index, buffer, words) in [(0, &from, &input), (1, &to, &output)] {
-        queue.write(buffer, 0, words, true)?;
-        kernel.set_buffer(index, buffer)?;
-    }
-    queue.run(&kernel, input.len(), None, 1)?;
+    let program = compile(context, device, &source)?;
+    let (from, to) = (Buffer::new(context, input.len())?, Buffer::new(context, output.len())?);
+    let (kernel, queue) = (program.kernel("test")?, Queue::new(context, device)?);
+    queue.write(&from, 0, &input, true)?;
+    queue.write(&to, 0, &output, true)?;
+    queue.run(&kernel, &[&from, &to].map(Argument::Buffer), (input.len(), None), 1)?;
     queue.read(&to, &mut output, true)?;
 
     let used = (0..TYPES.len()).filter(|&column| [true, true, double, half][column]);
@@ -53,5 +50,5 @@ pub fn run(context: &Context, device: Handle, double: bool, half: bool) -> Answe
             return Err(Failure::new("run kernel", Cause::Wrong(detail)));
         }
     }
-    Ok(Value::Texts(used.map(|column| TYPES[column].into()).collect()))
+    Ok(used.map(|column| TYPES[column].into()).collect())
 }

@@ -1,4 +1,4 @@
-//! What a worker's environment has that the user's has not, and what is noted of it.
+//! How a worker's environment differs from the user's, and what an experiment records of a worker.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -18,17 +18,19 @@ const MAX_LINES: usize = 200;
 pub type Variable = (&'static str, Option<OsString>);
 
 #[derive(Default)]
-pub struct Setting {
+pub struct WorkerEnv {
     /// A private vendors folder.
     vendors: Option<TempDir>,
-    pub variables: Vec<Variable>,
-    /// Takes what the drivers print, in place of stderr.
-    pub log: Option<Log>,
+    variables: Vec<Variable>,
+    /// Set in an experiment. It takes what the drivers print, in place of stderr.
+    pub recorder: Option<Recorder>,
 }
 
-impl Setting {
-    /// Registers the drivers so that they load in this order, which can decide whether they clash.
-    pub fn only(icds: &[Icd]) -> io::Result<Setting> {
+impl WorkerEnv {
+    /// With `icds`, only those drivers load, and in that order, which can decide whether they clash.
+    pub fn new(icds: Option<&[Icd]>, variables: Vec<Variable>) -> io::Result<WorkerEnv> {
+        let env = WorkerEnv { variables, ..WorkerEnv::default() };
+        let Some(icds) = icds else { return Ok(env) };
         let folder = TempDir::with_prefix("clinfo-vendors-")?;
         for number in 0..icds.len() {
             File::create(folder.path().join(format!("{number}.icd")))?;
@@ -38,11 +40,11 @@ impl Setting {
         for (entry, icd) in entries.iter().zip(icds) {
             fs::write(entry.path(), &icd.contents)?;
         }
-        Ok(Setting { vendors: Some(folder), ..Setting::default() })
+        Ok(WorkerEnv { vendors: Some(folder), ..env })
     }
 
-    pub fn is_trial(&self) -> bool {
-        self.log.is_some()
+    pub fn is_experiment(&self) -> bool {
+        self.recorder.is_some()
     }
 
     pub fn apply(&self, command: &mut Command) {
@@ -66,26 +68,26 @@ pub struct Observed {
     pub libraries: BTreeSet<PathBuf>,
     /// Whether one that hung was waiting inside the kernel.
     pub is_stuck: bool,
-    /// What went wrong when a worker that had answered everything left as programs do.
+    /// The crash or hang in the drivers' destructors, when the worker was told to exit normally.
     pub exit_failure: Option<Failure>,
 }
 
 #[derive(Clone, Default)]
-pub struct Log(Arc<Mutex<Observed>>);
+pub struct Recorder(Arc<Mutex<Observed>>);
 
-impl Log {
+impl Recorder {
     pub fn observed(&self) -> MutexGuard<'_, Observed> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn hear(&self, line: String) {
+    pub fn record_line(&self, line: String) {
         let output = &mut self.observed().output;
         if output.len() < MAX_LINES && !line.trim().is_empty() {
             output.push(line);
         }
     }
 
-    pub fn note_libraries(&self, process: u32) {
+    pub fn record_libraries(&self, process: u32) {
         let maps = fs::read_to_string(format!("/proc/{process}/maps")).unwrap_or_default();
         let files = maps.lines().filter_map(|line| Some(&line[line.find('/')?..]));
         self.observed()
@@ -93,7 +95,7 @@ impl Log {
             .extend(files.filter(|file| file.contains(".so")).map(PathBuf::from));
     }
 
-    pub fn note_state(&self, process: u32) {
+    pub fn record_state(&self, process: u32) {
         let threads = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
         let mut states =
             threads.filter_map(|thread| fs::read_to_string(thread.path().join("status")).ok());

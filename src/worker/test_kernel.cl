@@ -1,9 +1,9 @@
-// Each work item turns one input word into a result for each type. trial.rs checks them.
+// Each work item turns one input word into a result for each type. test_kernel.rs checks them.
 
 // Exact in a type whose significand holds BITS + 2 bits.
 #define AFFINE(TYPE, BITS, x) (uint)((TYPE)((x) >> (32 - BITS)) * (TYPE)3 + (TYPE)7)
 
-kernel void trial(global const uint *in, global uint *out) {
+kernel void test(global const uint *in, global uint *out) {
     uint x = in[get_global_id(0)] ^ NONCE;
     global uint *results = out + 4 * get_global_id(0);
     results[0] = x * 2654435761u + 1;

@@ -1,0 +1,50 @@
+//! Contexts.
+
+use std::mem::ManuallyDrop;
+use std::ptr::{null, null_mut};
+
+use cl3::context::{CL_CONTEXT_DEVICES, CL_CONTEXT_PLATFORM, create_context_from_type};
+use opencl3::context::Context as Inner;
+
+use super::call::{Result, announce, attempt};
+use super::info::{self, BufferSize};
+use super::loader::Loader;
+use super::owned::Owned;
+use super::platform::{Device, Platform};
+use crate::catalog::names::{TYPE_ALL, type_symbol};
+
+const CL_CONTEXT_OFFLINE_DEVICES_AMD: isize = 0x403F;
+
+pub type Context = Owned<Inner>;
+
+impl Context {
+    /// With the NULL platform, the context has no properties.
+    pub fn on_device(platform: Platform, device: Device) -> Result<Context> {
+        let named = [CL_CONTEXT_PLATFORM, platform.0.id() as isize, 0];
+        let properties = if platform.address() == 0 { &[][..] } else { &named };
+        Owned::create(|| Inner::from_devices(&[device.0.id()], properties, None, null_mut()))
+    }
+
+    /// On the devices of this type, in a platform of the loader's choice.
+    pub fn from_type(device_type: u64) -> Result<Context> {
+        let action = format!("create context from type {}", type_symbol(device_type));
+        let create = || Ok(create_context_from_type(device_type, null(), None, null_mut())?);
+        Ok(Owned(ManuallyDrop::new(Inner::new(attempt(&action, create)?, &[]))))
+    }
+
+    /// AMD's compile-only devices. They live only as long as their context, so that is kept.
+    pub fn offline_devices(platform: Platform) -> Result<Vec<Device>> {
+        let list =
+            [CL_CONTEXT_PLATFORM, platform.0.id() as isize, CL_CONTEXT_OFFLINE_DEVICES_AMD, 1, 0];
+        let create = || create_context_from_type(TYPE_ALL, list.as_ptr(), None, null_mut());
+        ManuallyDrop::new(Owned::create(|| Ok(Inner::new(create()?, &[])))?).devices()
+    }
+
+    pub fn devices(&self) -> Result<Vec<Device>> {
+        let (api, id) = (Loader::get()?.api, self.0.get());
+        let get = |size, to, out| api.clGetContextInfo(id, CL_CONTEXT_DEVICES, size, to, out);
+        announce("get CL_CONTEXT_DEVICES");
+        let bytes = info::fetch("CL_CONTEXT_DEVICES", BufferSize::String, &get)?;
+        Ok(info::pointers(&bytes).filter(|id| !id.is_null()).map(|id| Device(id.into())).collect())
+    }
+}

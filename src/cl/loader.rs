@@ -1,0 +1,114 @@
+//! The ICD loader, and opening a driver's library without it.
+
+use std::error::Error as _;
+use std::ffi::{CStr, c_char, c_void};
+use std::mem::ManuallyDrop;
+use std::sync::OnceLock;
+
+use cl3::OpenClRuntime;
+
+use super::call::{Error, ErrorKind, Result};
+use super::info;
+use crate::catalog::Param;
+use crate::sys::{self, LOADER_NAME};
+use crate::terminal::note;
+
+/// For each version after 1.0, an entry point that it introduced.
+const ENTRY_POINTS: [((u32, u32), &str); 6] = [
+    ((1, 1), "clCreateSubBuffer"),
+    ((1, 2), "clCreateImage"),
+    ((2, 0), "clSVMAlloc"),
+    ((2, 1), "clGetHostTimer"),
+    ((2, 2), "clSetProgramSpecializationConstant"),
+    ((3, 0), "clSetContextDestructorCallback"),
+];
+
+const LOADER_INFO: &CStr = c"clGetICDLoaderInfoOCLICD";
+
+type GetAddress = unsafe extern "system" fn(*const c_char) -> Option<GetLoaderInfo>;
+type GetLoaderInfo = unsafe extern "system" fn(u32, usize, *mut c_void, *mut usize) -> i32;
+
+pub struct Loader {
+    pub(super) api: &'static OpenClRuntime,
+    /// The same library again: cl3 neither lends its handle nor reaches extension functions.
+    library: Library,
+}
+
+impl Loader {
+    /// Opens the loader on first use.
+    pub fn get() -> Result<&'static Loader> {
+        static LOADER: OnceLock<std::result::Result<Loader, String>> = OnceLock::new();
+        LOADER.get_or_init(Loader::open).as_ref().map_err(|reason| Error {
+            action: format!("open {LOADER_NAME}"),
+            kind: ErrorKind::NoLoader(reason.clone()),
+        })
+    }
+
+    fn open() -> std::result::Result<Loader, String> {
+        // cl3's order of preference, so that both handles name one library.
+        let preferred = std::env::var("OPENCL_DYLIB_PATH");
+        let mut names = preferred.iter().flat_map(|names| names.split(';'));
+        let complain = |reason| note(format_args!("ignoring OPENCL_DYLIB_PATH: {reason}"));
+        let open = |name| Some((name, Library::open(name).map_err(complain).ok()?));
+        let (name, library) = match names.find_map(open) {
+            Some(found) => found,
+            None => (LOADER_NAME, Library::open(LOADER_NAME)?),
+        };
+        if library.address("clGetPlatformIDs").is_none() {
+            return Err(match name {
+                "" => "OPENCL_DYLIB_PATH is set, but to an empty name".into(),
+                name => format!("{name} has no clGetPlatformIDs"),
+            });
+        }
+        let api = cl3::load_library().as_ref().map_err(ToString::to_string)?;
+        Ok(Loader { api, library })
+    }
+
+    /// The newest version of OpenCL whose entry points it has, as major and minor.
+    pub fn version(&self) -> (u32, u32) {
+        let exported = ENTRY_POINTS.iter().take_while(|(_, f)| self.library.address(f).is_some());
+        exported.last().map_or((1, 0), |(version, _)| *version)
+    }
+
+    pub fn path(&self) -> Option<String> {
+        sys::library_path(self.library.address("clGetPlatformIDs")?)
+    }
+
+    pub fn info(&self, param: &Param) -> Result<Vec<u8>> {
+        let get = self.library.extension_function(LOADER_INFO);
+        // SAFETY: `query` passes a buffer of the size that it names.
+        info::query(param, &|size, buffer, out| Some(unsafe { get?(param.id, size, buffer, out) }))
+    }
+}
+
+/// A shared library. It is never closed, because drivers crash when they are unloaded.
+pub struct Library(ManuallyDrop<libloading::Library>);
+
+impl Library {
+    /// Fails with the dynamic linker's own words.
+    pub fn open(name: &str) -> std::result::Result<Library, String> {
+        // SAFETY: opening runs the library's initialisers, which every OpenCL program does.
+        let opened = unsafe { libloading::Library::new(name) };
+        let library = opened.map_err(|error| error.source().unwrap_or(&error).to_string())?;
+        Ok(Library(ManuallyDrop::new(library)))
+    }
+
+    /// Its file, if it is a driver: it offers what a loader calls, and is no loader itself.
+    pub fn driver_path(&self) -> Option<String> {
+        let offers = |function| self.extension_function(function).is_some();
+        let is_driver = self.address("clIcdGetPlatformIDsKHR").is_some()
+            || (offers(c"clIcdGetPlatformIDsKHR") && !offers(LOADER_INFO));
+        sys::library_path(self.address("clGetExtensionFunctionAddress").filter(|_| is_driver)?)
+    }
+
+    fn address(&self, name: &str) -> Option<usize> {
+        // SAFETY: the symbol is taken as a bare address, and never called or read.
+        unsafe { self.0.get::<*const c_void>(name).ok().map(|symbol| symbol.addr()) }
+    }
+
+    /// The type is right for [`LOADER_INFO`]. Any other must not be called.
+    fn extension_function(&self, name: &CStr) -> Option<GetLoaderInfo> {
+        // SAFETY: the type is the C declaration, with `None` for a null pointer.
+        unsafe { self.0.get::<GetAddress>("clGetExtensionFunctionAddress").ok()?(name.as_ptr()) }
+    }
+}

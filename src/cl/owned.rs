@@ -1,0 +1,52 @@
+//! opencl3's objects panic when their release fails. This wrapper ignores the failure.
+
+use std::mem::ManuallyDrop;
+
+use opencl3::command_queue::CommandQueue;
+use opencl3::memory::{Buffer, ClMem};
+use opencl3::{context::Context, kernel::Kernel, program::Program};
+
+use super::call::{Result, announce, attempt};
+
+pub struct Owned<T: Object>(pub(super) ManuallyDrop<T>);
+
+pub trait Object {
+    const NAME: &str;
+    /// # Safety
+    /// The object must not be used or dropped afterwards.
+    unsafe fn release(&self);
+}
+
+macro_rules! objects {
+    ($($type:ty, $name:literal, $release:path;)*) => {$(
+        impl Object for $type {
+            const NAME: &str = $name;
+            unsafe fn release(&self) {
+                // SAFETY: the object holds one reference, which the caller gives up.
+                _ = unsafe { $release(self.get()) };
+            }
+        }
+    )*};
+}
+
+objects! {
+    Context, "context", cl3::context::release_context;
+    Program, "program", cl3::program::release_program;
+    Kernel, "kernel", cl3::kernel::release_kernel;
+    CommandQueue, "queue", cl3::command_queue::release_command_queue;
+    Buffer<u32>, "buffer", cl3::memory::release_mem_object;
+}
+
+impl<T: Object> Owned<T> {
+    pub(super) fn create(call: impl FnOnce() -> opencl3::Result<T>) -> Result<Self> {
+        attempt(&format!("create {}", T::NAME), call).map(ManuallyDrop::new).map(Owned)
+    }
+}
+
+impl<T: Object> Drop for Owned<T> {
+    fn drop(&mut self) {
+        announce(&format!("release {}", T::NAME));
+        // SAFETY: this is its last use, and `ManuallyDrop` keeps opencl3 from releasing it again.
+        unsafe { self.0.release() };
+    }
+}

@@ -1,0 +1,82 @@
+//! Platforms and devices. They are wrapped so that only this module can make one from a pointer.
+
+use std::ffi::c_void;
+use std::ptr::null_mut;
+
+use super::call::{Error, Result, announce, named, status};
+use super::info;
+use super::loader::Loader;
+use crate::catalog::{Param, names::TYPE_ALL};
+
+/// More platforms or devices than this is a driver's mistake.
+const MAX_HANDLES: u32 = 1 << 16;
+
+#[derive(Clone, Copy)]
+pub struct Platform(pub(super) opencl3::platform::Platform);
+
+#[derive(Clone, Copy)]
+pub struct Device(pub(super) opencl3::device::Device);
+
+impl Platform {
+    /// Leaves the choice of a platform to the loader.
+    pub fn null() -> Platform {
+        Platform(null_mut::<c_void>().into())
+    }
+
+    /// Starts the drivers.
+    pub fn all() -> Result<Vec<Platform>> {
+        let api = Loader::get()?.api;
+        let get = |size, list, count| api.clGetPlatformIDs(size, list, count);
+        list("get number of platforms", "get platform IDs", get, |id| Platform(id.into()))
+    }
+
+    /// `action` is what an error calls the first of the two calls.
+    pub fn devices(self, action: &str) -> Result<Vec<Device>> {
+        let api = Loader::get()?.api;
+        let get = |size, list, count| api.clGetDeviceIDs(self.0.id(), TYPE_ALL, size, list, count);
+        list(action, "get device IDs", get, |id| Device(id.into()))
+    }
+
+    pub fn info(self, param: &Param) -> Result<Vec<u8>> {
+        let (api, id) = (Loader::get()?.api, self.0.id());
+        info::query(param, &|size, to, out| api.clGetPlatformInfo(id, param.id, size, to, out))
+    }
+
+    /// What stands for it in a reply.
+    pub fn address(self) -> usize {
+        self.0.id().addr()
+    }
+}
+
+impl Device {
+    pub fn info(self, param: &Param) -> Result<Vec<u8>> {
+        let (api, id) = (Loader::get()?.api, self.0.id());
+        info::query(param, &|size, to, out| api.clGetDeviceInfo(id, param.id, size, to, out))
+    }
+
+    /// What stands for it in a reply.
+    pub fn address(self) -> usize {
+        self.0.id().addr()
+    }
+}
+
+/// Calls a `clGet*IDs` function for the count, then for the handles.
+fn list<T>(
+    count_action: &str,
+    list_action: &str,
+    get: impl Fn(u32, *mut *mut c_void, *mut u32) -> Option<i32>,
+    wrap: fn(*mut c_void) -> T,
+) -> Result<Vec<T>> {
+    let mut count = 0;
+    named(count_action, status(get(0, null_mut(), &raw mut count)))?;
+    if count > MAX_HANDLES {
+        return Err(Error::malformed(count_action, format!("claims {count}")));
+    }
+    let mut handles = vec![null_mut(); count as usize];
+    if count > 0 {
+        announce(list_action);
+        named(list_action, status(get(count, handles.as_mut_ptr(), null_mut())))?;
+    }
+    // A device that went away between the two calls leaves its slot empty.
+    Ok(handles.into_iter().filter(|handle| !handle.is_null()).map(wrap).collect())
+}

@@ -1,0 +1,64 @@
+//! Programs and their kernels.
+
+use std::ptr::null_mut;
+
+use cl3::kernel::CL_KERNEL_WORK_GROUP_SIZE;
+use cl3::program::{CL_PROGRAM_BUILD_LOG, build_program};
+use opencl3::{kernel, program};
+
+use super::call::{Result, announce, attempt};
+use super::context::Context;
+use super::info::{self, BufferSize};
+use super::loader::Loader;
+use super::owned::Owned;
+use super::platform::Device;
+use crate::catalog::Param;
+
+pub type Program = Owned<program::Program>;
+pub type Kernel = Owned<kernel::Kernel>;
+
+impl Program {
+    pub fn new(context: &Context, source: &str) -> Result<Program> {
+        Owned::create(|| program::Program::create_from_source(&context.0, source))
+    }
+
+    pub fn build(&self, device: Device) -> Result<()> {
+        let build = || Ok(build_program(self.0.get(), &[device.0.id()], c"", None, null_mut())?);
+        attempt("build program", build)
+    }
+
+    pub fn build_log(&self, device: Device) -> Result<Vec<u8>> {
+        let (api, id, device) = (Loader::get()?.api, self.0.get(), device.0.id());
+        announce("get CL_PROGRAM_BUILD_LOG");
+        info::fetch("CL_PROGRAM_BUILD_LOG", BufferSize::String, &|size, to, out| {
+            api.clGetProgramBuildInfo(id, device, CL_PROGRAM_BUILD_LOG, size, to, out)
+        })
+    }
+
+    pub fn kernel(&self, name: &str) -> Result<Kernel> {
+        Owned::create(|| kernel::Kernel::create(&self.0, name))
+    }
+}
+
+impl Kernel {
+    pub fn info(&self, device: Device, param: &Param) -> Result<Vec<u8>> {
+        let (api, id, device) = (Loader::get()?.api, self.0.get(), device.0.id());
+        announce(&format!("get {}", param.symbol));
+        info::query(param, &|size, to, out| {
+            api.clGetKernelWorkGroupInfo(id, device, param.id, size, to, out)
+        })
+    }
+
+    /// The most work items that a group of this kernel can have.
+    pub fn largest_group(&self, device: Device) -> Option<u64> {
+        let bytes = self.info(device, &WORK_GROUP_SIZE).ok()?;
+        Some(usize::from_ne_bytes(bytes.try_into().ok()?) as u64)
+    }
+}
+
+/// It is not in the catalog, because it describes one kernel and not the device.
+const WORK_GROUP_SIZE: Param = Param {
+    id: CL_KERNEL_WORK_GROUP_SIZE,
+    symbol: "CL_KERNEL_WORK_GROUP_SIZE",
+    ..*crate::catalog::CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE
+};

@@ -1,0 +1,160 @@
+//! Command queues, and the buffers that commands work on. Each command is waited for, and gives
+//! the seconds that it took. None makes an event, which would add to that time.
+
+use std::ptr::{self, null, null_mut};
+use std::time::Instant;
+
+use cl3::OpenClRuntime;
+use cl3::command_queue::create_command_queue;
+use opencl3::command_queue::CommandQueue;
+use opencl3::error_codes::CL_MAP_FAILURE;
+use opencl3::memory::{self, CL_MAP_READ, CL_MAP_WRITE, CL_MEM_READ_WRITE, ClMem};
+use opencl3::types::CL_BLOCKING;
+
+use super::call::{Result, attempt, status};
+use super::context::Context;
+use super::loader::Loader;
+use super::owned::Owned;
+use super::platform::Device;
+use super::program::Kernel;
+
+pub type Buffer = Owned<memory::Buffer<u32>>;
+pub type Queue = Owned<CommandQueue>;
+
+/// Arguments are given with each launch, so that no buffer can be released before it.
+#[derive(Clone, Copy)]
+pub enum Argument<'a> {
+    Buffer(&'a Buffer),
+    Word(u32),
+}
+
+/// The seconds of each stage of a copy through a mapping.
+pub struct Mapped {
+    pub map: f64,
+    pub copy: f64,
+    pub unmap: f64,
+}
+
+impl Buffer {
+    pub fn new(context: &Context, words: usize) -> Result<Buffer> {
+        // SAFETY: no host memory is named.
+        Owned::create(|| unsafe {
+            memory::Buffer::create(&context.0, CL_MEM_READ_WRITE, words, null_mut())
+        })
+    }
+}
+
+impl Queue {
+    pub fn new(context: &Context, device: Device) -> Result<Queue> {
+        #[allow(deprecated, reason = "its successor needs OpenCL 2.0")]
+        // SAFETY: both handles are alive, and the driver refuses a device of another context.
+        let create = || unsafe { create_command_queue(context.0.get(), device.0.id(), 0) };
+        Owned::create(|| Ok(CommandQueue::new(create()?, 1)))
+    }
+
+    /// Writes from the word at `start` on.
+    #[rustfmt::skip]
+    pub fn write(&self, buffer: &Buffer, start: usize, words: &[u32], blocking: bool) -> Result<f64> {
+        let (to, size, from) = (buffer.0.get(), size_of_val(words), words.as_ptr().cast());
+        self.time("write buffer", |api| {
+            status(api.clEnqueueWriteBuffer(self.0.get(), to, blocking.into(), 4 * start, size, from, 0, null(), null_mut()))
+        })
+    }
+
+    #[rustfmt::skip]
+    pub fn read(&self, buffer: &Buffer, words: &mut [u32], blocking: bool) -> Result<f64> {
+        let (from, size, to) = (buffer.0.get(), size_of_val(words), words.as_mut_ptr().cast());
+        self.time("read buffer", |api| {
+            status(api.clEnqueueReadBuffer(self.0.get(), from, blocking.into(), 0, size, to, 0, null(), null_mut()))
+        })
+    }
+
+    pub fn write_mapped(&self, buffer: &Buffer, words: &[u32]) -> Result<Mapped> {
+        let (size, from) = (size_of_val(words), words.as_ptr().cast());
+        // SAFETY: the mapping is the driver's own memory, has `size` bytes and may be written.
+        let copy = |to| unsafe { ptr::copy_nonoverlapping(from, to, size) };
+        self.mapped(buffer, CL_MAP_WRITE, size, copy)
+    }
+
+    pub fn read_mapped(&self, buffer: &Buffer, words: &mut [u32]) -> Result<Mapped> {
+        let (size, to) = (size_of_val(words), words.as_mut_ptr().cast());
+        // SAFETY: the mapping is the driver's own memory, and has `size` bytes.
+        let copy = |from: *mut u8| unsafe { ptr::copy_nonoverlapping(from, to, size) };
+        self.mapped(buffer, CL_MAP_READ, size, copy)
+    }
+
+    /// Launches the kernel `repeats` times, back to back. Without `group`, the driver chooses.
+    pub fn run(
+        &self,
+        kernel: &Kernel,
+        arguments: &[Argument],
+        (items, group): (usize, Option<usize>),
+        repeats: u64,
+    ) -> Result<f64> {
+        set_arguments(kernel, arguments)?;
+        self.time("run kernel", |api| {
+            (0..repeats).try_for_each(|_| self.launch(api, kernel, items, group))
+        })
+    }
+
+    /// Launches one work item `repeats` times, waiting for each.
+    pub fn run_singly(&self, kernel: &Kernel, arguments: &[Argument], repeats: u64) -> Result<f64> {
+        set_arguments(kernel, arguments)?;
+        self.time("run kernel", |api| {
+            let launch = |_| self.launch(api, kernel, 1, Some(1)).and_then(|()| self.0.finish());
+            (0..repeats).try_for_each(launch)
+        })
+    }
+
+    #[rustfmt::skip]
+    fn launch(&self, api: &OpenClRuntime, kernel: &Kernel, items: usize, group: Option<usize>) -> opencl3::Result<()> {
+        let group = group.as_ref().map_or(null(), ptr::from_ref);
+        status(api.clEnqueueNDRangeKernel(self.0.get(), kernel.0.get(), 1, null(), &items, group, 0, null(), null_mut()))
+    }
+
+    #[rustfmt::skip]
+    fn mapped(&self, buffer: &Buffer, flags: u64, size: usize, copy: impl FnOnce(*mut u8)) -> Result<Mapped> {
+        let (queue, buffer, mut at) = (self.0.get(), buffer.0.get(), null_mut());
+        let map = self.time("map buffer", |api| {
+            let mut code = 0;
+            let mapped = api.clEnqueueMapBuffer(queue, buffer, CL_BLOCKING, flags, 0, size, 0, null(), null_mut(), &raw mut code);
+            status(mapped.map(|_| code))?;
+            at = mapped.filter(|at| !at.is_null()).ok_or(CL_MAP_FAILURE)?;
+            Ok(())
+        })?;
+        let copy = self.time("copy through a mapping", |_| {
+            copy(at.cast());
+            Ok(())
+        })?;
+        let unmap = self.time("unmap buffer", |api| {
+            status(api.clEnqueueUnmapMemObject(queue, buffer, at, 0, null(), null_mut()))
+        })?;
+        Ok(Mapped { map, copy, unmap })
+    }
+
+    fn time(
+        &self,
+        action: &str,
+        enqueue: impl FnOnce(&OpenClRuntime) -> opencl3::Result<()>,
+    ) -> Result<f64> {
+        let api = Loader::get()?.api;
+        attempt(action, || {
+            let start = Instant::now();
+            // It is finished after an error too, so that nothing goes on using the host's memory.
+            enqueue(api).and(self.0.finish())?;
+            Ok(start.elapsed().as_secs_f64().max(1e-9))
+        })
+    }
+}
+
+fn set_arguments(kernel: &Kernel, arguments: &[Argument]) -> Result<()> {
+    (0..).zip(arguments).try_for_each(|(index, argument)| {
+        // SAFETY: the driver copies the value, and a buffer is borrowed until the launch has ended.
+        attempt("set kernel argument", || unsafe {
+            match argument {
+                Argument::Buffer(buffer) => kernel.0.set_arg(index, &buffer.0.get()),
+                Argument::Word(word) => kernel.0.set_arg(index, word),
+            }
+        })
+    })
+}

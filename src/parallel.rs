@@ -1,0 +1,14 @@
+//! Waiting for several things at once.
+
+use std::thread;
+
+/// Maps `items` with a thread for each, or in this thread where none can be had.
+pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let work = &work;
+    thread::scope(|scope| {
+        let spawn = |item| thread::Builder::new().spawn_scoped(scope, move || work(item)).ok();
+        let threads: Vec<_> = items.iter().map(spawn).collect();
+        let results = threads.into_iter().map(|thread| thread?.join().ok());
+        results.zip(items).map(|(result, item)| result.unwrap_or_else(|| work(item))).collect()
+    })
+}

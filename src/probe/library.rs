@@ -1,0 +1,86 @@
+//! Examining the loader or a driver's library in a worker, with no driver registered.
+
+use std::io;
+use std::path::PathBuf;
+
+use super::options::Timeouts;
+use super::process::Worker;
+use super::worker_env::{Variable, WorkerEnv};
+use crate::catalog::{CL_ICDL_NAME, CL_ICDL_VERSION};
+use crate::protocol::*;
+use crate::snapshot::{ApiVersion, Cause, Failure};
+
+#[derive(Clone)]
+pub struct LoaderInfo {
+    pub name: Option<String>,
+    pub version: Option<String>,
+    /// The newest OpenCL whose entry points it has.
+    pub opencl: Option<ApiVersion>,
+    /// With links resolved.
+    pub path: Option<PathBuf>,
+    /// Whether it obeys `OCL_ICD_VENDORS`, so that it can be given a choice of drivers.
+    pub is_selective: bool,
+}
+
+impl LoaderInfo {
+    /// The inner error is why there is no loader.
+    pub fn gather(
+        variables: Vec<Variable>,
+        timeouts: Timeouts,
+    ) -> io::Result<Result<LoaderInfo, String>> {
+        let env = WorkerEnv::new(Some(&[]), variables)?;
+        let mut worker = Worker::spawn(&env, timeouts, true)?;
+        let count = worker.call(ListPlatforms { first: 0 });
+        let is_lost = match &count {
+            Err(Failure { cause: Cause::NoLoader(reason), .. }) => return Ok(Err(reason.clone())),
+            count => count.as_ref().is_err_and(Failure::is_fault),
+        };
+        if is_lost {
+            worker = Worker::spawn(&env, timeouts, true)?;
+        }
+        let path = worker.call(LoaderPath {}).ok().flatten();
+        let opencl = worker.call(LoaderVersion {}).ok();
+        // These queries start the drivers, so after a fault they would only repeat it.
+        let [name, version] = [CL_ICDL_NAME, CL_ICDL_VERSION].map(|param| {
+            let answer = (!is_lost).then(|| worker.call(GetInfo::new(Target::Loader, param)))?;
+            Some(answer.ok()?.text()?.to_owned())
+        });
+        let path = path.and_then(|path| PathBuf::from(path).canonicalize().ok());
+        let is_selective = !is_lost && !count.is_ok_and(|count| count > 0);
+        Ok(Ok(LoaderInfo { name, version, opencl, path, is_selective }))
+    }
+
+    pub fn is_ocl_icd(&self) -> bool {
+        let name = self.name.as_deref().unwrap_or_default();
+        name.contains("OpenCL ICD Loader") && !name.contains("Khronos")
+    }
+}
+
+/// What came of opening a library.
+#[derive(Clone)]
+pub enum Library {
+    /// With its path, links resolved.
+    Driver(PathBuf),
+    NotDriver,
+    /// With the dynamic linker's message.
+    Unloadable(String),
+    Faulty(Failure),
+}
+
+impl Library {
+    /// Opens the libraries in one process, and tells of the first that fails, or else the last.
+    pub fn open(names: &[&str], variables: &[Variable], timeouts: Timeouts) -> io::Result<Library> {
+        let env = WorkerEnv::new(Some(&[]), variables.into())?;
+        // The linker takes no NUL, and would open the program itself for an empty name.
+        let names = names.iter().map(|name| name.replace('\0', "")).filter(|name| !name.is_empty());
+        let call = OpenLibraries { names: names.collect() };
+        Ok(match Worker::spawn(&env, timeouts, true)?.call(call) {
+            Ok(Opened::Driver { path }) => {
+                Library::Driver(std::fs::canonicalize(&path).unwrap_or(path.into()))
+            }
+            Ok(Opened::NotDriver) => Library::NotDriver,
+            Ok(Opened::Unloadable { linker_message }) => Library::Unloadable(linker_message),
+            Err(failure) => Library::Faulty(failure),
+        })
+    }
+}

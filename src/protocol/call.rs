@@ -1,0 +1,158 @@
+//! Each thing that a worker can be asked to do, with the type of its answer.
+
+use serde::{Deserialize, Serialize};
+
+use super::measurement::{Limits, Subtest, Test, Timing};
+use crate::catalog::{self, Object, Param};
+use crate::snapshot::{ApiVersion, DeviceId, DeviceRef, Platform, Value};
+
+pub trait Call: Clone + Into<AnyCall> {
+    type Answer;
+    fn wrap(answer: Self::Answer) -> AnyAnswer;
+    /// `None` if it answers another kind of call.
+    fn unwrap(answer: AnyAnswer) -> Option<Self::Answer>;
+}
+
+/// Declares a struct for each `Name { fields } -> Answer;`, and the enums that cross the pipes.
+macro_rules! calls {
+    ($($(#[$doc:meta])* $call:ident { $($field:ident: $type:ty),* } -> $answer:ty;)*) => {
+        #[derive(Clone, PartialEq, Serialize, Deserialize)]
+        pub enum AnyCall { $($call($call)),* }
+
+        #[derive(Clone, PartialEq, Serialize, Deserialize)]
+        pub enum AnyAnswer { $($call($answer)),* }
+        $(
+            $(#[$doc])*
+            #[derive(Clone, PartialEq, Serialize, Deserialize)]
+            pub struct $call { $(pub $field: $type),* }
+
+            impl From<$call> for AnyCall {
+                fn from(call: $call) -> AnyCall { AnyCall::$call(call) }
+            }
+
+            impl Call for $call {
+                type Answer = $answer;
+                fn wrap(answer: $answer) -> AnyAnswer { AnyAnswer::$call(answer) }
+                fn unwrap(answer: AnyAnswer) -> Option<$answer> {
+                    if let AnyAnswer::$call(answer) = answer { Some(answer) } else { None }
+                }
+            }
+        )*
+    };
+}
+
+calls! {
+    /// Starts the drivers, numbers their platforms from `first`, and counts them.
+    ListPlatforms { first: u32 } -> u32;
+    /// Numbers the platform's devices for later calls, and counts them.
+    ListDevices { platform: PlatformId, offline: bool } -> u32;
+    /// Asks for the parameter with this id.
+    GetInfo { target: Target, id: u32 } -> Value;
+    /// The newest OpenCL whose entry points the loader has.
+    LoaderVersion {} -> ApiVersion;
+    LoaderPath {} -> Option<String>;
+    /// Opens the libraries in order without the loader, up to the first that does not load.
+    OpenLibraries { names: Vec<String> } -> Opened;
+    /// Ends the worker as programs end, through the drivers' destructors.
+    Exit {} -> Never;
+    /// Lists the platform's devices again, and identifies the first.
+    FirstDevice { platform: PlatformId } -> Option<DeviceRef>;
+    /// Creates a context without naming a platform.
+    ContextOnDevice { device: DeviceId } -> ();
+    /// The same by device type, giving the context's devices. A fault is blamed on `platform`.
+    ContextFromType { platform: PlatformId, device_type: u64 } -> Vec<DeviceRef>;
+    /// Builds and runs the test kernel, and names the types that it verified.
+    RunTestKernel { device: DeviceId, double: bool, half: bool } -> Vec<String>;
+    /// Gives a timing for each row of the subtest.
+    Measure { device: DeviceId, test: Test, subtest: Subtest, limits: Limits } -> Vec<Timing>;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum PlatformId {
+    Listed(u32),
+    /// The NULL handle, with the number that it and its devices are shown under.
+    Null(u32),
+}
+
+impl PlatformId {
+    pub fn of(&Platform { number, is_null, .. }: &Platform) -> PlatformId {
+        if is_null { PlatformId::Null(number) } else { PlatformId::Listed(number) }
+    }
+
+    pub fn number(self) -> u32 {
+        let (PlatformId::Listed(number) | PlatformId::Null(number)) = self;
+        number
+    }
+}
+
+/// What a call is put to, and so who is blamed if it crashes or hangs.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Target {
+    Loader,
+    Platform(PlatformId),
+    Device(DeviceId),
+}
+
+/// What the last library turned out to be.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Opened {
+    Driver { path: String },
+    NotDriver,
+    Unloadable { linker_message: String },
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Never {}
+
+impl GetInfo {
+    pub fn new(target: Target, param: &Param) -> GetInfo {
+        GetInfo { target, id: param.id }
+    }
+
+    pub fn param(&self) -> &'static Param {
+        catalog::by_id(self.id).expect("it was made from a parameter")
+    }
+}
+
+impl AnyCall {
+    pub fn target(&self) -> Target {
+        match *self {
+            Self::ListDevices(ListDevices { platform, .. })
+            | Self::FirstDevice(FirstDevice { platform })
+            | Self::ContextFromType(ContextFromType { platform, .. }) => Target::Platform(platform),
+            Self::ContextOnDevice(ContextOnDevice { device })
+            | Self::RunTestKernel(RunTestKernel { device, .. })
+            | Self::Measure(Measure { device, .. }) => Target::Device(device),
+            Self::GetInfo(GetInfo { target, .. }) => target,
+            _ => Target::Loader,
+        }
+    }
+
+    /// What the call does first in the driver. The worker announces each later step.
+    pub fn action(&self) -> String {
+        match self {
+            Self::ListPlatforms(_) => "get number of platforms".into(),
+            Self::ListDevices(call) if !call.offline => "get number of devices".into(),
+            Self::GetInfo(call) if call.param().object != Object::Kernel => {
+                format!("get {}", call.param().symbol)
+            }
+            Self::LoaderVersion(_) | Self::LoaderPath(_) => "examine the loader".into(),
+            Self::OpenLibraries(_) => "open the library".into(),
+            Self::Exit(_) => "exit".into(),
+            Self::FirstDevice(_) => "get number of device IDs".into(),
+            Self::ContextFromType(ContextFromType { device_type, .. }) => {
+                format!("create context from type {}", catalog::names::type_symbol(*device_type))
+            }
+            _ => "create context".into(),
+        }
+    }
+
+    /// Whether a healthy driver may need many seconds.
+    pub fn is_slow(&self) -> bool {
+        match self {
+            Self::GetInfo(call) => call.param().object == Object::Kernel,
+            Self::Exit(_) => false,
+            _ => true,
+        }
+    }
+}
