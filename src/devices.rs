@@ -6,7 +6,8 @@ use clap::ValueEnum;
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Table, Width, presets};
 use serde_json::{Map, Value, json};
 
-use crate::fields::{Datum, Field, Sort};
+use crate::fields::{Datum, Field, FieldType};
+use crate::snapshot::{DeviceId, Subject};
 use crate::terminal::{printable, write_json};
 use crate::text::joined;
 
@@ -22,13 +23,19 @@ pub enum Format {
 }
 
 pub struct Listing<'a> {
-    pub fields: &'a [Field],
+    fields: &'a [Field],
     /// A value for each field, where it is known.
-    pub rows: Vec<Vec<Option<Datum>>>,
-    pub header: bool,
+    rows: Vec<Vec<Option<Datum>>>,
+    header: bool,
 }
 
-impl Listing<'_> {
+impl<'a> Listing<'a> {
+    pub fn of(devices: Vec<(DeviceId, Subject)>, fields: &'a [Field], header: bool) -> Self {
+        let row =
+            |(id, device)| fields.iter().map(|field| field.read_or_warn(id, device)).collect();
+        Listing { fields, rows: devices.into_iter().map(row).collect(), header }
+    }
+
     /// A table wraps its text to fit `width`.
     pub fn write(
         &self,
@@ -75,24 +82,24 @@ impl Listing<'_> {
     fn table(&self, width: Option<u16>) -> Table {
         let mut table = Table::new();
         table.load_style(presets::NOTHING).add_rows(
-            self.lines(|field, datum| datum.map_or("-".into(), |d| d.readable(field.sort()))),
+            self.lines(|field, datum| datum.map_or("-".into(), |d| d.readable(field.field_type()))),
         );
         if let Some(width) = width {
             table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width);
         }
         let (last, widths) = (self.fields.len() - 1, table.column_max_content_widths());
-        for (place, (column, field)) in table.column_iter_mut().zip(self.fields).enumerate() {
-            column.set_padding((0, if place == last { 0 } else { 2 }));
+        for (index, (column, field)) in table.column_iter_mut().zip(self.fields).enumerate() {
+            column.set_padding((0, if index == last { 0 } else { 2 }));
             // Only prose may wrap: a number that is broken across lines reads as another number.
             let is_prose = matches!(
-                field.sort(),
-                Sort::Text | Sort::VersionText | Sort::List | Sort::Names(_)
+                field.field_type(),
+                FieldType::Text | FieldType::VersionText | FieldType::List | FieldType::Names(_)
             );
-            column.set_constraint(match is_prose && widths[place] > NARROWEST_PROSE {
+            column.set_constraint(match is_prose && widths[index] > NARROWEST_PROSE {
                 true => ColumnConstraint::LowerBoundary(Width::Fixed(NARROWEST_PROSE)),
                 false => ColumnConstraint::ContentWidth,
             });
-            if field.sort().is_number() {
+            if field.field_type().is_number() {
                 column.set_cell_alignment(CellAlignment::Right);
             }
         }

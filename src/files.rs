@@ -6,8 +6,6 @@ use std::path::Path;
 
 use anyhow::{Context, ensure};
 
-use crate::terminal::decode_utf8;
-
 const MAX_BYTES: u64 = 64 << 20;
 const TOO_LARGE: &str = "it is larger than 64 MiB";
 
@@ -18,6 +16,11 @@ pub fn is_stdin(path: &Path) -> bool {
 /// Descriptor 1 does not lead to stdout while a command runs, so these must not be opened.
 pub fn is_stdout(path: &Path) -> bool {
     matches!(path.to_str(), Some("-" | "/dev/stdout" | "/dev/fd/1" | "/proc/self/fd/1"))
+}
+
+/// What messages call a file that is read.
+pub fn shown(path: &Path) -> String {
+    if is_stdin(path) { "stdin".into() } else { path.display().to_string() }
 }
 
 pub fn read(path: &Path) -> anyhow::Result<String> {
@@ -32,24 +35,12 @@ pub fn read(path: &Path) -> anyhow::Result<String> {
     let mut bytes = Vec::new();
     source.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() as u64 <= MAX_BYTES, TOO_LARGE);
-    Ok(decode(bytes))
+    Ok(decode(&bytes))
 }
 
-/// UTF-8, or the UTF-16 that PowerShell redirects to, with or without a byte order mark.
-pub fn decode(bytes: Vec<u8>) -> String {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16_lossy(&units)
-    };
-    let mut text = match bytes[..] {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => utf16(u16::from_be_bytes),
-        _ => String::from_utf8(bytes).unwrap_or_else(|error| decode_utf8(error.as_bytes())),
-    };
-    if text.starts_with('\u{feff}') {
-        text.remove(0);
-    }
-    text
+/// UTF-8, unless a byte order mark says UTF-16, which is what PowerShell writes.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
 /// Leaves either the old file or the whole new one, with the old one's permissions and links to it.

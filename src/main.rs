@@ -14,6 +14,7 @@ mod fields;
 mod files;
 mod import;
 mod notation;
+mod pairing;
 mod parallel;
 mod peak;
 mod probe;

@@ -26,7 +26,7 @@ impl Param {
         matches!(self.kind, Kind::Uuid | Kind::Luid) || self == CL_DEVICE_REMOTE_SERVER_IP_POCL
     }
 
-    /// Whether it tells a card from its twin.
+    /// Whether it differs between two cards of the same model.
     pub fn is_identity(&self) -> bool {
         const PLACES: [&Param; 5] = [
             CL_DEVICE_NODE_MASK_KHR,

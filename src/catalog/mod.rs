@@ -63,3 +63,8 @@ pub fn by_symbol(symbol: &str) -> Option<&'static Param> {
 pub fn symbols() -> impl Iterator<Item = (&'static str, &'static Param)> {
     all().map(|param| (param.symbol, param)).chain(aliases::ALIASES.iter().copied())
 }
+
+/// For a `_WITH_VERSION` list, the one that has the same names without their versions.
+pub fn unversioned(param: &Param) -> Option<&'static Param> {
+    by_symbol(param.symbol.strip_suffix("_WITH_VERSION")?)
+}

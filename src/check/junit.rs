@@ -14,7 +14,7 @@ pub fn report(verdict: &Verdict) -> String {
     let devices = verdict.devices.iter().map(|device| {
         let outcome = match device.matches() {
             true => device.run_failure().map(|_| "failure"),
-            // A device that is not needed may be unsuitable.
+            // A device that does not match is a failure only if too few others pass.
             false => shortage.or(Some("skipped")),
         };
         Case(device.title(), outcome, device.message())

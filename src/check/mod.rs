@@ -1,146 +1,66 @@
-//! Holding devices to requirements, and the verdict as text and JSON.
+//! `clinfo check`: whether enough devices meet the requirements.
 
 pub mod junit;
-
-use std::io::{self, Write};
-
-use serde_json::{Value, json};
+mod verdict;
 
 use crate::catalog::CL_DEVICE_NAME;
-use crate::fields::{Datum, Requirement};
-use crate::snapshot::{DeviceId, Failure, Fault, Subject};
-use crate::terminal::printable;
-use crate::text::{joined, titled};
+use crate::fields::{Filter, Requirement};
+use crate::protocol::RunTestKernel;
+use crate::snapshot::{Plan, Precision, Snapshot};
+use crate::{probe, sys};
+use verdict::{DeviceVerdict, Verdict};
 
-pub struct Verdict {
-    pub devices: Vec<Judgement>,
+/// The variables that keep drivers from storing what they compile.
+const NO_KERNEL_CACHES: [(&str, &str); 4] = [
+    ("CUDA_CACHE_DISABLE", "1"),
+    ("MESA_SHADER_CACHE_DISABLE", "true"),
+    ("NEO_CACHE_PERSISTENT", "0"),
+    ("POCL_KERNEL_CACHE", "0"),
+];
+
+pub struct Check {
+    pub filter: Filter,
     /// How many devices must pass.
-    pub wanted: usize,
-    /// Devices that were named, but are not there.
-    pub missing: Vec<DeviceId>,
-    pub faults: Vec<Fault>,
+    pub count: usize,
 }
 
-pub struct Judgement {
-    pub id: DeviceId,
-    name: Option<String>,
-    unmet: Vec<Unmet>,
-    /// What came of the test kernel, if that was run.
-    pub run: Option<Result<Vec<String>, Failure>>,
-}
-
-struct Unmet {
-    requirement: Requirement,
-    found: Option<Datum>,
-    message: String,
-}
-
-impl Judgement {
-    pub fn of(id: DeviceId, device: Subject, requirements: &[Requirement]) -> Judgement {
-        let unmet = |requirement: &Requirement| {
-            let (message, found) =
-                (requirement.shortfall(id, device)?, requirement.field.read(id, device));
-            Some(Unmet { requirement: requirement.clone(), found, message })
-        };
-        let name = device.text(CL_DEVICE_NAME).map(|name| name.trim().to_owned());
-        Judgement { id, name, unmet: requirements.iter().filter_map(unmet).collect(), run: None }
+impl Check {
+    pub fn plan(&self) -> Plan {
+        let mut plan = self.filter.plan(&[]);
+        plan.queries.push(CL_DEVICE_NAME.into());
+        plan
     }
 
-    pub fn matches(&self) -> bool {
-        self.unmet.is_empty()
-    }
-
-    fn run_failure(&self) -> Option<&Failure> {
-        self.run.as_ref()?.as_ref().err()
-    }
-
-    fn passes(&self) -> bool {
-        self.matches() && self.run_failure().is_none()
-    }
-
-    fn title(&self) -> String {
-        titled(self.id, self.name.as_deref())
-    }
-
-    fn message(&self) -> String {
-        match &self.run {
-            Some(Ok(types)) => format!("ok; test kernel verified in {}", types.join(", ")),
-            Some(Err(failure)) => format!("test kernel failed: {failure}"),
-            None if self.matches() => "ok".into(),
-            None => joined(self.unmet.iter().map(|unmet| &unmet.message), "; "),
+    /// Judges by the snapshot alone.
+    pub fn judge(&self, snapshot: &Snapshot) -> Verdict {
+        let available: Requirement = "available".parse().expect("a boolean field");
+        let requirements = [&[available], &self.filter.requirements[..]].concat();
+        let devices = snapshot.devices(&self.filter.selection);
+        Verdict {
+            devices: devices.map(|(id, d)| DeviceVerdict::of(id, d, &requirements)).collect(),
+            wanted: self.count,
+            missing: snapshot.missing(&self.filter.selection),
+            faults: snapshot.faults.clone(),
         }
     }
 
-    fn to_json(&self) -> Value {
-        let unmet = self.unmet.iter().map(|Unmet { requirement, found, message }| {
-            json!({
-                "field": requirement.field.name,
-                "operator": requirement.operator(),
-                "wanted": requirement.wanted,
-                "found": found,
-                "message": message,
-            })
+    /// Judges this machine, and runs the test kernel on each device that meets the requirements.
+    pub fn run(&self, options: probe::Options) -> anyhow::Result<(Verdict, Snapshot)> {
+        // The test kernel differs on every run, so a periodic check would fill the caches.
+        sys::set_default_variables(&NO_KERNEL_CACHES);
+        let mut probe = probe::start(&self.plan(), options)?;
+        let mut verdict = self.judge(&probe.snapshot);
+
+        let [double, half] = [Precision::Double, Precision::Half].map(|precision| {
+            self.filter.requirements.iter().any(|r| r.precision() == Some(precision))
         });
-        let run = self.run.as_ref().map(|run| match run {
-            Ok(types) => json!({ "passed": true, "verified": types, "error": null }),
-            Err(failure) => {
-                json!({ "passed": false, "verified": [], "error": failure.to_string() })
-            }
-        });
-        json!({
-            "id": self.id.to_string(),
-            "name": self.name,
-            "passed": self.passes(),
-            "unmet": Value::from_iter(unmet),
-            "run": run,
-        })
-    }
-}
-
-impl Verdict {
-    fn passing(&self) -> usize {
-        self.devices.iter().filter(|device| device.passes()).count()
-    }
-
-    fn has_enough(&self) -> bool {
-        self.passing() >= self.wanted && self.missing.is_empty()
-    }
-
-    fn failed_runs(&self) -> usize {
-        self.devices.iter().filter_map(Judgement::run_failure).count()
-    }
-
-    pub fn passed(&self) -> bool {
-        self.has_enough() && self.failed_runs() == 0 && self.faults.is_empty()
-    }
-
-    pub fn summary(&self) -> String {
-        let (passing, all, wanted) = (self.passing(), self.devices.len(), self.wanted);
-        let mut summary = format!("{passing} of {all} devices passed, {wanted} wanted");
-        if !self.missing.is_empty() {
-            summary += &format!("; missing {}", joined(&self.missing, ", "));
+        let matching = Vec::from_iter(verdict.devices.iter_mut().filter(|d| d.matches()));
+        let ids = Vec::from_iter(matching.iter().map(|device| device.id));
+        let answers = probe.ask_each(&ids, |device| RunTestKernel { device, double, half });
+        for (device, answer) in matching.into_iter().zip(answers) {
+            device.run = Some(answer);
         }
-        if self.failed_runs() > 0 {
-            summary += &format!("; the test kernel failed on {}", self.failed_runs());
-        }
-        if !self.faults.is_empty() {
-            summary += "; a driver crashed or hung";
-        }
-        summary
-    }
-
-    pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
-        let mut lines = self.devices.iter().map(|d| format!("{}: {}", d.title(), d.message()));
-        lines.try_for_each(|line| writeln!(out, "{}", printable(&line)))
-    }
-
-    pub fn to_json(&self) -> Value {
-        json!({
-            "passed": self.passed(),
-            "count": { "wanted": self.wanted, "found": self.passing() },
-            "devices": Value::from_iter(self.devices.iter().map(Judgement::to_json)),
-            "missing": Value::from_iter(self.missing.iter().map(ToString::to_string)),
-            "faults": Value::from_iter(self.faults.iter().map(Fault::to_json)),
-        })
+        let snapshot = probe.finish();
+        Ok((Verdict { faults: snapshot.faults.clone(), ..verdict }, snapshot))
     }
 }

@@ -11,29 +11,33 @@ use crate::text::nearest;
 const NO_DEVICE: &str = "please specify a device in the form P:D where P is the platform number \
                          and D the device number";
 
-pub struct Screened {
+pub struct Normalized {
     /// In a form that clap reads as C clinfo would.
     pub kept: Vec<OsString>,
     pub ignored: Vec<String>,
 }
 
-/// Keeps the words that C clinfo would act on. A subcommand keeps them all, and goes first.
-pub fn screen(arguments: &[OsString], command: &Command) -> Result<Screened, (Status, String)> {
+/// Keeps the words that C clinfo would act on. If there is a subcommand, all words are kept, and
+/// the subcommand is moved to the front.
+pub fn normalize(
+    arguments: &[OsString],
+    command: &Command,
+) -> Result<Normalized, (Status, String)> {
     let (mut kept, mut ignored) = (Vec::<OsString>::new(), Vec::new());
     let texts: Vec<_> = arguments.iter().map(|word| word.to_string_lossy()).collect();
     let mut words = texts.iter().map(|text| &**text).enumerate();
-    while let Some((place, word)) = words.next() {
+    while let Some((index, word)) = words.next() {
         if word == "help" {
-            let topic = arguments.get(place + 1).cloned();
-            return Ok(Screened {
+            let topic = arguments.get(index + 1).cloned();
+            return Ok(Normalized {
                 kept: topic.into_iter().chain(["--help".into()]).collect(),
                 ignored,
             });
         }
         if command.find_subcommand(word).is_some() {
             let mut kept = arguments.to_vec();
-            kept[..=place].rotate_right(1);
-            return Ok(Screened { kept, ignored: Vec::new() });
+            kept[..=index].rotate_right(1);
+            return Ok(Normalized { kept, ignored: Vec::new() });
         }
         let (flag, attached) = match word.split_once('=') {
             _ if word.starts_with("-d") && word.len() > 2 => ("-d", Some(&word[2..])),
@@ -41,7 +45,7 @@ pub fn screen(arguments: &[OsString], command: &Command) -> Result<Screened, (St
             _ => (word, None),
         };
         let Some(arg) = command.get_arguments().find(|arg| is_named(arg, flag)) else {
-            refuse_misspelt_command(word, place == 0, command)?;
+            refuse_misspelt_command(word, index == 0, command)?;
             ignored.push(word.into());
             continue;
         };
@@ -70,15 +74,15 @@ pub fn screen(arguments: &[OsString], command: &Command) -> Result<Screened, (St
         kept.push(match (long.as_str(), value) {
             ("--help", _) => word.into(),
             // A file's name need not be UTF-8.
-            ("--from", _) if attached.is_some() => arguments[place].clone(),
-            ("--from", _) => OsString::from_iter(["--from=".as_ref(), &*arguments[place + 1]]),
+            ("--from", _) if attached.is_some() => arguments[index].clone(),
+            ("--from", _) => OsString::from_iter(["--from=".as_ref(), &*arguments[index + 1]]),
             (_, value) => value.map_or(long.clone(), |value| format!("{long}={value}")).into(),
         });
         if matches!(long.as_str(), "--help" | "--version") {
             break;
         }
     }
-    Ok(Screened { kept, ignored })
+    Ok(Normalized { kept, ignored })
 }
 
 fn is_named(arg: &Arg, word: &str) -> bool {
@@ -147,12 +151,12 @@ mod tests {
         }
 
         #[test]
-        fn clap_accepts_whatever_passes_the_screen(
+        fn clap_accepts_whatever_is_kept(
             words in prop::collection::vec("-[laAd]|-d[0-9]:[0-9]|--(prop|raw|human|json)|-?.{0,4}", 0..6),
         ) {
             let words: Vec<_> = words.into_iter().map(OsString::from).collect();
-            if let Ok(screened) = screen(&words, &Cli::command()) {
-                let parsed = Cli::command().try_get_matches_from(screened.kept);
+            if let Ok(normalized) = normalize(&words, &Cli::command()) {
+                let parsed = Cli::command().try_get_matches_from(normalized.kept);
                 prop_assert!(parsed.is_ok() || !parsed.unwrap_err().use_stderr());
             }
         }

@@ -54,7 +54,7 @@ impl Console {
     }
 }
 
-/// A reader that has seen enough is no error, but a full disk is.
+/// A closed pipe is no error, but a full disk is.
 pub fn written(result: io::Result<()>) -> anyhow::Result<()> {
     match result {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),

@@ -4,9 +4,8 @@ use std::io::Write;
 
 use clap::Args;
 
-use super::filter::{Filter, read};
 use super::source::Source;
-use super::{Console, Status};
+use super::{Console, Status, filter};
 use crate::devices::{AT_A_GLANCE, Format, Listing};
 use crate::fields::Field;
 
@@ -44,7 +43,7 @@ pub struct Flags {
     no_header: bool,
 
     #[command(flatten)]
-    filter: Filter,
+    filter: filter::Flags,
 
     #[command(flatten)]
     source: Source,
@@ -58,21 +57,23 @@ impl Flags {
             chosen => (chosen, console.width()),
         };
         let format = if self.json { Format::Json } else { self.format };
-        let plan = self.filter.plan(fields);
-        let snapshot = self.source.gather(&plan, console)?;
-        let chosen = self.filter.choose(&snapshot, &plan.selection).into_iter();
-        let rows = chosen
-            .map(|(id, device)| fields.iter().map(|field| read(field, id, device)).collect())
-            .collect();
-        let listing = Listing { fields, rows, header: !self.no_header };
-        console.conclude(&snapshot, &plan.selection, |out| listing.write(out, format, width))
+        let filter = self.filter.to_filter();
+        let snapshot = self.source.gather(&filter.plan(fields), console)?;
+        let listing = Listing::of(filter.choose(&snapshot), fields, !self.no_header);
+        console.conclude(&snapshot, &filter.selection, |out| listing.write(out, format, width))
     }
 }
 
 pub fn list_fields(console: &mut Console) -> anyhow::Result<Status> {
     console.print(|out| {
         Field::all().try_for_each(|field| {
-            writeln!(out, "{:<46}  {:<7}  {}", field.name, field.sort().name(), field.description())
+            writeln!(
+                out,
+                "{:<46}  {:<7}  {}",
+                field.name,
+                field.field_type().name(),
+                field.description()
+            )
         })
     })?;
     Ok(Status::Done)

@@ -1,19 +1,16 @@
 //! `clinfo diff`.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::ensure;
 use clap::Args;
-use serde_json::json;
 
-use super::source::{self, shown};
 use super::{Console, Status};
-use crate::diff::{Comparison, Examiner, Fleet, Machine};
+use crate::diff::{self, Machine, Normalizer};
 use crate::fields::Field;
-use crate::files;
-use crate::probe;
-use crate::terminal::{note, write_json};
+use crate::terminal::write_json;
+use crate::{files, probe, report};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -43,26 +40,35 @@ impl Flags {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         let stdins = self.files.iter().filter(|path| files::is_stdin(path)).count();
         ensure!(stdins < 2, "stdin can be read only once");
-        let examiner = &mut Examiner::new(&self.ignore, self.files.len() > 2);
+        let normalizer =
+            &mut Normalizer::new(report::parameters(), &self.ignore, self.files.len() > 2);
         match &self.files[..] {
             [old] => {
-                let (old, plan) = (examine(old, examiner)?, Examiner::plan());
+                let (old, plan) = (diff::read(old, normalizer)?, diff::plan());
                 let here = probe::start(&plan, console.options)?.finish();
-                let drivers = console.conclude(&here, &plan.selection, |_| Ok(()))?;
-                Ok(drivers.with_verdict(self.compare(&old, &examiner.examine(&here), console)?))
+                let status = console.conclude(&here, &plan.selection, |_| Ok(()))?;
+                Ok(status.with_verdict(self.print(&old, &normalizer.normalize(&here), console)?))
             }
             [old, new] => {
-                let (old, new) = (examine(old, examiner)?, examine(new, examiner)?);
-                Ok(Status::Done.with_verdict(self.compare(&old, &new, console)?))
+                let (old, new) = (diff::read(old, normalizer)?, diff::read(new, normalizer)?);
+                Ok(Status::Done.with_verdict(self.print(&old, &new, console)?))
             }
-            _ => self.group(examiner, console),
+            many => {
+                let fleet = diff::group(many, normalizer);
+                console.print(|out| match self.json {
+                    true => write_json(out, &fleet.to_json()),
+                    false => fleet.write_text(out),
+                })?;
+                let status =
+                    if fleet.unreadable.is_empty() { Status::Done } else { Status::Trouble };
+                Ok(status.with_verdict(fleet.is_same()))
+            }
         }
     }
 
-    /// Returns whether they are the same.
-    fn compare(&self, old: &Machine, new: &Machine, console: &mut Console) -> anyhow::Result<bool> {
-        let comparison = Comparison::of(old, new);
-        ensure!(!comparison.is_void(), "the reports have no device in common to compare");
+    /// Prints the differences, and returns whether there are none.
+    fn print(&self, old: &Machine, new: &Machine, console: &mut Console) -> anyhow::Result<bool> {
+        let comparison = diff::compare(old, new)?;
         console.print(|out| match self.json {
             true => write_json(out, &comparison.to_json()),
             false => comparison
@@ -71,36 +77,9 @@ impl Flags {
         })?;
         Ok(comparison.is_same())
     }
-
-    fn group(&self, examiner: &mut Examiner, console: &mut Console) -> anyhow::Result<Status> {
-        let (mut fleet, mut unreadable) = (Fleet::default(), Vec::new());
-        for path in &self.files {
-            match examine(path, examiner) {
-                Ok(machine) => fleet.add(shown(path), machine),
-                Err(error) => {
-                    note(format_args!("{error:#}"));
-                    unreadable.push(json!({ "file": shown(path), "error": format!("{error:#}") }));
-                }
-            }
-        }
-        fleet.settle();
-        console.print(|out| {
-            if !self.json {
-                return fleet.write_text(out);
-            }
-            let mut json = fleet.to_json();
-            json["unreadable"] = json!(unreadable);
-            write_json(out, &json)
-        })?;
-        Ok(if unreadable.is_empty() {
-            Status::Done.with_verdict(fleet.is_same())
-        } else {
-            Status::Trouble
-        })
-    }
 }
 
-/// Leaving out one extension must not hide the loss of the others.
+/// Refuses `fp64` and `fp16`: they come from the extension list, so all of it would be ignored.
 fn parse_ignored(text: &str) -> Result<Field, String> {
     let field: Field = text.parse()?;
     match field.name {
@@ -109,10 +88,4 @@ fn parse_ignored(text: &str) -> Result<Field, String> {
         }
         _ => Ok(field),
     }
-}
-
-fn examine(path: &Path, examiner: &mut Examiner) -> anyhow::Result<Machine> {
-    let snapshot = source::read(path)?;
-    snapshot.faults.iter().for_each(|fault| note(format_args!("{}: {fault}", shown(path))));
-    Ok(examiner.examine(&snapshot))
 }

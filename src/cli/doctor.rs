@@ -9,12 +9,11 @@ use anyhow::{Context, ensure};
 use clap::Args;
 
 use super::{Console, Status};
-use crate::doctor::{Diagnosis, markdown, whole_report};
-use crate::probe;
+use crate::doctor::{Diagnosis, markdown};
 use crate::terminal::{note, write_json};
 
-/// Cold kernel caches take a few seconds.
-const PATIENCE: Duration = Duration::from_secs(8);
+/// When the user is told of the wait. A healthy run takes a few seconds with cold kernel caches.
+const NOTICE_AFTER: Duration = Duration::from_secs(8);
 
 const EXAMPLES: &str = "\
 Examples:
@@ -42,7 +41,7 @@ impl Flags {
         let timeouts = console.options.timeouts;
         let (busy, done) = mpsc::channel::<()>();
         _ = thread::Builder::new().spawn(move || {
-            if done.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+            if done.recv_timeout(NOTICE_AFTER) == Err(RecvTimeoutError::Timeout) {
                 note(format_args!(
                     "waiting for the drivers, up to {} s a call",
                     timeouts.slow.as_secs_f64()
@@ -55,20 +54,13 @@ impl Flags {
         if self.json {
             console.print(|out| write_json(out, &diagnosis.to_json()))?;
         } else {
-            let text =
-                if self.markdown { bug_report(&diagnosis, console)? } else { diagnosis.to_text() };
+            let text = if self.markdown {
+                markdown::report(&diagnosis, console.options)?
+            } else {
+                diagnosis.to_text()
+            };
             console.print(|out| out.write_all(text.as_bytes()))?;
         }
         Ok(Status::Done.with_verdict(diagnosis.is_healthy()))
     }
-}
-
-fn bug_report(diagnosis: &Diagnosis, console: &Console) -> anyhow::Result<String> {
-    let together = &diagnosis.facts.together.snapshot;
-    // A trial ends at a fault, where the report recovers.
-    let snapshot = match together.faults.is_empty() {
-        true => together.clone(),
-        false => probe::start(&whole_report(), console.options)?.finish(),
-    };
-    Ok(markdown::report(diagnosis, snapshot)?)
 }

@@ -72,8 +72,8 @@ fn man_page(out: &mut impl Write, command: Command) -> io::Result<()> {
     }
     out.write_all(synopsis.control("fi", []).to_roff().as_bytes())?;
 
-    for (place, command) in commands().enumerate() {
-        let title = if place == 0 {
+    for (index, command) in commands().enumerate() {
+        let title = if index == 0 {
             "OPTIONS".into()
         } else {
             format!("CLINFO {}", command.get_name().to_uppercase())

@@ -33,7 +33,7 @@ pub fn explain(snapshot: &Snapshot, selection: &Selection) {
     }
 }
 
-/// The NULL platform is a listed one again, under a number of its own.
+/// Whether it is the NULL platform's repeat of a listed platform's fault.
 fn is_repeat(fault: &Fault, snapshot: &Snapshot) -> bool {
     let is_null = |fault: &Fault| fault.culprit.platform() == Some(snapshot.platform_count);
     is_null(fault) && snapshot.faults.iter().any(|f| f.failure == fault.failure && !is_null(f))

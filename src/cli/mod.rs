@@ -13,6 +13,7 @@ mod peak;
 mod report;
 mod snapshot;
 mod source;
+mod status;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -23,6 +24,7 @@ use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 use crate::probe::{self, Timeouts};
 use crate::terminal::say;
 use console::{Console, written};
+pub use status::Status;
 
 const MORE: &str = "\
 More: -A/--always-all-props --human --offline --null-platform --timeout
@@ -36,23 +38,6 @@ Examples:
 
 Raw output is the default if the program's path contains \"raw\".
 Exit status: 0 done, 1 bad -d or --prop, 2 other trouble, 3 a driver crashed or hung.";
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Status {
-    Done = 0,
-    /// The answer is no. C clinfo also gives this for a bad `-d` or `--prop`.
-    No = 1,
-    /// A wrong command line, or output that cannot be written.
-    Trouble = 2,
-    DriverFault = 3,
-}
-
-impl Status {
-    /// Adds a command's own verdict, which a driver's fault outranks.
-    fn with_verdict(self, passed: bool) -> Status {
-        if self == Status::Done && !passed { Status::No } else { self }
-    }
-}
 
 /// Show the properties of all OpenCL platforms and devices
 #[derive(Parser)]
@@ -118,17 +103,17 @@ fn parse_timeout(text: &str) -> Result<Duration, &'static str> {
 pub fn run(words: &[OsString]) -> anyhow::Result<Status> {
     let program = words.first().map(|word| word.to_string_lossy()).unwrap_or_default();
     let command = Cli::command();
-    let screened = match classic::screen(words.get(1..).unwrap_or_default(), &command) {
-        Ok(screened) => screened,
+    let arguments = match classic::normalize(words.get(1..).unwrap_or_default(), &command) {
+        Ok(arguments) => arguments,
         Err((status, message)) => {
             say(message);
             return Ok(status);
         }
     };
-    for word in screened.ignored {
+    for word in arguments.ignored {
         say(format_args!("ignoring unknown command-line parameter {word}"));
     }
-    let matches = command.try_get_matches_from(screened.kept);
+    let matches = command.try_get_matches_from(arguments.kept);
     let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() => {

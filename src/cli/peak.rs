@@ -3,23 +3,12 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Context;
 use clap::Args;
-use indicatif::{ProgressBar, ProgressStyle};
-use serde_json::json;
 
-use super::filter::Filter;
-use super::source::shown;
-use super::{Console, Status};
-use crate::fields::Field;
-use crate::files;
-use crate::peak::baseline::{self, Comparison};
-use crate::peak::{Candidate, DeviceResults, PARAMS, Results, subtests, text};
-use crate::probe;
-use crate::probe::Probe;
+use super::{Console, Status, filter};
+use crate::peak::{Baseline, Peak};
 use crate::protocol::Test;
-use crate::snapshot::{Fault, Selection};
-use crate::terminal::{note, write_json};
+use crate::terminal::write_json;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -74,49 +63,24 @@ pub struct Flags {
     tolerance: f64,
 
     #[command(flatten)]
-    filter: Filter,
+    filter: filter::Flags,
 }
 
 impl Flags {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         let tests = self.tests();
-        let baseline = self.read_baseline(&tests)?;
-        let plan = self.filter.plan(&PARAMS.map(Field::of));
-        let mut probe = probe::start(&plan, console.options)?;
-        let results = self.measure(&mut probe, &plan.selection, &tests, console)?;
-        let snapshot = probe.finish();
-
-        let present = snapshot.devices(&plan.selection).map(|(id, d)| DeviceResults::of(id, d));
-        let unchosen = Vec::from_iter(
-            present.filter(|device| results.devices.iter().all(|other| other.id != device.id)),
-        );
-        let unchosen = plan.selection.is_everything().then_some(&unchosen[..]);
-        let comparison =
-            baseline.map(|old| Comparison::of(&old, &results, unchosen, self.tolerance));
-        let status = console.conclude(&snapshot, &plan.selection, |out| {
-            if !self.json {
-                return Ok(());
-            }
-            let mut json = json!(results);
-            json["faults"] = snapshot.faults.iter().map(Fault::to_json).collect();
-            json["baseline"] = json!(comparison);
-            write_json(out, &json)
+        let baseline =
+            self.baseline.as_ref().map(|path| Baseline::read(path, &tests, self.tolerance));
+        let peak = Peak { filter: self.filter.to_filter(), tests, baseline: baseline.transpose()? };
+        let verdict = peak.run(console.options, &mut |text| {
+            let text = if self.json { "" } else { text };
+            console.print(|out| out.write_all(text.as_bytes())).map(|()| console.has_reader())
         })?;
-        if let Some(Comparison { compared, regressions }) = &comparison {
-            regressions.iter().for_each(note);
-            note(format_args!(
-                "figures compared with the baseline: {compared}; regressions: {}",
-                regressions.len()
-            ));
-        }
-        if results.devices.is_empty() && snapshot.devices(&plan.selection).next().is_some() {
-            note("no device meets the requirements");
-        }
-        let passed = !results.devices.is_empty()
-            && snapshot.missing(&plan.selection).is_empty()
-            && !results.devices.iter().any(DeviceResults::has_failures)
-            && comparison.is_none_or(|comparison| comparison.passed());
-        Ok(status.with_verdict(passed))
+        let status = console.conclude(&verdict.snapshot, &peak.filter.selection, |out| {
+            if self.json { write_json(out, &verdict.to_json()) } else { Ok(()) }
+        })?;
+        verdict.explain();
+        Ok(status.with_verdict(verdict.passed()))
     }
 
     /// In the order that they run.
@@ -133,64 +97,6 @@ impl Flags {
         ];
         let all = self.all_tests || !tests.iter().any(|(is_named, _)| *is_named);
         tests.into_iter().filter_map(|(is_named, test)| (all || is_named).then_some(test)).collect()
-    }
-
-    /// The baseline's rows for these tests.
-    fn read_baseline(&self, tests: &[Test]) -> anyhow::Result<Option<Results>> {
-        let Some(path) = &self.baseline else { return Ok(None) };
-        let mut old = files::read(path)
-            .and_then(|text| baseline::parse(&text))
-            .with_context(|| format!("cannot use {} as a baseline", shown(path)))?;
-        old.devices
-            .iter_mut()
-            .for_each(|device| device.results.retain(|row| tests.contains(&row.test)));
-        Ok(Some(old))
-    }
-
-    /// Prints the text as it goes. It stops if the reader has left and no baseline needs the rest.
-    fn measure(
-        &self,
-        probe: &mut Probe,
-        selection: &Selection,
-        tests: &[Test],
-        console: &mut Console,
-    ) -> anyhow::Result<Results> {
-        let devices = self.filter.choose(&probe.snapshot, selection).into_iter();
-        let devices: Vec<_> =
-            devices.map(|(id, d)| (id, Candidate::of(id, d), DeviceResults::of(id, d))).collect();
-        let rows: usize =
-            tests.iter().flat_map(|&test| subtests(test)).map(|(_, rows)| rows.len()).sum();
-        let style =
-            ProgressStyle::with_template("[{bar:30}] {pos}/{len} {msg}")?.progress_chars("=> ");
-        let bar = ProgressBar::new((devices.len() * rows) as u64).with_style(style);
-        let mut show = |text: String| {
-            let text = if self.json { "" } else { &text };
-            bar.suspend(|| console.print(|out| out.write_all(text.as_bytes())))?;
-            anyhow::Ok(console.has_reader() || self.baseline.is_some())
-        };
-
-        let (mut measured, mut platform) = (Vec::new(), None);
-        for (id, candidate, mut device) in devices {
-            if platform.replace(id.platform) != Some(id.platform) {
-                show(text::platform(&device))?;
-            }
-            show(text::device(&device))?;
-            for &test in tests {
-                bar.set_message(format!("{id} {}", text::title(test)));
-                for row in candidate.rows(probe, test) {
-                    bar.inc(1);
-                    let goes_on = show(text::row(&row))?;
-                    device.results.push(row);
-                    if !goes_on {
-                        measured.push(device);
-                        return Ok(Results::new(measured));
-                    }
-                }
-            }
-            show("\n".into())?;
-            measured.push(device);
-        }
-        Ok(Results::new(measured))
     }
 }
 

@@ -71,7 +71,7 @@ impl Flags {
             scope: match (self.always_all_props, self.all_props) {
                 (true, _) => Scope::Everything,
                 (false, true) => Scope::Answered,
-                (false, false) => Scope::Due,
+                (false, false) => Scope::Applicable,
             },
             list: self.list,
             props: self.prop.clone(),

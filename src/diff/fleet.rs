@@ -7,8 +7,8 @@ use std::mem;
 
 use serde_json::{Value, json};
 
-use super::Comparison;
-use super::facts::{Machine, Slot};
+use super::comparison::Comparison;
+use super::machine::{Machine, Property};
 use super::text::summarised;
 use crate::terminal::printable;
 use crate::text::counted;
@@ -19,12 +19,14 @@ const CANDIDATES: usize = 16;
 #[derive(Default)]
 pub struct Fleet {
     groups: Vec<Group>,
-    /// Each group's place, by the likenesses of its parts.
-    places: HashMap<Vec<(u64, u64)>, usize>,
+    /// Each group's index, by the hashes of its platforms and devices.
+    indices: HashMap<Vec<(u64, u64)>, usize>,
+    /// Each file that could not be read, with the reason.
+    pub unreadable: Vec<(String, String)>,
 }
 
 struct Group {
-    /// The first stands for them all.
+    /// The first that was added. The others equal it.
     machine: Machine,
     files: Vec<String>,
     /// How many values are known.
@@ -33,36 +35,39 @@ struct Group {
 
 impl Fleet {
     pub fn add(&mut self, file: String, machine: Machine) {
-        let parts =
-            machine.parts().map(|part| (machine.platforms[part.home].likeness, part.likeness));
-        let mut key: Vec<_> = parts.collect();
+        let components = machine
+            .components()
+            .map(|component| (machine.platforms[component.platform_index].hash, component.hash));
+        let mut key: Vec<_> = components.collect();
         key.sort_unstable();
-        let place = *self.places.entry(key).or_insert(self.groups.len());
-        if place == self.groups.len() {
-            let slots = machine.parts().flat_map(|part| &part.slots);
-            let known = slots.filter(|(_, slot)| matches!(slot, Slot::Known(_))).count();
+        let index = *self.indices.entry(key).or_insert(self.groups.len());
+        if index == self.groups.len() {
+            let properties = machine.components().flat_map(|component| &component.properties);
+            let known =
+                properties.filter(|(_, property)| matches!(property, Property::Known(_))).count();
             self.groups.push(Group { machine, files: Vec::new(), known });
         }
-        self.groups[place].files.push(file);
+        self.groups[index].files.push(file);
     }
 
-    /// Moves a group that only says less than another into that one, and puts the largest first.
-    pub fn settle(&mut self) {
+    /// Merges each group of incomplete reports into a fuller group from which it does not differ.
+    /// Then sorts the groups, the largest first.
+    pub fn merge_incomplete(&mut self) {
         let groups = &mut self.groups;
         groups.sort_by_key(|group| Reverse(group.files.len()));
         let mut least_known_first = Vec::from_iter(0..groups.len());
-        least_known_first.sort_by_key(|&place| (groups[place].known, Reverse(place)));
-        for place in least_known_first {
-            let group = &groups[place];
-            let takes_it = |(other_place, other): (usize, &Group)| {
-                let is_fuller = (other.known, Reverse(other_place)) > (group.known, Reverse(place));
+        least_known_first.sort_by_key(|&index| (groups[index].known, Reverse(index)));
+        for index in least_known_first {
+            let group = &groups[index];
+            let takes_it = |(other_index, other): (usize, &Group)| {
+                let is_fuller = (other.known, Reverse(other_index)) > (group.known, Reverse(index));
                 // A node that hung before it listed its devices must not pass for a healthy one.
                 let is_alike =
-                    |c: Comparison| c.is_same() && !c.is_void() && c.skipped_devices == 0;
+                    |c: Comparison| c.is_same() && !c.is_vacuous() && c.skipped_devices == 0;
                 is_fuller && is_alike(Comparison::of(&other.machine, &group.machine))
             };
             if let Some(other) = groups.iter().enumerate().take(CANDIDATES).position(takes_it) {
-                let files = mem::take(&mut groups[place].files);
+                let files = mem::take(&mut groups[index].files);
                 groups[other].files.extend(files);
             }
         }
@@ -81,19 +86,19 @@ impl Fleet {
     }
 
     pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
-        for (place, (group, comparison)) in self.comparisons().enumerate() {
+        for (index, (group, comparison)) in self.comparisons().enumerate() {
             let (machines, devices) =
                 (counted(group.files.len(), "machine"), group.machine.devices.len());
-            // The odd ones are what the reader is looking for, so all of them are named.
-            let files = if place == 0 { summarised(&group.files) } else { group.files.join(", ") };
+            // The reader is looking for the machines outside the largest group, so all are named.
+            let files = if index == 0 { summarised(&group.files) } else { group.files.join(", ") };
             writeln!(
                 out,
                 "Group {}: {machines} with {}: {}",
-                place + 1,
+                index + 1,
                 counted(devices, "device"),
                 printable(&files)
             )?;
-            if place > 0 {
+            if index > 0 {
                 comparison.write_differences(out, "  ")?;
                 writeln!(out, "  Against group 1: {}", comparison.summary())?;
             }
@@ -107,6 +112,8 @@ impl Fleet {
             let mut json = comparison.to_json();
             json!({ "files": group.files, "differences": json["differences"].take(), "not_compared": json["not_compared"].take() })
         };
-        json!({ "same": self.is_same(), "groups": Vec::from_iter(self.comparisons().map(group)) })
+        let groups = Vec::from_iter(self.comparisons().map(group));
+        let unreadable = self.unreadable.iter().map(|(f, e)| json!({ "file": f, "error": e }));
+        json!({ "same": self.is_same(), "groups": groups, "unreadable": Vec::from_iter(unreadable) })
     }
 }

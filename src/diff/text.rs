@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::io::{self, Write};
 
-use super::facts::Part;
-use super::{Change, Comparison, Detail, Difference};
-use crate::fields::{Datum, Field, Sort};
+use super::comparison::{Comparison, Difference};
+use super::machine::Component;
+use super::values::{Change, Detail};
+use crate::fields::{Datum, Field, FieldType};
 use crate::terminal::printable;
 use crate::text::{binary_size, counted, joined, titled};
 
@@ -34,7 +35,7 @@ impl Comparison<'_> {
             0 => "no differences".into(),
             count => counted(count, "difference"),
         };
-        let skipped = [(self.skipped_devices, "device"), (self.skipped_values, "value")];
+        let skipped = [(self.skipped_devices, "device"), (self.values.skipped, "value")];
         let skipped = skipped.into_iter().filter(|(count, _)| *count > 0);
         let skipped = joined(skipped.map(|(count, noun)| counted(count, noun)), " and ");
         if !skipped.is_empty() {
@@ -44,18 +45,18 @@ impl Comparison<'_> {
     }
 }
 
-/// What happened to several devices alike is said once.
+/// Devices with the same differences are listed together.
 fn lines(section: &[Difference]) -> Vec<String> {
     let mut lines: Vec<_> =
-        section.iter().filter(|d| d.detail.is_none()).map(|d| whole(d.part())).collect();
+        section.iter().filter(|d| d.detail.is_none()).map(|d| whole(d.component())).collect();
     let details = section.iter().filter_map(|difference| {
-        let part = difference.part();
+        let component = difference.component();
         let line = detail(difference.detail.as_ref()?);
-        Some(((part.noun(), part.name.as_deref(), line), part.id.as_str()))
+        Some(((component.noun(), component.name.as_deref(), line), component.id.as_str()))
     });
-    let by_parts =
+    let by_components =
         grouped(details).into_iter().map(|((noun, name, line), ids)| ((noun, name, ids), line));
-    for ((noun, name, ids), details) in grouped(by_parts) {
+    for ((noun, name, ids), details) in grouped(by_components) {
         let plural = if ids.len() > 1 { "s" } else { "" };
         lines.push(format!("in {noun}{plural} {}", titled(summarised(&ids), name)));
         lines.extend(details.iter().map(|line| format!("  {line}")));
@@ -65,21 +66,23 @@ fn lines(section: &[Difference]) -> Vec<String> {
 
 /// The values of each key, in the order that the keys first appear.
 fn grouped<K: Clone + Eq + Hash, V>(pairs: impl Iterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
-    let (mut groups, mut places) = (Vec::new(), HashMap::new());
+    let (mut groups, mut indices) = (Vec::new(), HashMap::new());
     for (key, value) in pairs {
-        let place = *places.entry(key.clone()).or_insert(groups.len());
-        if place == groups.len() {
+        let index = *indices.entry(key.clone()).or_insert(groups.len());
+        if index == groups.len() {
             groups.push((key, Vec::new()));
         }
-        groups[place].1.push(value);
+        groups[index].1.push(value);
     }
     groups
 }
 
-fn whole(part: &Part) -> String {
-    let title = format!("{} {}", part.noun(), titled(&part.id, part.name.as_deref()));
-    let whereabouts = joined([&part.platform, &part.pci, &part.uuid].into_iter().flatten(), ", ");
-    if part.is_device && !whereabouts.is_empty() {
+fn whole(component: &Component) -> String {
+    let title =
+        format!("{} {}", component.noun(), titled(&component.id, component.name.as_deref()));
+    let whereabouts =
+        joined([&component.platform, &component.pci, &component.uuid].into_iter().flatten(), ", ");
+    if component.is_device && !whereabouts.is_empty() {
         format!("{title} ({whereabouts})")
     } else {
         title
@@ -87,8 +90,8 @@ fn whole(part: &Part) -> String {
 }
 
 fn detail(Detail { change, param, old, new }: &Detail) -> String {
-    let sort = Field::of(param).sort();
-    let show = |datum: &Datum| match (datum, sort) {
+    let field_type = Field::of(param).field_type();
+    let show = |datum: &Datum| match (datum, field_type) {
         (Datum::List(items), _) => {
             let items = Vec::from_iter(items.iter().map(Datum::bare));
             if param.lists_extensions() && *change == Change::Lost {
@@ -97,12 +100,12 @@ fn detail(Detail { change, param, old, new }: &Detail) -> String {
                 summarised(&items)
             }
         }
-        (Datum::Number(bytes @ 1025..), Sort::Bytes) => {
+        (Datum::Number(bytes @ 1025..), FieldType::Bytes) => {
             format!("{bytes} ({})", binary_size(*bytes as f64))
         }
-        (Datum::Number(bytes), Sort::Bytes) => bytes.to_string(),
+        (Datum::Number(bytes), FieldType::Bytes) => bytes.to_string(),
         (Datum::Text(text), _) if text.is_empty() => "(empty)".into(),
-        _ => datum.readable(sort),
+        _ => datum.readable(field_type),
     };
     format!("{}: {}", param.symbol, joined(old.iter().chain(new).map(show), " -> "))
 }

@@ -2,44 +2,76 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::facts::{Fact, Part, Slot, plain_twin};
-use super::{Change, Comparison, Detail};
-use crate::catalog::{Kind, Param};
+use serde::Serialize;
+
+use super::machine::{Component, KnownValue, Property};
+use crate::catalog::{Kind, Param, unversioned};
 use crate::fields::Datum;
 
-/// Counts in `tally` what could and could not be compared.
-pub fn compare(old: &Part, new: &Part, tally: &mut Comparison) -> Vec<Detail> {
+/// In the order that they are shown.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Change {
+    Lost,
+    Changed,
+    Gained,
+}
+
+/// One parameter's difference. Of a list, it has only the items that differ.
+pub struct Detail {
+    pub change: Change,
+    pub param: &'static Param,
+    pub old: Option<Datum>,
+    pub new: Option<Datum>,
+}
+
+#[derive(Default)]
+pub struct Counts {
+    /// Values that both machines give.
+    pub compared: usize,
+    /// Values that are volatile, or that only one machine gives.
+    pub skipped: usize,
+}
+
+pub fn compare(old: &Component, new: &Component, counts: &mut Counts) -> Vec<Detail> {
     let mut details = Vec::new();
-    for ((param, old), (_, new)) in old.slots.iter().zip(&new.slots) {
+    for ((param, old), (_, new)) in old.properties.iter().zip(&new.properties) {
         match (old, new) {
-            // Where it stopped being due, the version or extension that did so is the difference.
-            (Slot::NotDue, _) | (_, Slot::NotDue) | (Slot::Unknown, Slot::Unknown) => {}
-            (Slot::Known(old), Slot::Known(new)) => {
-                tally.compared += 1;
+            // If it applies on one side only, a version or an extension differs, and is shown.
+            (Property::NotApplicable, _)
+            | (_, Property::NotApplicable)
+            | (Property::Unknown, Property::Unknown) => {}
+            (Property::Known(old), Property::Known(new)) => {
+                counts.compared += 1;
                 if old != new {
                     let found = differences(param, old, new, &details);
                     details.extend(found);
                 }
             }
-            (Slot::Known(_), Slot::Fault(_)) | (Slot::Fault(_), Slot::Known(_)) => {
+            (Property::Known(_), Property::Fault(_)) | (Property::Fault(_), Property::Known(_)) => {
                 let [old, new] = [old, new].map(outcome);
                 details.push(Detail { change: Change::Changed, param, old, new });
             }
-            _ => tally.skipped_values += 1,
+            _ => counts.skipped += 1,
         }
     }
     details
 }
 
-fn outcome(slot: &Slot) -> Option<Datum> {
-    match slot {
-        Slot::Known(fact) => Some(fact.datum.clone()),
-        Slot::Fault(name) => Some(Datum::Text(format!("<{name}>"))),
+fn outcome(property: &Property) -> Option<Datum> {
+    match property {
+        Property::Known(known_value) => Some(known_value.datum.clone()),
+        Property::Fault(name) => Some(Datum::Text(format!("<{name}>"))),
         _ => None,
     }
 }
 
-fn differences(param: &'static Param, old: &Fact, new: &Fact, earlier: &[Detail]) -> Vec<Detail> {
+fn differences(
+    param: &'static Param,
+    old: &KnownValue,
+    new: &KnownValue,
+    earlier: &[Detail],
+) -> Vec<Detail> {
     let change = match (&old.datum, &new.datum) {
         (Datum::List(_), Datum::List(_)) => return list_differences(param, old, new, earlier),
         (Datum::Flag(true), _) => Change::Lost,
@@ -51,24 +83,25 @@ fn differences(param: &'static Param, old: &Fact, new: &Fact, earlier: &[Detail]
 
 fn list_differences(
     param: &'static Param,
-    old: &Fact,
-    new: &Fact,
+    old: &KnownValue,
+    new: &KnownValue,
     earlier: &[Detail],
 ) -> Vec<Detail> {
     let (mut lost, mut gained) = (only_in(old, new), only_in(new, old));
     let (mut before, mut after) = (Vec::new(), Vec::new());
     if let Kind::NameVersions = param.kind {
-        // A name whose one version moved is no loss, and what its twin list shows is not repeated.
-        let twins = earlier.iter().filter(|detail| Some(detail.param) == plain_twin(param));
-        let told =
-            twins.flat_map(|detail| detail.old.iter().chain(&detail.new)).flat_map(Datum::items);
-        let told: BTreeSet<&str> = told.map(name).collect();
+        // A new version of a name is a change, not a loss. A name that the unversioned list has
+        // already shown is not repeated.
+        let plain = earlier.iter().filter(|detail| Some(detail.param) == unversioned(param));
+        let shown =
+            plain.flat_map(|detail| detail.old.iter().chain(&detail.new)).flat_map(Datum::items);
+        let shown: BTreeSet<&str> = shown.map(name).collect();
         let [old_counts, new_counts] = [old, new].map(name_counts);
         let is_moved = |item: &Datum| {
             old_counts.get(name(item)) == Some(&1) && new_counts.get(name(item)) == Some(&1)
         };
         for (items, moved) in [(&mut lost, &mut before), (&mut gained, &mut after)] {
-            items.retain(|item| !told.contains(name(item)));
+            items.retain(|item| !shown.contains(name(item)));
             moved.extend(items.extract_if(.., |item| is_moved(item)));
         }
     }
@@ -83,7 +116,7 @@ fn list_differences(
 }
 
 /// The items of one list that the other is known to lack.
-fn only_in(list: &Fact, other: &Fact) -> Vec<Datum> {
+fn only_in(list: &KnownValue, other: &KnownValue) -> Vec<Datum> {
     let others = other.datum.items();
     let is_absent = |item: &&Datum| match (others.binary_search(item), &other.lacks) {
         (Ok(_), _) => false,
@@ -103,7 +136,7 @@ fn name(item: &Datum) -> &str {
     text.rsplit_once(':').map_or(text, |(name, _)| name)
 }
 
-fn name_counts(list: &Fact) -> BTreeMap<&str, usize> {
+fn name_counts(list: &KnownValue) -> BTreeMap<&str, usize> {
     let mut counts = BTreeMap::new();
     list.datum.items().iter().for_each(|item| *counts.entry(name(item)).or_default() += 1);
     counts

@@ -3,13 +3,14 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::facts::{Driver, claim, names_only, platforms, whole_report};
+use super::driver::Driver;
+use super::experiments::{names_only, platforms, take_matching, whole_report};
 use crate::parallel::in_parallel;
 use crate::probe::{Experiment, Library, Timeouts};
 use crate::snapshot::{Failure, Icd};
 
 pub struct Clash {
-    /// Places among the drivers, in the order that they load. Two, unless it takes more.
+    /// Indices of the drivers, in the order that they load. Two, unless it takes more.
     pub drivers: Vec<usize>,
     /// The one that loses devices. After a fault, all do.
     pub victim: usize,
@@ -28,19 +29,19 @@ pub fn find(
     together: &Experiment,
     timeouts: Timeouts,
 ) -> io::Result<Vec<Clash>> {
-    let is_sound = |&place: &usize| {
-        let driver = &drivers[place];
-        let is_first = drivers[..place].iter().all(|other| other.path() != driver.path());
+    let is_healthy = |&index: &usize| {
+        let driver = &drivers[index];
+        let is_first = drivers[..index].iter().all(|other| other.path() != driver.path());
         driver.path().is_some()
             && is_first
             && driver.alone.as_ref().is_some_and(|alone| alone.snapshot.faults.is_empty())
     };
-    let sound = Vec::from_iter((0..drivers.len()).filter(is_sound));
-    if sound.len() < 2 {
+    let healthy = Vec::from_iter((0..drivers.len()).filter(is_healthy));
+    if healthy.len() < 2 {
         return Ok(Vec::new());
     }
-    let run = |places: &[usize], plan| {
-        let icds: Vec<Icd> = places.iter().map(|&place| drivers[place].icd.clone()).collect();
+    let run = |indices: &[usize], plan| {
+        let icds: Vec<Icd> = indices.iter().map(|&index| drivers[index].icd.clone()).collect();
         Experiment::run(Some(&icds), Vec::new(), &plan, timeouts)
     };
     // A driver that is faulty alone would hide what the others do to each other.
@@ -48,14 +49,14 @@ pub fn find(
         .iter()
         .flat_map(|driver| &driver.alone)
         .any(|alone| !alone.snapshot.faults.is_empty());
-    let without_faulty = has_faulty.then(|| run(&sound, whole_report())).transpose()?;
+    let without_faulty = has_faulty.then(|| run(&healthy, whole_report())).transpose()?;
     let all = without_faulty.as_ref().unwrap_or(together);
-    let (victims, is_fault) = (victims_of(&sound, drivers, all), !all.snapshot.faults.is_empty());
+    let (victims, is_fault) = (victims_of(&healthy, drivers, all), !all.snapshot.faults.is_empty());
 
     let pairs =
-        sound.iter().flat_map(|&a| sound.iter().filter(move |&&b| a < b).map(move |&b| [a, b]));
+        healthy.iter().flat_map(|&a| healthy.iter().filter(move |&&b| a < b).map(move |&b| [a, b]));
     let pairs =
-        Vec::from_iter(pairs.filter(|pair| pair.iter().any(|place| victims.contains(place))));
+        Vec::from_iter(pairs.filter(|pair| pair.iter().any(|index| victims.contains(index))));
     let experiments =
         in_parallel(&pairs, |pair| run(pair, if is_fault { whole_report() } else { names_only() }));
     let experiments = experiments.into_iter().collect::<io::Result<Vec<_>>>()?;
@@ -65,57 +66,58 @@ pub fn find(
             victims_of(&pair[..], drivers, experiment).contains(&victim)
         };
         let mut harmful = pairs.iter().zip(&experiments).filter(harms);
-        let (places, experiment) = match harmful.next() {
+        let (indices, experiment) = match harmful.next() {
             Some((pair, experiment)) => (&pair[..], experiment),
             None if is_fault && !clashes.is_empty() => continue,
-            None => (&sound[..], all),
+            None => (&healthy[..], all),
         };
-        let is_told = |clash: &Clash| {
-            let has = |place| clash.drivers.contains(place) || clash.likewise.contains(place);
-            places.contains(&clash.victim) && places.iter().all(has)
+        let covers = |clash: &Clash| {
+            let has = |index| clash.drivers.contains(index) || clash.likewise.contains(index);
+            indices.contains(&clash.victim) && indices.iter().all(has)
         };
-        if !clashes.iter().any(is_told) {
+        if !clashes.iter().any(covers) {
             let likewise = harmful.flat_map(|(pair, _)| *pair).filter(|&p| p != victim).collect();
             clashes.push(Clash {
                 likewise,
-                ..Clash::examine(places, victim, drivers, experiment, timeouts)?
+                ..Clash::examine(indices, victim, drivers, experiment, timeouts)?
             });
         }
     }
-    // Where a pair is to blame for a fault, the bystanders are not.
+    // If a pair explains the fault, drop the larger groups that include healthy drivers.
     let has_pair = clashes.iter().any(|clash| clash.drivers.len() == 2);
     clashes.retain(|clash| !(is_fault && has_pair) || clash.drivers.len() == 2);
     Ok(clashes)
 }
 
-/// The drivers that have fewer devices in this trial than alone.
-fn victims_of(places: &[usize], drivers: &[Driver], experiment: &Experiment) -> Vec<usize> {
-    let mut unclaimed = platforms(experiment);
-    let mut loses = |place: usize| {
-        let own = drivers[place].alone.iter().flat_map(platforms);
+/// The drivers that have fewer devices in this experiment than alone.
+fn victims_of(indices: &[usize], drivers: &[Driver], experiment: &Experiment) -> Vec<usize> {
+    let mut unmatched = platforms(experiment);
+    let mut loses = |index: usize| {
+        let own = drivers[index].alone.iter().flat_map(platforms);
         own.filter(|own| {
-            claim(&mut unclaimed, own).map_or(0, |now| now.devices.len()) < own.devices.len()
+            take_matching(&mut unmatched, own).map_or(0, |now| now.devices.len())
+                < own.devices.len()
         })
         .count()
             > 0
     };
-    places
+    indices
         .iter()
         .copied()
-        .filter(|&place| loses(place) || !experiment.snapshot.faults.is_empty())
+        .filter(|&index| loses(index) || !experiment.snapshot.faults.is_empty())
         .collect()
 }
 
 impl Clash {
     fn examine(
-        places: &[usize],
+        indices: &[usize],
         victim: usize,
         drivers: &[Driver],
         experiment: &Experiment,
         timeouts: Timeouts,
     ) -> io::Result<Clash> {
         let fault = experiment.snapshot.faults.first().map(|fault| fault.failure.clone());
-        let names = Vec::from_iter(places.iter().map(|&place| drivers[place].icd.library()));
+        let names = Vec::from_iter(indices.iter().map(|&index| drivers[index].icd.library()));
         let opened = fault.is_none().then(|| {
             Library::open(&Vec::from_iter(names.iter().map(String::as_str)), &[], timeouts)
         });
@@ -126,11 +128,13 @@ impl Clash {
         };
 
         let libraries =
-            |place: usize| drivers[place].alone.iter().flat_map(|alone| &alone.observed.libraries);
+            |index: usize| drivers[index].alone.iter().flat_map(|alone| &alone.observed.libraries);
         let mut shadowed = Vec::new();
         for own in libraries(victim).filter(|own| !experiment.observed.libraries.contains(*own)) {
-            let mut others =
-                places.iter().filter(|&&place| place != victim).flat_map(|&place| libraries(place));
+            let mut others = indices
+                .iter()
+                .filter(|&&index| index != victim)
+                .flat_map(|&index| libraries(index));
             let copy = others.find(|other| *other != own && stem(other) == stem(own));
             shadowed.extend(copy.map(|copy| (own.clone(), copy.clone())));
         }
@@ -144,7 +148,7 @@ impl Clash {
             shadowed.retain(is_suspect);
         }
         Ok(Clash {
-            drivers: places.into(),
+            drivers: indices.into(),
             victim,
             likewise: Vec::new(),
             fault,

@@ -2,21 +2,20 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::{env, fs, io, slice};
-
-use serde::Serialize;
+use std::path::PathBuf;
+use std::{env, io, slice};
 
 use super::clash::{self, Clash};
+use super::driver::Driver;
+use super::experiments::{devices, platforms, whole_report};
+use super::libraries::system_loader_path;
 use super::system::{Gpu, System};
 use super::vendor::{NVIDIA_LIBRARY, Vendor};
 use crate::catalog::{names::TYPE_GPU, *};
 use crate::fields::Field;
 use crate::parallel::in_parallel;
 use crate::probe::{Experiment, Library, LoaderInfo, Registry, Timeouts, Variable};
-use crate::report::View;
-use crate::snapshot::{DeviceId, Icd, Plan, Selection, Subject};
-use crate::sys::LOADER_NAME;
+use crate::snapshot::{Icd, Subject};
 
 /// Those that decide which loader, drivers and devices a program gets.
 const VARIABLES: [&str; 18] = [
@@ -49,35 +48,12 @@ pub struct Facts {
     pub registry: Registry,
     pub system_registry: Registry,
     pub drivers: Vec<Driver>,
-    /// What an application gets.
+    /// All the drivers in one process, as an application gets them.
     pub together: Experiment,
     pub clashes: Vec<Clash>,
     /// NVIDIA's library, if it loads although nothing registers it.
     pub unregistered_nvidia: Option<PathBuf>,
     pub system: System,
-}
-
-pub struct Driver {
-    pub icd: Icd,
-    pub library: Library,
-    /// Absent where the loader cannot be given one driver.
-    pub alone: Option<Experiment>,
-    /// Its platforms among those of all the drivers.
-    pub together: Vec<Listed>,
-    /// A file of the library's name in a usual place, if the library did not load.
-    pub copy: Option<PathBuf>,
-    /// Whether a library that did not load does so without `LD_LIBRARY_PATH`.
-    pub is_misled: bool,
-    /// The year and week of Intel's GPU runtime, if it gives no platform.
-    pub release: Option<(u32, u32)>,
-}
-
-/// A platform, and the names of its devices.
-#[derive(Clone, PartialEq, Serialize)]
-pub struct Listed {
-    pub name: String,
-    pub version: String,
-    pub devices: Vec<String>,
 }
 
 impl Facts {
@@ -151,9 +127,9 @@ impl Facts {
         })?;
         let mut experiments = experiments.into_iter().collect::<io::Result<Vec<_>>>()?;
         self.together = experiments.pop().flatten().unwrap_or_default();
-        let mut unclaimed = platforms(&self.together);
+        let mut unmatched = platforms(&self.together);
         for ((icd, library), alone) in icds.into_iter().zip(libraries).zip(experiments) {
-            self.drivers.push(Driver::new(icd.clone(), library?, alone, &mut unclaimed, timeouts)?);
+            self.drivers.push(Driver::new(icd.clone(), library?, alone, &mut unmatched, timeouts)?);
         }
         if self.better_loader().is_none() {
             self.clashes = clash::find(&self.drivers, &self.together, timeouts)?;
@@ -211,7 +187,7 @@ impl Facts {
             found.iter().flatten().filter_map(|&(id, d)| Some(pci.read(id, d)?.bare())),
         );
         let on_bus = || self.system.gpus.iter().filter(|gpu| gpu.expected_of() == Some(vendor));
-        // Drivers that give no address, or another one than the bus has, are believed by count.
+        // A driver may give no address, or not the bus's, so only as many are missing as it lacks.
         let lacking =
             on_bus().count().saturating_sub(found.iter().map(Vec::len).max().unwrap_or(0));
         on_bus().filter(|gpu| !addresses.contains(&gpu.address)).take(lacking).collect()
@@ -245,169 +221,7 @@ impl Facts {
     }
 }
 
-impl Driver {
-    fn new(
-        icd: Icd,
-        library: Library,
-        alone: Option<Experiment>,
-        unclaimed: &mut Vec<Listed>,
-        timeouts: Timeouts,
-    ) -> io::Result<Driver> {
-        let own = alone.as_ref().map(platforms).unwrap_or_default();
-        let together = own.iter().filter_map(|platform| claim(unclaimed, platform)).collect();
-        let mut driver =
-            Driver { icd, library, alone, together, copy: None, is_misled: false, release: None };
-        match &driver.library {
-            Library::Unloadable(_) => {
-                let name = driver.icd.library();
-                let plain = Library::open(&[&name], &[("LD_LIBRARY_PATH", None)], timeouts)?;
-                driver.is_misled = matches!(plain, Library::Driver(_));
-                driver.copy = find_copy(&name);
-            }
-            Library::Driver(path) if driver.vendor() == Some(Vendor::Intel) && own.is_empty() => {
-                driver.release = intel_release(&fs::read(path).unwrap_or_default());
-            }
-            _ => {}
-        }
-        Ok(driver)
-    }
-
-    pub fn vendor(&self) -> Option<Vendor> {
-        Vendor::of_library(&self.icd.library())
-    }
-
-    /// Absent unless it loads and is a driver.
-    pub fn path(&self) -> Option<&Path> {
-        if let Library::Driver(path) = &self.library { Some(path) } else { None }
-    }
-
-    pub fn load_error(&self) -> Option<String> {
-        match &self.library {
-            Library::Unloadable(message) => Some(message.clone()),
-            Library::Faulty(failure) => {
-                Some(format!("{}: {}", failure.cause.name(), failure.cause.detail()))
-            }
-            Library::Driver(_) | Library::NotDriver => None,
-        }
-    }
-
-    /// Whether it starts alone without a fault, and lists no device.
-    pub fn is_empty(&self) -> bool {
-        let is_empty = |experiment: &Experiment| {
-            experiment.snapshot.faults.is_empty() && devices(experiment).next().is_none()
-        };
-        self.path().is_some() && self.alone.as_ref().is_some_and(is_empty)
-    }
-
-    /// Whether its library, or the name or version of a platform, has this in it.
-    pub fn mentions(&self, word: &str) -> bool {
-        let platforms =
-            self.alone.iter().flat_map(platforms).map(|platform| platform.name + &platform.version);
-        let file =
-            self.path().and_then(Path::file_name).map(|name| name.to_string_lossy().into_owned());
-        platforms.chain(file).any(|text| text.to_lowercase().contains(word))
-    }
-
-    /// Its ICD file, or else its library.
-    pub fn title(&self) -> String {
-        self.icd.file.as_ref().map_or(self.icd.library(), |file| file.display().to_string())
-    }
-}
-
-/// What C clinfo would ask, so that a driver which it crashes on is found.
-pub fn whole_report() -> Plan {
-    View::default().plan()
-}
-
-/// Enough to tell platforms and devices apart.
-pub fn names_only() -> Plan {
-    Plan {
-        queries: [CL_PLATFORM_NAME, CL_PLATFORM_VERSION, CL_DEVICE_NAME].map(Into::into).into(),
-        loader: true,
-        ..Plan::default()
-    }
-}
-
-pub fn devices(experiment: &Experiment) -> impl Iterator<Item = (DeviceId, Subject<'_>)> {
-    static ALL: Selection = Selection(Vec::new());
-    experiment.snapshot.devices(&ALL)
-}
-
-pub fn platforms(experiment: &Experiment) -> Vec<Listed> {
-    let listed = experiment.snapshot.platforms.iter().map(|platform| Listed {
-        name: platform.subject().name(CL_PLATFORM_NAME),
-        version: platform.subject().name(CL_PLATFORM_VERSION),
-        devices: platform
-            .listed(false)
-            .map(|(_, device)| device.name(CL_DEVICE_NAME).trim().into())
-            .collect(),
-    });
-    listed.collect()
-}
-
-/// Each device on which a trivial kernel cannot be built, with the error.
-pub fn unbuildable(experiment: &Experiment) -> Vec<String> {
-    let failed = devices(experiment).filter_map(|(_, device)| {
-        let failure =
-            device.answer(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)?.as_ref().err()?;
-        (failure.code().is_some() && !failure.action.starts_with("get "))
-            .then(|| format!("{}: {failure}", device.name(CL_DEVICE_NAME)))
-    });
-    failed.collect()
-}
-
-/// Takes the platform that is this one out of the list, even if it has lost devices.
-pub fn claim(platforms: &mut Vec<Listed>, own: &Listed) -> Option<Listed> {
-    let is_own = |other: &Listed| (&other.name, &other.version) == (&own.name, &own.version);
-    let place = platforms
-        .iter()
-        .position(|other| other == own)
-        .or_else(|| platforms.iter().position(is_own))?;
-    Some(platforms.remove(place))
-}
-
-/// Simulators claim every type at once.
+/// Whether it is only a GPU. Simulators report every type at once.
 fn is_gpu(device: Subject) -> bool {
     device.number(CL_DEVICE_TYPE).is_some_and(|bits| bits & !names::TYPE_DEFAULT == TYPE_GPU)
-}
-
-/// Where distributions keep libraries: Debian's folder, then Fedora's, then Arch's.
-fn system_folders() -> [PathBuf; 3] {
-    let triplet = match env::consts::ARCH {
-        "x86" => "i386-linux-gnu".into(),
-        "arm" => "arm-linux-gnueabihf".into(),
-        "powerpc64" => "powerpc64le-linux-gnu".into(),
-        arch => format!("{arch}-linux-gnu"),
-    };
-    [Path::new("/usr/lib").join(triplet), "/usr/lib64".into(), "/usr/lib".into()]
-}
-
-fn system_loader_path() -> Option<PathBuf> {
-    system_folders().iter().find_map(|folder| folder.join(LOADER_NAME).canonicalize().ok())
-}
-
-fn find_copy(library: &str) -> Option<PathBuf> {
-    let name = Path::new(library.trim()).file_name()?;
-    let kits = fs::read_dir("/opt").into_iter().flatten().flatten().map(|entry| entry.path());
-    let kits = kits.filter(|kit| kit.to_string_lossy().starts_with("/opt/rocm"));
-    let folders = kits
-        .flat_map(|kit| ["lib", "opencl/lib"].map(|folder| kit.join(folder)))
-        .chain(["/usr/local/lib", "/usr/local/lib64"].map(PathBuf::from))
-        .chain(system_folders());
-    folders.map(|folder| folder.join(name)).find(|copy| copy.is_file())
-}
-
-/// The runtime has its version among its strings, as in `24.35.30872`.
-fn intel_release(library: &[u8]) -> Option<(u32, u32)> {
-    let strings =
-        library.split(|&byte| byte == 0).filter(|string| (11..20).contains(&string.len()));
-    strings.filter_map(|string| str::from_utf8(string).ok()).find_map(|string| {
-        let numbers: Vec<u32> =
-            string.split('.').map(|part| part.parse().ok()).collect::<Option<_>>()?;
-        if let [year @ 18..=99, week @ 1..=53, 10_000..=99_999, ..] = numbers[..] {
-            Some((year, week))
-        } else {
-            None
-        }
-    })
 }

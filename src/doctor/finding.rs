@@ -5,9 +5,10 @@ use std::{io, slice};
 
 use serde::Serialize;
 
-use super::facts::{
-    Facts, Listed, claim, devices, names_only, platforms, unbuildable, whole_report,
+use super::experiments::{
+    PlatformSummary, devices, names_only, platforms, take_matching, unbuildable, whole_report,
 };
+use super::facts::Facts;
 use super::vendor::Vendor;
 use crate::probe::{Experiment, Timeouts, Variable};
 use crate::snapshot::Icd;
@@ -38,7 +39,7 @@ pub struct Finding {
     pub confirmed: Option<bool>,
     #[serde(skip)]
     retry: Option<Retry>,
-    /// The driver, and the vendor whose missing GPUs, this accounts for.
+    /// The driver that it is about, and the vendors whose missing GPUs it explains.
     #[serde(skip)]
     pub driver: Option<Icd>,
     #[serde(skip)]
@@ -48,7 +49,7 @@ pub struct Finding {
 struct Retry {
     variables: Vec<Variable>,
     /// Whether the finding is a mere note unless the retry confirms it.
-    is_decisive: bool,
+    needs_confirmation: bool,
 }
 
 impl Finding {
@@ -114,7 +115,7 @@ impl Finding {
 
     /// These show whether the remedy would work.
     pub fn tried_with(self, variables: Vec<Variable>) -> Finding {
-        Finding { retry: Some(Retry { variables, is_decisive: false }), ..self }
+        Finding { retry: Some(Retry { variables, needs_confirmation: false }), ..self }
     }
 
     pub fn without(self, variable: &'static str) -> Finding {
@@ -122,7 +123,10 @@ impl Finding {
     }
 
     pub fn only_if_confirmed(self) -> Finding {
-        Finding { retry: self.retry.map(|retry| Retry { is_decisive: true, ..retry }), ..self }
+        Finding {
+            retry: self.retry.map(|retry| Retry { needs_confirmation: true, ..retry }),
+            ..self
+        }
     }
 
     /// Tries it on the finding's driver, or on all. `None` if there is nothing to try.
@@ -133,9 +137,11 @@ impl Finding {
             .transpose()
     }
 
-    pub fn settle(&mut self, confirmed: Option<bool>) {
+    pub fn record_outcome(&mut self, confirmed: Option<bool>) {
         self.confirmed = confirmed;
-        if confirmed == Some(false) && self.retry.as_ref().is_some_and(|retry| retry.is_decisive) {
+        if confirmed == Some(false)
+            && self.retry.as_ref().is_some_and(|retry| retry.needs_confirmation)
+        {
             self.severity = Severity::Note;
         }
     }
@@ -163,8 +169,8 @@ impl Retry {
             is_about_builds && unbuildable(&after).is_empty() && devices(&after).next().is_some();
 
         let mut known = platforms(before);
-        let has_grown = |now: &Listed| {
-            now.devices.len() > claim(&mut known, now).map_or(0, |then| then.devices.len())
+        let has_grown = |now: &PlatformSummary| {
+            now.devices.len() > take_matching(&mut known, now).map_or(0, |then| then.devices.len())
         };
         let version = |experiment: &Experiment| {
             experiment.snapshot.loader.as_ref().and_then(|loader| loader.detected_version)

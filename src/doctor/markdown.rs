@@ -1,18 +1,24 @@
 //! A diagnosis as a bug report. All that drivers wrote is inside code blocks, where it stays text.
 
 use std::env::consts::{ARCH, OS};
-use std::io;
 
 use super::Diagnosis;
+use super::experiments::whole_report;
 use super::text::{block, fact_lines, finding_lines};
 use crate::devices::{AT_A_GLANCE, Format, Listing};
 use crate::fields::Field;
+use crate::probe;
 use crate::report::{self, View};
-use crate::snapshot::{Mask, Snapshot};
+use crate::snapshot::Mask;
 use crate::text::joined;
 
-/// `snapshot` answers the plan of the default view.
-pub fn report(diagnosis: &Diagnosis, mut snapshot: Snapshot) -> io::Result<String> {
+pub fn report(diagnosis: &Diagnosis, options: probe::Options) -> anyhow::Result<String> {
+    let together = &diagnosis.facts.together.snapshot;
+    // An experiment stops at its first fault, so after one the report is gathered anew.
+    let mut snapshot = match together.faults.is_empty() {
+        true => together.clone(),
+        false => probe::start(&whole_report(), options)?.finish(),
+    };
     let (mask, view) = (Mask::of(None), View::default());
     snapshot.anonymize(&mask);
     let masked = |lines| mask.apply(&block(lines));
@@ -25,15 +31,9 @@ pub fn report(diagnosis: &Diagnosis, mut snapshot: Snapshot) -> io::Result<Strin
     let findings = joined(findings.chain([diagnosis.summary() + "\n"]), "\n");
 
     let fields = Vec::from_iter(AT_A_GLANCE.into_iter().chain(["driver"]).map(Field::named));
-    let rows = snapshot
-        .devices(&view.selection)
-        .map(|(id, device)| fields.iter().map(|field| field.read(id, device)).collect());
+    let listing = Listing::of(snapshot.devices(&view.selection).collect(), &fields, true);
     let (mut table, mut whole) = (Vec::new(), Vec::new());
-    Listing { fields: &fields, rows: rows.collect(), header: true }.write(
-        &mut table,
-        Format::Table,
-        None,
-    )?;
+    listing.write(&mut table, Format::Table, None)?;
     report::write(&mut whole, &view, &snapshot)?;
 
     let [table, whole] = [table, whole].map(|text| String::from_utf8_lossy(&text).into_owned());

@@ -1,84 +1,16 @@
-//! Why a device is missing: facts are gathered, rules judge them, and remedies are tried.
+//! `clinfo doctor`: facts are gathered, rules judge them, and remedies are tried.
 
 mod clash;
+mod diagnosis;
+mod driver;
+mod experiments;
 mod facts;
 mod finding;
+mod libraries;
 pub mod markdown;
 mod rules;
 mod system;
 mod text;
 mod vendor;
 
-use std::io;
-
-use serde_json::{Value, json};
-
-use crate::parallel::in_parallel;
-use crate::probe::{Experiment, Library, Timeouts};
-use crate::snapshot::Fault;
-pub use facts::{Facts, whole_report};
-use facts::{devices, platforms};
-use finding::{Finding, Severity};
-
-pub struct Diagnosis {
-    pub facts: Facts,
-    /// The gravest first.
-    findings: Vec<Finding>,
-}
-
-impl Diagnosis {
-    /// Only a failure to start a worker is an error.
-    pub fn make(timeouts: Timeouts) -> io::Result<Diagnosis> {
-        let facts = Facts::gather(timeouts)?;
-        let mut findings = rules::judge(&facts);
-        let outcomes = in_parallel(&findings, |finding| finding.try_remedy(&facts, timeouts));
-        for (finding, outcome) in findings.iter_mut().zip(outcomes) {
-            finding.settle(outcome?);
-        }
-        findings.extend(rules::leftovers(&facts, &findings));
-        findings.sort_by_key(|finding| finding.severity);
-        Ok(Diagnosis { facts, findings })
-    }
-
-    pub fn is_healthy(&self) -> bool {
-        self.findings.iter().all(|finding| finding.severity != Severity::Error)
-    }
-
-    pub fn to_json(&self) -> Value {
-        let facts = &self.facts;
-        let path = |path: &std::path::Path| path.to_string_lossy().into_owned();
-        let experiment = |experiment: &Experiment| json!({ "platforms": platforms(experiment), "faults": Vec::from_iter(experiment.snapshot.faults.iter().map(Fault::to_json)) });
-        let drivers = facts.drivers.iter().map(|driver| {
-            json!({
-                "file": driver.icd.file.as_deref().map(path),
-                "library": driver.icd.library(),
-                "loads": matches!(driver.library, Library::Driver(_) | Library::NotDriver),
-                "path": driver.path().map(path),
-                "message": driver.load_error(),
-                "alone": driver.alone.as_ref().map(experiment),
-                "together": driver.together,
-            })
-        });
-        let loader = facts.loader.as_ref().ok().map(|loader| {
-            let opencl = loader.opencl.map(|version| version.to_string());
-            json!({ "name": loader.name, "version": loader.version, "opencl": opencl, "path": loader.path.as_deref().map(path) })
-        });
-        json!({
-            "healthy": self.is_healthy(),
-            "findings": self.findings,
-            "loader": loader,
-            "folder": crate::probe::Registry::IS_IN_FILES.then(|| path(&facts.registry.location)),
-            "variables": Value::from_iter(facts.variables.iter().map(|(name, value)| (*name, value.to_string_lossy()))),
-            "drivers": Vec::from_iter(drivers),
-            "together": experiment(&facts.together),
-            "device_count": devices(&facts.together).count(),
-            "gpus": Vec::from_iter(facts.system.gpus.iter().map(|gpu| {
-                let mut json = json!(gpu);
-                json["found"] = json!(facts.has_found(gpu));
-                json
-            })),
-            "nodes": facts.system.nodes,
-            "not_examined": facts.not_examined(),
-        })
-    }
-}
+pub use diagnosis::Diagnosis;

@@ -1,7 +1,9 @@
 //! A diagnosis for people.
 
 use super::Diagnosis;
-use super::facts::{Driver, Facts, Listed, devices, platforms};
+use super::driver::Driver;
+use super::experiments::{PlatformSummary, devices, platforms};
+use super::facts::Facts;
 use super::finding::{Finding, Severity};
 use crate::probe::{Experiment, Library, Registry};
 use crate::terminal::{printable, quoted};
@@ -72,7 +74,7 @@ pub fn fact_lines(facts: &Facts) -> Vec<String> {
         system.is_container.then_some("a container"),
         system.is_wsl().then_some("WSL"),
     ];
-    confinement.into_iter().flatten().for_each(|place| add("Inside", place.into()));
+    confinement.into_iter().flatten().for_each(|name| add("Inside", name.into()));
     for gpu in &system.gpus {
         let outcome = match facts.has_found(gpu) {
             Some(true) => "found",
@@ -127,8 +129,8 @@ fn library(driver: &Driver) -> String {
     }
 }
 
-fn outcome(experiment: &Experiment, listed: &[Listed]) -> String {
-    let platform = |platform: &Listed| {
+fn outcome(experiment: &Experiment, listed: &[PlatformSummary]) -> String {
+    let platform = |platform: &PlatformSummary| {
         let alike = platform.devices.chunk_by(PartialEq::eq).map(|names| match names.len() {
             1 => names[0].clone(),
             count => format!("{count} x {}", names[0]),

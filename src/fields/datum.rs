@@ -16,7 +16,7 @@ pub enum Datum {
 
 /// What a field's values mean, which decides how they are shown and compared.
 #[derive(Clone, Copy, Debug)]
-pub enum Sort {
+pub enum FieldType {
     Flag,
     /// With this unit, which may be empty.
     Number(&'static str),
@@ -35,24 +35,24 @@ pub enum Sort {
     Names(&'static Names),
 }
 
-impl Sort {
+impl FieldType {
     pub fn is_number(self) -> bool {
-        matches!(self, Sort::Number(_) | Sort::Hex | Sort::Bytes)
+        matches!(self, FieldType::Number(_) | FieldType::Hex | FieldType::Bytes)
     }
 
     pub fn is_version(self) -> bool {
-        matches!(self, Sort::Version | Sort::VersionText)
+        matches!(self, FieldType::Version | FieldType::VersionText)
     }
 
     pub fn name(self) -> &'static str {
         match self {
-            Sort::Flag => "boolean",
-            Sort::Number(_) | Sort::Hex => "number",
-            Sort::Bytes => "size",
-            Sort::Version | Sort::VersionText => "version",
-            Sort::Pci | Sort::Uuid | Sort::Text => "text",
-            Sort::List => "list",
-            Sort::Names(_) => "names",
+            FieldType::Flag => "boolean",
+            FieldType::Number(_) | FieldType::Hex => "number",
+            FieldType::Bytes => "size",
+            FieldType::Version | FieldType::VersionText => "version",
+            FieldType::Pci | FieldType::Uuid | FieldType::Text => "text",
+            FieldType::List => "list",
+            FieldType::Names(_) => "names",
         }
     }
 }
@@ -80,12 +80,12 @@ impl Datum {
         }
     }
 
-    pub fn readable(&self, sort: Sort) -> String {
-        match (self, sort) {
+    pub fn readable(&self, field_type: FieldType) -> String {
+        match (self, field_type) {
             (Datum::Flag(flag), _) => if *flag { "yes" } else { "no" }.into(),
-            (Datum::Number(bytes), Sort::Bytes) => binary_size(*bytes as f64),
-            (Datum::Number(number), Sort::Hex) => format!("{number:#x}"),
-            (Datum::Number(number), Sort::Number(unit)) => format!("{number}{unit}"),
+            (Datum::Number(bytes), FieldType::Bytes) => binary_size(*bytes as f64),
+            (Datum::Number(number), FieldType::Hex) => format!("{number:#x}"),
+            (Datum::Number(number), FieldType::Number(unit)) => format!("{number}{unit}"),
             _ => self.bare().trim().into(),
         }
     }

@@ -1,111 +1,14 @@
-//! The vocabulary that commands share: short names and symbols, each giving one value a device.
+//! The names and requirements that commands share.
 
 mod datum;
+mod field;
+mod filter;
 mod literal;
 mod requirement;
 mod short;
 mod symbol;
 
-use std::str::FromStr;
-
-pub use datum::{Datum, Sort};
+pub use datum::{Datum, FieldType};
+pub use field::Field;
+pub use filter::Filter;
 pub use requirement::Requirement;
-
-use crate::catalog::{self, Object, Param};
-use crate::snapshot::{DeviceId, Failure, Query, Subject};
-use crate::text::nearest;
-use short::{SHORT_NAMES, Short};
-
-#[derive(Clone, Copy)]
-pub struct Field {
-    pub name: &'static str,
-    source: Source,
-}
-
-#[derive(Clone, Copy)]
-enum Source {
-    Short(&'static Short),
-    Symbol(&'static Param),
-}
-
-impl Field {
-    /// Short names, then symbols, then their aliases.
-    pub fn all() -> impl Iterator<Item = Field> {
-        let short = SHORT_NAMES.iter().map(|short| (short.name, Source::Short(short)));
-        let symbols = catalog::symbols().filter(|(_, param)| param.object != Object::Loader);
-        let symbols = symbols.map(|(symbol, param)| (symbol, Source::Symbol(param)));
-        short.chain(symbols).map(|(name, source)| Field { name, source })
-    }
-
-    pub fn of(param: &'static Param) -> Field {
-        Field { name: param.symbol, source: Source::Symbol(param) }
-    }
-
-    /// A short name that the program itself spells.
-    pub fn named(name: &'static str) -> Field {
-        let short = SHORT_NAMES.iter().find(|short| short.name == name).expect("a short name");
-        Field { name, source: Source::Short(short) }
-    }
-
-    pub fn sort(self) -> Sort {
-        match self.source {
-            Source::Short(short) => short.sort(),
-            Source::Symbol(param) => symbol::sort(param),
-        }
-    }
-
-    pub fn description(self) -> String {
-        match self.source {
-            Source::Short(short) => short.description.into(),
-            Source::Symbol(param) if param.symbol == self.name => format!("{:#06x}", param.id),
-            Source::Symbol(param) => format!("{:#06x}, the same as {}", param.id, param.symbol),
-        }
-    }
-
-    /// The queries that its value comes from.
-    pub fn params(&self) -> &[&'static Param] {
-        match &self.source {
-            Source::Short(short) => short.params,
-            Source::Symbol(param) => std::slice::from_ref(param),
-        }
-    }
-
-    pub fn queries(&self) -> impl Iterator<Item = Query> {
-        self.params().iter().map(|&param| param.into())
-    }
-
-    /// `None` if the device has no such value, or failed to give it.
-    pub fn read(self, id: DeviceId, device: Subject) -> Option<Datum> {
-        match self.source {
-            Source::Short(short) => short.read(id, device),
-            Source::Symbol(param) => symbol::read(param, device),
-        }
-    }
-
-    /// What kept the value from being read, if a query failed.
-    pub fn failure<'a>(&self, device: Subject<'a>) -> Option<&'a Failure> {
-        self.params().iter().find_map(|param| device.answer(param)?.as_ref().err())
-    }
-}
-
-impl FromStr for Field {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Field, String> {
-        let plain = |name: &str| name.trim().to_ascii_lowercase().replace('_', "-");
-        let wanted = plain(text);
-        Field::all().find(|field| plain(field.name) == wanted).ok_or_else(|| {
-            let names = || Field::all().map(|field| field.name);
-            let ending = format!("-{wanted}");
-            let guess = match wanted.as_str() {
-                "version" => Some("opencl"),
-                _ if ["cl-khr-", "cl-ext-"].iter().any(|start| wanted.starts_with(start)) => {
-                    Some("extensions")
-                }
-                _ => names().find(|name| plain(name).ends_with(&ending)).or(nearest(text, names())),
-            };
-            let guess = guess.map(|name| format!("did you mean '{name}'? ")).unwrap_or_default();
-            format!("unknown field '{text}'; {guess}'clinfo fields' lists them")
-        })
-    }
-}

@@ -1,11 +1,11 @@
-//! `FIELD OP VALUE`: reading one, and holding a device to it.
+//! `FIELD OP VALUE`: parsing one, and testing a device against it.
 
 use std::cmp::Ordering;
 use std::str::FromStr;
 
 use super::literal::*;
 use super::short::type_word;
-use super::{Datum, Field, Sort};
+use super::{Datum, Field, FieldType};
 use crate::catalog::{CL_DEVICE_DOUBLE_FP_CONFIG, CL_DEVICE_HALF_FP_CONFIG};
 use crate::snapshot::{DeviceId, Precision, Subject};
 
@@ -45,7 +45,7 @@ impl Operator {
         }
     }
 
-    /// As it is typed, and then what holds where it does not.
+    /// Its symbol, and the symbol of its opposite.
     fn spellings(self) -> (&'static str, &'static str) {
         match self {
             Operator::Equal => ("=", "!="),
@@ -77,8 +77,8 @@ impl FromStr for Requirement {
         let (name, rest) = text.split_at(text.find(OPERATOR_CHARACTERS).unwrap_or(text.len()));
         let field: Field = name.trim().parse()?;
         if rest.is_empty() {
-            return match field.sort() {
-                Sort::Flag => Requirement::new(field, Operator::Equal, "true"),
+            return match field.field_type() {
+                FieldType::Flag => Requirement::new(field, Operator::Equal, "true"),
                 _ => Err(format!(
                     "{} needs an operator and a value; quote the whole requirement, as in \
                      'memory>=4G', or the shell takes < and > for redirects",
@@ -105,39 +105,41 @@ impl FromStr for Requirement {
 impl Requirement {
     /// Refuses a value that the field can never have, since every device would meet `!=` with it.
     fn new(field: Field, operator: Operator, value: &str) -> Result<Requirement, String> {
-        let (name, sort, symbol) = (field.name, field.sort(), operator.spellings().0);
+        let (name, field_type, symbol) = (field.name, field.field_type(), operator.spellings().0);
         let applies = match operator {
             Operator::Equal | Operator::NotEqual => true,
-            Operator::Contains => !sort.is_number() && !matches!(sort, Sort::Flag),
-            _ => sort.is_number() || sort.is_version(),
+            Operator::Contains => !field_type.is_number() && !matches!(field_type, FieldType::Flag),
+            _ => field_type.is_number() || field_type.is_version(),
         };
         let lists_extensions = matches!(field.params(), [only] if only.lists_extensions());
-        let wanted = match sort {
-            // As from an unset shell variable.
+        let wanted = match field_type {
+            // An unset shell variable gives this.
             _ if value.trim().is_empty() => Err(format!("no value after {symbol}")),
             _ if !applies => Err(format!("{symbol} does not apply to {name}")),
             _ if operator == Operator::Contains => Ok(Datum::Text(value.into())),
-            Sort::Flag => parse_flag(value),
-            Sort::Number(unit) => parse_number(value, unit),
-            Sort::Hex => parse_number(value, ""),
-            Sort::Bytes => parse_bytes(value),
-            Sort::VersionText if !operator.is_order() => Ok(Datum::Text(value.into())),
-            Sort::Version | Sort::VersionText if !is_dotted(value) => {
+            FieldType::Flag => parse_flag(value),
+            FieldType::Number(unit) => parse_number(value, unit),
+            FieldType::Hex => parse_number(value, ""),
+            FieldType::Bytes => parse_bytes(value),
+            FieldType::VersionText if !operator.is_order() => Ok(Datum::Text(value.into())),
+            FieldType::Version | FieldType::VersionText if !is_dotted(value) => {
                 Err(format!("'{value}' is not a version such as 1.2"))
             }
-            Sort::Text if name == "id" => match value.parse::<DeviceId>() {
+            FieldType::Text if name == "id" => match value.parse::<DeviceId>() {
                 Ok(id) => Ok(Datum::Text(id.to_string())),
                 Err(_) => Err("expected P:D, such as 0:1".into()),
             },
-            Sort::Pci => parse_pci(value),
-            Sort::Uuid => parse_uuid(value),
-            Sort::List if lists_extensions => parse_extension(value),
-            Sort::List if value.contains(',') => Err("give each item on its own".into()),
-            Sort::Names(names) if name == "type" => match parse_name(value, names) {
+            FieldType::Pci => parse_pci(value),
+            FieldType::Uuid => parse_uuid(value),
+            FieldType::List if lists_extensions => parse_extension(value),
+            FieldType::List if value.contains(',') => Err("give each item on its own".into()),
+            FieldType::Names(names) if name == "type" => match parse_name(value, names) {
                 Ok(symbol) if !symbol.ends_with("DEFAULT") => Ok(Datum::Text(type_word(symbol))),
                 _ => Err("expected gpu, cpu, accelerator or custom".into()),
             },
-            Sort::Names(names) => parse_name(value, names).map(|name| Datum::Text(name.into())),
+            FieldType::Names(names) => {
+                parse_name(value, names).map(|name| Datum::Text(name.into()))
+            }
             _ => Ok(Datum::Text(value.into())),
         }?;
         Ok(Requirement { field, operator, wanted })
@@ -154,7 +156,9 @@ impl Requirement {
             (Datum::Flag(wanted), _) if *wanted != is_denial => self.field.name.into(),
             (_, [param]) if *param == CL_DEVICE_DOUBLE_FP_CONFIG => "fp64".into(),
             (_, [param]) if *param == CL_DEVICE_HALF_FP_CONFIG => "fp16".into(),
-            (Datum::Text(item), _) if matches!(self.field.sort(), Sort::List) && !is_denial => {
+            (Datum::Text(item), _)
+                if matches!(self.field.field_type(), FieldType::List) && !is_denial =>
+            {
                 item.to_lowercase()
             }
             _ => return None,
@@ -165,10 +169,10 @@ impl Requirement {
 
     /// Says what was found against what was wanted, unless the device meets this.
     pub fn shortfall(&self, id: DeviceId, device: Subject) -> Option<String> {
-        let (name, sort, (operator, opposite)) =
-            (self.field.name, self.field.sort(), self.operator.spellings());
-        let (found, wanted) = (self.field.read(id, device), self.wanted.readable(sort));
-        // A part of a list proves only what it has.
+        let (name, field_type, (operator, opposite)) =
+            (self.field.name, self.field.field_type(), self.operator.spellings());
+        let (found, wanted) = (self.field.read(id, device), self.wanted.readable(field_type));
+        // If a report gave only part of a list, an item that is not in it may still exist.
         let is_partial = self.field.params().iter().any(|param| device.clear_bits(param).is_some());
         let is_proven = |(found, order): &(Datum, Ordering)| {
             order.is_eq() || !is_partial || matches!(found, Datum::Flag(_))
@@ -183,21 +187,21 @@ impl Requirement {
         if self.operator.accepts(order) {
             return None;
         }
-        let shown = found.readable(sort);
-        Some(match sort {
-            Sort::Flag if name == "available" => {
+        let shown = found.readable(field_type);
+        Some(match field_type {
+            FieldType::Flag if name == "available" => {
                 if found == Datum::Flag(true) { "available" } else { "unavailable" }.into()
             }
-            Sort::Flag if found == Datum::Flag(false) => format!("no {name}"),
-            Sort::Flag => format!("has {name}"),
-            Sort::List if self.operator == Operator::NotEqual => format!("has {wanted}"),
-            Sort::List if name == "extensions" => format!("no {wanted}"),
-            Sort::List => format!("no {wanted} in {name}"),
+            FieldType::Flag if found == Datum::Flag(false) => format!("no {name}"),
+            FieldType::Flag => format!("has {name}"),
+            FieldType::List if self.operator == Operator::NotEqual => format!("has {wanted}"),
+            FieldType::List if name == "extensions" => format!("no {wanted}"),
+            FieldType::List => format!("no {wanted} in {name}"),
             // Rounding must not hide the difference.
-            Sort::Bytes if shown == wanted && order.is_ne() => {
+            FieldType::Bytes if shown == wanted && order.is_ne() => {
                 format!("{name} {} {opposite} {} bytes", found.bare(), self.wanted.bare())
             }
-            Sort::Text => format!("{name} '{shown}' {opposite} '{wanted}'"),
+            FieldType::Text => format!("{name} '{shown}' {opposite} '{wanted}'"),
             _ => format!("{name} {shown} {opposite} {wanted}"),
         })
     }
@@ -205,21 +209,21 @@ impl Requirement {
     /// How the value stands to the wanted one. Where there is no order, a match is `Equal`.
     fn order(&self, found: &Datum) -> Option<Ordering> {
         let fold = |datum: &Datum| datum.bare().trim().to_lowercase();
-        let (wanted, sort) = (fold(&self.wanted), self.field.sort());
-        let is_wanted = |item: String| match sort {
-            Sort::Names(_) => item.split(' ').any(|name| name == wanted),
+        let (wanted, field_type) = (fold(&self.wanted), self.field.field_type());
+        let is_wanted = |item: String| match field_type {
+            FieldType::Names(_) => item.split(' ').any(|name| name == wanted),
             // A versioned item is known by its name too.
-            Sort::List => {
+            FieldType::List => {
                 wanted == item || item.rsplit_once(':').is_some_and(|(name, _)| name == wanted)
             }
             // An old report gives no domain.
-            Sort::Pci => wanted == item || wanted.strip_prefix("0000:") == Some(&item),
+            FieldType::Pci => wanted == item || wanted.strip_prefix("0000:") == Some(&item),
             _ => wanted == item,
         };
         let matches = match (found, &self.wanted) {
             (Datum::Number(found), Datum::Number(wanted)) => return Some(found.cmp(wanted)),
             _ if self.operator == Operator::Contains => fold(found).contains(&wanted),
-            _ if sort.is_version() && is_dotted(&wanted) => {
+            _ if field_type.is_version() && is_dotted(&wanted) => {
                 return Some(components(&found.bare())?.cmp(&components(&wanted)?));
             }
             _ => found.items().iter().map(fold).any(is_wanted),

@@ -1,6 +1,6 @@
 //! The short names.
 
-use super::{Datum, Sort, symbol};
+use super::{Datum, FieldType, symbol};
 use crate::catalog::names::{DEVICE_TYPES, TYPE_DEFAULT};
 use crate::catalog::*;
 use crate::snapshot::{ApiVersion, DeviceId, Subject, Value};
@@ -10,8 +10,8 @@ pub struct Short {
     pub name: &'static str,
     pub description: &'static str,
     pub params: &'static [&'static Param],
-    /// The value's sort and how it is made, unless it is that of the only parameter.
-    derived: Option<(Sort, Derive)>,
+    /// The value's type and how it is made, unless it is that of the only parameter.
+    derived: Option<(FieldType, Derive)>,
 }
 
 type Derive = fn(DeviceId, Subject) -> Option<Datum>;
@@ -25,12 +25,13 @@ const fn short(
 }
 
 impl Short {
-    const fn from(self, sort: Sort, derive: Derive) -> Short {
-        Short { derived: Some((sort, derive)), ..self }
+    const fn from(self, field_type: FieldType, derive: Derive) -> Short {
+        Short { derived: Some((field_type, derive)), ..self }
     }
 
-    pub fn sort(&self) -> Sort {
-        self.derived.map_or_else(|| symbol::sort(self.params[0]), |(sort, _)| sort)
+    pub fn field_type(&self) -> FieldType {
+        self.derived
+            .map_or_else(|| symbol::field_type(self.params[0]), |(field_type, _)| field_type)
     }
 
     pub fn read(&self, id: DeviceId, device: Subject) -> Option<Datum> {
@@ -53,24 +54,24 @@ const CAPABILITY: &[&Param] =
 
 #[rustfmt::skip]
 pub static SHORT_NAMES: &[Short] = &[
-    short("id", &[], "P:D, as -d takes it").from(Sort::Text, |id, _| Some(Datum::Text(id.to_string()))),
+    short("id", &[], "P:D, as -d takes it").from(FieldType::Text, |id, _| Some(Datum::Text(id.to_string()))),
     short("platform", &[CL_PLATFORM_NAME], "The platform's name"),
     short("name", &[CL_DEVICE_NAME], "The device's name"),
     short("vendor", &[CL_DEVICE_VENDOR], "The device's vendor"),
-    short("type", &[CL_DEVICE_TYPE], "gpu, cpu, accelerator or custom").from(Sort::Names(DEVICE_TYPES), types),
+    short("type", &[CL_DEVICE_TYPE], "gpu, cpu, accelerator or custom").from(FieldType::Names(DEVICE_TYPES), types),
     short("available", &[CL_DEVICE_AVAILABLE], "Whether it can take work"),
-    short("opencl", &[CL_DEVICE_VERSION], "The OpenCL version, such as 3.0").from(Sort::Version, opencl),
+    short("opencl", &[CL_DEVICE_VERSION], "The OpenCL version, such as 3.0").from(FieldType::Version, opencl),
     short("driver", &[CL_DRIVER_VERSION], "The driver's version"),
     short("memory", &[CL_DEVICE_GLOBAL_MEM_SIZE], "Global memory"),
     short("max-alloc", &[CL_DEVICE_MAX_MEM_ALLOC_SIZE], "The largest buffer"),
     short("local-memory", &[CL_DEVICE_LOCAL_MEM_SIZE], "Local memory"),
     short("compute-units", &[CL_DEVICE_MAX_COMPUTE_UNITS], "Cores or multiprocessors"),
     short("clock", &[CL_DEVICE_MAX_CLOCK_FREQUENCY], "The highest clock rate, in MHz"),
-    short("pci", PCI, "The PCI address, such as 0000:17:00.0").from(Sort::Pci, pci),
+    short("pci", PCI, "The PCI address, such as 0000:17:00.0").from(FieldType::Pci, pci),
     short("uuid", &[CL_DEVICE_UUID_KHR], "The device's UUID"),
-    short("fp64", &[CL_DEVICE_EXTENSIONS], "Whether it has double precision").from(Sort::Flag, |_, device| device.meets(&FP64).map(Datum::Flag)),
-    short("fp16", &[CL_DEVICE_EXTENSIONS], "Whether it has half precision").from(Sort::Flag, |_, device| device.meets(&FP16).map(Datum::Flag)),
-    short("compute-capability", CAPABILITY, "NVIDIA's architecture, such as 9.0").from(Sort::Version, capability),
+    short("fp64", &[CL_DEVICE_EXTENSIONS], "Whether it has double precision").from(FieldType::Flag, |_, device| device.meets(&FP64).map(Datum::Flag)),
+    short("fp16", &[CL_DEVICE_EXTENSIONS], "Whether it has half precision").from(FieldType::Flag, |_, device| device.meets(&FP16).map(Datum::Flag)),
+    short("compute-capability", CAPABILITY, "NVIDIA's architecture, such as 9.0").from(FieldType::Version, capability),
     short("extensions", &[CL_DEVICE_EXTENSIONS], "The device's extensions"),
 ];
 

@@ -1,6 +1,6 @@
 //! Any parameter as a field.
 
-use super::{Datum, Sort};
+use super::{Datum, FieldType};
 use crate::catalog::{names::PARTITION_TYPES, *};
 use crate::notation::{self, Notation, dotted_version};
 use crate::snapshot::{Subject, Value};
@@ -17,45 +17,45 @@ const LIST_STRINGS: [&Param; 5] = [
     CL_DEVICE_BUILT_IN_KERNELS,
 ];
 
-pub fn sort(param: &'static Param) -> Sort {
+pub fn field_type(param: &'static Param) -> FieldType {
     use Kind::*;
     match param.kind {
-        Bool => Sort::Flag,
-        Hex => Sort::Hex,
+        Bool => FieldType::Flag,
+        Hex => FieldType::Hex,
         Int | Uint | Ulong | Size | PlatformHandle => match param.unit {
-            Unit::Bytes => Sort::Bytes,
-            unit => Sort::Number(unit.suffix()),
+            Unit::Bytes => FieldType::Bytes,
+            unit => FieldType::Number(unit.suffix()),
         },
-        Version => Sort::Version,
-        Text if VERSION_STRINGS.contains(&param) => Sort::VersionText,
-        Text if LIST_STRINGS.contains(&param) => Sort::List,
-        Enum(names) | Enums(_, names) | Bits(names) | NarrowBits(names) => Sort::Names(names),
-        Partitions => Sort::Names(PARTITION_TYPES),
+        Version => FieldType::Version,
+        Text if VERSION_STRINGS.contains(&param) => FieldType::VersionText,
+        Text if LIST_STRINGS.contains(&param) => FieldType::List,
+        Enum(names) | Enums(_, names) | Bits(names) | NarrowBits(names) => FieldType::Names(names),
+        Partitions => FieldType::Names(PARTITION_TYPES),
         Ints | Sizes | Extents | Array(..) | SpirvCapabilities | Strings | NameVersions => {
-            Sort::List
+            FieldType::List
         }
-        DeviceHandles => Sort::List,
-        PciKhr | PciAmd => Sort::Pci,
-        Uuid => Sort::Uuid,
-        Text | Luid | DeviceHandle => Sort::Text,
-        BitsList(_) | Interops | QueueFamilies | DotProductAcceleration => Sort::Text,
+        DeviceHandles => FieldType::List,
+        PciKhr | PciAmd => FieldType::Pci,
+        Uuid => FieldType::Uuid,
+        Text | Luid | DeviceHandle => FieldType::Text,
+        BitsList(_) | Interops | QueueFamilies | DotProductAcceleration => FieldType::Text,
     }
 }
 
 pub fn read(param: &'static Param, device: Subject) -> Option<Datum> {
     let (kind, value) = (param.kind, device.value(param)?);
-    Some(match (sort(param), value) {
-        (Sort::Flag, Value::Number(number)) => Datum::Flag(*number != 0),
-        (Sort::Version, Value::Number(number)) => Datum::Text(dotted_version(*number)),
-        (Sort::Names(_), Value::Number(_)) if matches!(kind, Kind::Enum(_)) => {
+    Some(match (field_type(param), value) {
+        (FieldType::Flag, Value::Number(number)) => Datum::Flag(*number != 0),
+        (FieldType::Version, Value::Number(number)) => Datum::Text(dotted_version(*number)),
+        (FieldType::Names(_), Value::Number(_)) if matches!(kind, Kind::Enum(_)) => {
             Datum::Text(notation::value(kind, value, Notation::Raw))
         }
-        (Sort::Names(names), Value::Number(bits)) => {
+        (FieldType::Names(names), Value::Number(bits)) => {
             Datum::texts(notation::bits(names, *bits, Notation::Raw))
         }
         (_, Value::Number(number)) => Datum::Number((*number).into()),
         (_, Value::Signed(number)) => Datum::Number((*number).into()),
-        (Sort::List, Value::Text(text)) => {
+        (FieldType::List, Value::Text(text)) => {
             Datum::texts(text.split(';').flat_map(str::split_ascii_whitespace))
         }
         (_, Value::Text(text)) => Datum::Text(text.clone()),
@@ -64,10 +64,10 @@ pub fn read(param: &'static Param, device: Subject) -> Option<Datum> {
         (_, Value::Versions(list)) => Datum::texts(
             list.iter().map(|item| format!("{}:{}", item.name, dotted_version(item.version))),
         ),
-        (Sort::List, Value::Devices(members)) => {
+        (FieldType::List, Value::Devices(members)) => {
             Datum::texts(members.iter().map(ToString::to_string))
         }
-        (Sort::List | Sort::Names(_), Value::Numbers(list)) => {
+        (FieldType::List | FieldType::Names(_), Value::Numbers(list)) => {
             notation::enum_list(kind, list, Notation::Raw)
                 .map_or_else(|| numbers(list), Datum::texts)
         }

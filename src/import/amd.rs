@@ -1,10 +1,9 @@
 //! The labels and spellings of the clinfo that comes with AMD's drivers.
 
-use super::labels::Meaning::{self, Detail, Filler, Param as Of};
-use super::scan::{Ending, Statement};
-use super::{cell, words};
+use super::meaning::Meaning::{self, Detail, Filler, Param as Of};
+use super::words;
 use crate::catalog::*;
-use crate::snapshot::{Answer, PciAddress, Value};
+use crate::snapshot::{PciAddress, Value};
 
 #[rustfmt::skip]
 pub static LABELS: &[(&str, Meaning)] = &[
@@ -109,19 +108,9 @@ pub static LABELS: &[(&str, Meaning)] = &[
     ("Extensions:", Of(CL_DEVICE_EXTENSIONS)),
 ];
 
-/// Reads any line but a checklist.
-pub fn answers(
-    param: &'static Param,
-    statement: &Statement,
-) -> Option<Vec<(&'static Param, Answer)>> {
-    let value = match statement.cell.trim() {
-        _ if param.lists_extensions() && statement.ending == Ending::MidLine => {
-            cell::plain(param, &statement.cell)?.partial(0)
-        }
-        _ if matches!(param.kind, Kind::Text) => cell::plain(param, &statement.cell)?,
-        // Other programs have this label too.
-        other if param == CL_DEVICE_TYPE && !other.starts_with("CL_") => return None,
-        "" => return Some(Vec::new()),
+/// Reads a value that is not a string or a checklist.
+pub fn value(param: &Param, cell: &str) -> Option<Value> {
+    Some(match cell {
         "Big" => Value::Number(0),
         "Little" | "Scratchpad" | "Read only" => Value::Number(1),
         hex if param == CL_DEVICE_VENDOR_ID && hex.ends_with('h') => {
@@ -129,14 +118,7 @@ pub fn answers(
         }
         address if param == CL_DEVICE_TOPOLOGY_AMD => Value::Pci(pci(address)?),
         other => words::value(param.kind, other)?,
-    };
-    let sizes = statement.details.iter().map(|(_, size)| words::number(size));
-    let sizes = sizes
-        .collect::<Option<Vec<_>>>()
-        .filter(|sizes| value.number() == Some(sizes.len() as u64));
-    let sizes = sizes.filter(|_| param == CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS);
-    let sizes = sizes.map(|sizes| (CL_DEVICE_MAX_WORK_ITEM_SIZES, Ok(Value::Numbers(sizes))));
-    Some([(param, Ok(value))].into_iter().chain(sizes).collect())
+    })
 }
 
 /// `PCI[ B#4, D#0, F#0 ]`, in signed bytes.

@@ -1,6 +1,6 @@
 //! One statement as answers: the reverse of `report::human`, and of a raw line.
 
-use super::labels::{Dialect, Meaning};
+use super::meaning::{Dialect, Meaning};
 use super::scan::{Ending, Statement};
 use super::{amd, words};
 use crate::catalog::names::{self, Names};
@@ -30,7 +30,7 @@ pub fn answers(statement: &Statement) -> Option<Vec<(&'static Param, Answer)>> {
         (_, Dialect::Amd)
             if statement.details.is_empty() || first == CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS =>
         {
-            return amd::answers(first, statement);
+            return amd_answers(first, statement);
         }
         (_, Dialect::Amd) => styled(DEVICE.iter().find(|row| row.params == params)?, statement)?,
         _ => vec![plain(first, &statement.cell)?],
@@ -51,7 +51,31 @@ pub fn answers(statement: &Statement) -> Option<Vec<(&'static Param, Answer)>> {
     Some(params.iter().copied().zip(values.into_iter().map(Ok)).collect())
 }
 
-pub fn plain(param: &Param, cell: &str) -> Option<Value> {
+/// Any line of AMD's clinfo but a checklist.
+fn amd_answers(
+    param: &'static Param,
+    statement: &Statement,
+) -> Option<Vec<(&'static Param, Answer)>> {
+    let value = match statement.cell.trim() {
+        _ if param.lists_extensions() && statement.ending == Ending::MidLine => {
+            plain(param, &statement.cell)?.partial(0)
+        }
+        _ if matches!(param.kind, Kind::Text) => plain(param, &statement.cell)?,
+        // Other programs have this label too.
+        other if param == CL_DEVICE_TYPE && !other.starts_with("CL_") => return None,
+        "" => return Some(Vec::new()),
+        other => amd::value(param, other)?,
+    };
+    let sizes = statement.details.iter().map(|(_, size)| words::number(size));
+    let sizes = sizes
+        .collect::<Option<Vec<_>>>()
+        .filter(|sizes| value.number() == Some(sizes.len() as u64));
+    let sizes = sizes.filter(|_| param == CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS);
+    let sizes = sizes.map(|sizes| (CL_DEVICE_MAX_WORK_ITEM_SIZES, Ok(Value::Numbers(sizes))));
+    Some([(param, Ok(value))].into_iter().chain(sizes).collect())
+}
+
+fn plain(param: &Param, cell: &str) -> Option<Value> {
     match param.kind {
         _ if param.lists_extensions() => Some(extensions(cell)),
         Kind::Text => Some(Value::Text(cell.lines().collect())),

@@ -169,7 +169,7 @@ impl Reader {
     }
 }
 
-/// The members of an object, where one with `versions` stands for several of its name.
+/// The members of an object, with each `versions` list expanded into repeated members.
 fn by_name(object: &Json) -> impl Iterator<Item = (&String, &Json)> {
     object.members().iter().flat_map(|(name, member)| {
         let all = member.get("versions").map_or(std::slice::from_ref(member), Json::items);

@@ -154,7 +154,7 @@ impl<'de> Visitor<'de> for &mut Json {
             Ok(())
         };
         let outcome = fill();
-        // Like an array, a broken object ends with nothing, so that it does not pass for whole.
+        // A cut-off object gets a last member without a value, which marks it as incomplete.
         members.extend(outcome.is_err().then(Default::default));
         *self = Json::Object(members);
         outcome

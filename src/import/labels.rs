@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::amd;
+use super::meaning::{Dialect, Meaning};
 use crate::catalog::{self, *};
 use crate::report::layout::{DEVICE, LOADER, PLATFORM, Row, Style};
 use crate::snapshot::NullCall;
@@ -49,53 +50,6 @@ const FRAME: [(&str, Dialect, Meaning); 17] = {
         ("Number of devices:", Amd, DeviceCount),
     ]
 };
-
-/// The kinds of report that are made of lines.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Dialect {
-    #[default]
-    Text,
-    Raw,
-    List,
-    Amd,
-}
-
-#[derive(Clone, Copy)]
-pub enum Meaning {
-    Row(&'static Row),
-    Param(&'static Param),
-    /// A line that belongs to the one above, under this name: a checklist's bit, mostly.
-    Detail(&'static str),
-    PlatformCount,
-    DeviceCount,
-    OfflineCount,
-    ListedPlatform {
-        is_first: bool,
-    },
-    ListedDevice {
-        offline: bool,
-        has_sibling: bool,
-    },
-    /// The `[SUFFIX/n]` of raw output.
-    Tag,
-    NullCall(&'static str),
-    LoaderVersion,
-    /// A fixed line of the sections after the devices.
-    Closing,
-    /// A line with nothing to keep.
-    Filler,
-}
-
-impl Meaning {
-    /// A row's first parameter.
-    pub fn param(self) -> Option<&'static Param> {
-        match self {
-            Meaning::Row(row) => row.params.first().copied(),
-            Meaning::Param(param) => Some(param),
-            _ => None,
-        }
-    }
-}
 
 #[derive(Clone, Copy)]
 pub struct Label {

@@ -1,67 +1,54 @@
 //! Snapshots from files: our own, and reports as people paste them.
 
 mod amd;
+mod builder;
 mod cell;
-mod draft;
 mod json;
 mod json_tree;
 mod labels;
+mod meaning;
+mod outcome;
 mod paste;
-mod roster;
+mod platforms;
 mod scan;
 #[cfg(test)]
 mod tests;
 mod words;
 mod wrap;
 
-use anyhow::{bail, ensure};
+use std::path::Path;
 
+use anyhow::{Context, bail, ensure};
+
+use crate::files;
 use crate::snapshot::{Snapshot, saved};
-use crate::text::{counted, excerpt};
+use crate::terminal::note;
+use outcome::{Import, Skipped};
 
-/// Every report has one of these, so most other files need no closer look.
+/// Every report has one of these, so most other files can be refused at once.
 const KEYWORDS: [&str; 7] =
     ["Device", "DEVICE", "Platform", "platform", "PLATFORM", "0.0: ", "clinfo-"];
 const NO_REPORT: &str = "it is not a snapshot or a clinfo report";
 
-pub struct Import {
-    pub snapshot: Snapshot,
-    /// What the user should know was missing or passed over.
-    pub warnings: Vec<String>,
-}
-
-/// What a reader passed over inside a report.
-#[derive(Default)]
-struct Skipped {
-    count: usize,
-    first: String,
-}
-
-impl Skipped {
-    fn add(&mut self, count: usize, first: &str) {
-        if self.count == 0 && count > 0 {
-            self.first = excerpt(first);
-        }
-        self.count += count;
-    }
-
-    fn warning(&self, noun: &str) -> Option<String> {
-        let Skipped { count, first } = self;
-        (*count > 0)
-            .then(|| format!("{} not understood, starting with '{first}'", counted(*count, noun)))
-    }
+/// Reads a file, and says on stderr what it lacks.
+pub fn load(path: &Path) -> anyhow::Result<Snapshot> {
+    let name = files::shown(path);
+    let import = files::read(path).and_then(|text| read(&text));
+    let import = import.with_context(|| format!("cannot read {name}"))?;
+    import.warnings.iter().for_each(|warning| note(format_args!("{name}: {warning}")));
+    Ok(import.snapshot)
 }
 
 /// Detects the kind of file.
-pub fn read(text: &str) -> anyhow::Result<Import> {
+fn read(text: &str) -> anyhow::Result<Import> {
     ensure!(!text.trim().is_empty(), "it is empty");
     ensure!(KEYWORDS.iter().any(|word| text.contains(word)), NO_REPORT);
     let is_snapshot = |text: &str| text.contains(&format!("\"{}\"", saved::FORMAT));
     if json::start(text).is_some_and(|start| text[..start].trim().is_empty()) && is_snapshot(text) {
         return read_snapshot(text);
     }
-    let tidy = paste::tidy(text);
-    match json::start(&tidy).map(|start| &tidy[start..]) {
+    let text = paste::clean(text);
+    match json::start(&text).map(|start| &text[start..]) {
         Some(json) if is_snapshot(json) => return read_snapshot(json),
         Some(json) => {
             if let Some(import) = json::read(json) {
@@ -70,9 +57,9 @@ pub fn read(text: &str) -> anyhow::Result<Import> {
         }
         None => {}
     }
-    match draft::fullest(&tidy) {
+    match builder::fullest(&text) {
         Some(import) => Ok(import),
-        None if tidy.contains("\"clinfo-peak\"") || tidy.contains("Clock frequency :") => {
+        None if text.contains("\"clinfo-peak\"") || text.contains("Clock frequency :") => {
             bail!("it holds measurements, not a clinfo report")
         }
         None => bail!(NO_REPORT),

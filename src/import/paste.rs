@@ -35,8 +35,8 @@ const OPENINGS: [&str; 7] = [
 ];
 const MAX_MARGIN: usize = 200;
 
-/// Leaves a report that nothing has touched as it is, down to its trailing spaces.
-pub fn tidy(text: &str) -> String {
+/// An undamaged report comes back unchanged, with its trailing spaces.
+pub fn clean(text: &str) -> String {
     let mut text = without_colours(text);
     for (escape, character) in ESCAPES {
         if text.contains(escape) {
@@ -48,19 +48,19 @@ pub fn tidy(text: &str) -> String {
     }
     let margin = text.lines().find_map(margin_of).unwrap_or_default();
     let is_padded = is_padded(&text);
-    let mut tidy = String::with_capacity(text.len());
+    let mut clean = String::with_capacity(text.len());
     for line in text.lines() {
         let line = line.trim_end_matches('\r');
         let line = without_margin(line, margin).unwrap_or(line);
-        tidy.extend([without_markup(if is_padded { line.trim_end() } else { line }), "\n"]);
+        clean.extend([without_markup(if is_padded { line.trim_end() } else { line }), "\n"]);
     }
-    // A last line without an end may have been cut, unless closing markup vouches for it.
+    // A last line without a line break may have been cut, unless closing markup follows it.
     let last = text.rsplit('\n').next().unwrap_or_default();
     let is_closed = last.ends_with('`') || (last.starts_with('|') && last.ends_with('|'));
     if !last.is_empty() && !is_closed {
-        tidy.pop();
+        clean.pop();
     }
-    unwrapped(tidy)
+    unwrapped(clean)
 }
 
 fn without_colours(text: &str) -> String {

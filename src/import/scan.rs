@@ -3,7 +3,8 @@
 use std::iter::successors;
 
 use super::Skipped;
-use super::labels::{self, Dialect, Label, Meaning, PADDING, VALUE_COLUMN};
+use super::labels::{self, Label, PADDING, VALUE_COLUMN};
+use super::meaning::{Dialect, Meaning};
 use crate::catalog::*;
 
 /// How far a value stands from the start of a label that is not nested.
@@ -31,7 +32,7 @@ pub struct Statement<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ending {
     Followed,
-    /// No other follows at once, so more lines of it may be lost.
+    /// No statement follows directly, so further lines of its value may be lost.
     Loose,
     /// The text ends in the middle of its line.
     MidLine,
@@ -129,7 +130,7 @@ impl<'a, F: FnMut(Statement<'a>)> Scanner<'a, F> {
                 None => (self.value(label, start, end, rest), ""),
             };
             let label = self.unless_nested(label, start, line.len() - rest.trim_start().len());
-            // People point at values.
+            // People add arrows such as `<--` after a value.
             let value = value.split_once(" <--").map_or(value, |(value, _)| value.trim_end());
             self.labelled(label, &text[..text.len() - next.len()], value);
             text = next;
@@ -202,7 +203,7 @@ impl<'a, F: FnMut(Statement<'a>)> Scanner<'a, F> {
         let unnamed_bit = line.strip_suffix("Yes").filter(|bits| bits.starts_with("0x"));
         match (&mut self.open, unnamed_bit) {
             (Some(open), Some(bits)) => open.details.push((bits.trim(), "Yes")),
-            // A driver may speak in the middle of a list, but a list does not go on after prose.
+            // A list goes on after a driver's message, but not after prose.
             (Some(open), _) if self.skipped.count < 4 && open.continues_with(line) => {
                 open.cell.extend(["\n", line]);
             }

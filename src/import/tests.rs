@@ -5,7 +5,7 @@ use proptest::test_runner::Config;
 
 use super::read;
 use crate::catalog::{self, Kind};
-use crate::diff::{Comparison, Examiner};
+use crate::diff::{Comparison, Normalizer};
 use crate::report::{self, Format, Scope, View};
 use crate::snapshot::{Cause, Failure, Snapshot, Value, saved};
 
@@ -41,8 +41,8 @@ fn snapshots() -> impl Strategy<Value = String> {
         let mut snapshot = fixture();
         let devices = snapshot.platforms.iter_mut().flat_map(|p| p.online.as_mut().unwrap());
         let mut answers: Vec<_> = devices.flatten().filter(|(_, answer)| answer.is_ok()).collect();
-        for (place, number, shift, name, fate) in changes {
-            let (id, answer) = place.get_mut(&mut answers);
+        for (index, number, shift, name, fate) in changes {
+            let (id, answer) = index.get_mut(&mut answers);
             let param = catalog::by_id(**id).unwrap();
             let is_input = catalog::all().any(|other| other.gate.inputs().contains(&param));
             match (&mut **answer, param.kind) {
@@ -77,12 +77,12 @@ proptest! {
     #[test]
     fn a_report_that_is_cut_anywhere_says_nothing_untrue(
         format in prop::sample::select(&FORMATS),
-        place: prop::sample::Index,
+        index: prop::sample::Index,
     ) {
         let whole = render(fixture(), &View { format, ..View::default() });
-        let cut = String::from_utf8_lossy(&whole.as_bytes()[..100 + place.index(whole.len() - 100)]);
-        let mut examiner = Examiner::new(&[], false);
-        let [old, new] = [fixture(), read(&cut).unwrap().snapshot].map(|s| examiner.examine(&s));
+        let cut = String::from_utf8_lossy(&whole.as_bytes()[..100 + index.index(whole.len() - 100)]);
+        let mut normalizer = Normalizer::new(report::parameters(), &[], false);
+        let [old, new] = [fixture(), read(&cut).unwrap().snapshot].map(|s| normalizer.normalize(&s));
         for comparison in [Comparison::of(&old, &new), Comparison::of(&new, &old)] {
             prop_assert!(comparison.is_same(), "{:#}", comparison.to_json());
         }
@@ -102,10 +102,10 @@ proptest! {
             let at = to.index(bytes.len());
             bytes.splice(at..=at, piece.into_iter().chain([b' ']));
         }
-        let text = crate::files::decode(bytes);
+        let text = crate::files::decode(&bytes);
         let Ok(import) = read(&text) else { return Ok(()) };
         let saved = save(&import.snapshot);
-        let machine = Examiner::new(&[], false).examine(&import.snapshot);
+        let machine = Normalizer::new(report::parameters(), &[], false).normalize(&import.snapshot);
         prop_assert!(Comparison::of(&machine, &machine).is_same());
         for format in FORMATS {
             let view = View { format, scope: Scope::Everything, ..View::default() };
@@ -116,6 +116,6 @@ proptest! {
 
     #[test]
     fn noise_is_refused(bytes in prop::collection::vec(any::<u8>(), 0..2000)) {
-        prop_assert!(read(&crate::files::decode(bytes)).is_err());
+        prop_assert!(read(&crate::files::decode(&bytes)).is_err());
     }
 }

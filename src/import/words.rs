@@ -1,4 +1,4 @@
-//! Words as values: the reverse of `notation`, in either of its voices.
+//! Words as values: the reverse of `notation`, for people or raw.
 
 use crate::catalog::Kind;
 use crate::catalog::names::{self, Names};
@@ -58,7 +58,7 @@ fn items<'a>(text: &'a str, separators: &'a str) -> impl Iterator<Item = &'a str
         .filter(|item| !item.is_empty())
 }
 
-/// The exact number that the text starts with. A rounded one, such as `4 GiB`, is none.
+/// The exact number that the text starts with. A rounded one, such as `4 GiB`, gives `None`.
 pub fn number(text: &str) -> Option<u64> {
     let mut words = text.split_whitespace();
     let word = words.next()?.trim_end_matches(',');

@@ -1,4 +1,4 @@
-//! Joining lines that a terminal or a mail program broke. Lists of extensions give them away.
+//! Joining lines that a terminal or a mail program broke. The width is found from extension lists.
 
 use std::collections::BTreeMap;
 
@@ -54,7 +54,7 @@ fn terminal_width(text: &str) -> Option<usize> {
         .map(|(width, _)| width)
 }
 
-/// The longest row, if an extension has moved down for want of room in that.
+/// The longest line's length, if an extension was moved down because it did not fit in that.
 fn mail_width(text: &str) -> Option<usize> {
     let is_broken = |&(line, next): &(&str, &str)| {
         line.to_ascii_lowercase().contains("extensions") && next.starts_with("cl_") && is_row(line)

@@ -1,14 +1,58 @@
-//! Holding results to those of an earlier run.
+//! Comparing results with those of an earlier run.
+
+use std::path::Path;
 
 use anyhow::{Context, ensure};
 use serde::Serialize;
 
+use super::results::{DeviceResults, Figure, Outcome, Results, Row};
 use super::text::{number, title};
-use super::{DeviceResults, Outcome, Results, Row};
+use crate::files;
+use crate::pairing::Pairing;
 use crate::protocol::Test;
-use crate::text::titled;
 
-pub fn parse(text: &str) -> anyhow::Result<Results> {
+pub struct Baseline {
+    devices: Vec<DeviceResults>,
+    tolerance_percent: f64,
+}
+
+impl Baseline {
+    /// Keeps only the rows of these tests.
+    pub fn read(path: &Path, tests: &[Test], tolerance_percent: f64) -> anyhow::Result<Baseline> {
+        let results = files::read(path).and_then(|text| parse(&text));
+        let Results { mut devices, .. } =
+            results.with_context(|| format!("cannot use {} as a baseline", files::shown(path)))?;
+        devices.iter_mut().for_each(|device| device.results.retain(|r| tests.contains(&r.test)));
+        Ok(Baseline { devices, tolerance_percent })
+    }
+
+    /// `others` are the machine's devices that were not measured. If they are not known, as with
+    /// `-d`, no device is reported as gone.
+    pub fn compare(
+        &self,
+        measured: &[DeviceResults],
+        others: Option<&[DeviceResults]>,
+    ) -> Comparison {
+        let old = Vec::from_iter(&self.devices);
+        let new = Vec::from_iter(measured.iter().chain(others.unwrap_or_default()));
+        let mut pairing = Pairing::new(&old, &new);
+        pairing.by(|device| Some((device.uuid.as_ref()?, &device.platform)));
+        pairing.by(|device| Some((&device.id, &device.name, &device.platform)));
+        pairing.by(|device| Some((&device.name, &device.platform)));
+
+        let mut comparison = Comparison::default();
+        for (before, [_, partner]) in old.iter().zip(pairing.pairs()) {
+            if let Some(after) = partner.and_then(|index| measured.get(index)) {
+                comparison.add(before, after, self.tolerance_percent);
+            } else if partner.is_none() && others.is_some() {
+                comparison.regressions.push(format!("{}: the device is gone", before.title()));
+            }
+        }
+        comparison
+    }
+}
+
+fn parse(text: &str) -> anyhow::Result<Results> {
     const FOREIGN: &str = "it is not the output of 'clinfo peak --json'";
     let json: serde_json::Value = serde_json::from_str(text).context(FOREIGN)?;
     ensure!(json["format"] == Results::FORMAT, FOREIGN);
@@ -36,81 +80,35 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// `old` holds just the tests that were run. `unchosen` are the machine's other devices, and
-    /// none is gone unless they are known.
-    pub fn of(
-        old: &Results,
-        new: &Results,
-        unchosen: Option<&[DeviceResults]>,
-        tolerance_percent: f64,
-    ) -> Comparison {
-        let mut comparison = Comparison::default();
-        let present = Vec::from_iter(new.devices.iter().chain(unchosen.unwrap_or_default()));
-        for (before, after) in old.devices.iter().zip(pair(&old.devices, present)) {
-            let who = |device: &DeviceResults| titled(&device.id, device.name.as_deref());
-            let Some(after) = after else {
-                let gone = format!("{}: the device is gone", who(before));
-                comparison.regressions.extend(unchosen.map(|_| gone));
-                continue;
-            };
-            if unchosen.unwrap_or_default().iter().any(|other| other.id == after.id) {
-                continue;
-            }
-            for (row, then) in before.results.iter().filter_map(|row| Some((row, figure(row)?))) {
-                let same =
-                    after.results.iter().find(|r| (r.test, &r.label) == (row.test, &row.label));
-                let loss = match same.map(|row| &row.outcome) {
-                    Some(Outcome::ZeroCopy(_)) => continue,
-                    Some(Outcome::Ok(now)) => {
-                        comparison.compared += 1;
-                        let is_time = row.test == Test::KernelLatency;
-                        let speed = if is_time { then / now.value } else { now.value / then };
-                        let (percent, unit) = (100.0 * (1.0 - speed), &now.unit);
-                        if percent <= tolerance_percent {
-                            continue;
-                        }
-                        format!(
-                            "{} {unit}, was {}: {percent:.0}% slower",
-                            number(now.value),
-                            number(then)
-                        )
-                    }
-                    _ => format!("no figure, was {}", number(then)),
-                };
-                let what = match title(row.test) {
-                    title if title == row.label => title.into(),
-                    title => format!("{title}, {}", row.label),
-                };
-                comparison.regressions.push(format!("{}: {what}: {loss}", who(after)));
-            }
-        }
-        comparison
-    }
-
-    /// Comparing nothing proves nothing.
+    /// It fails if nothing could be compared.
     pub fn passed(&self) -> bool {
         self.compared > 0 && self.regressions.is_empty()
     }
-}
 
-/// Each old device's successor: the same card, or else one of its kind, in its place if possible.
-fn pair<'a>(
-    old: &[DeviceResults],
-    mut free: Vec<&'a DeviceResults>,
-) -> Vec<Option<&'a DeviceResults>> {
-    let rules: [fn(&DeviceResults, &DeviceResults) -> bool; 3] = [
-        |a, b| a.uuid.is_some() && (&a.uuid, &a.platform) == (&b.uuid, &b.platform),
-        |a, b| (&a.id, &a.name, &a.platform) == (&b.id, &b.name, &b.platform),
-        |a, b| (&a.name, &a.platform) == (&b.name, &b.platform),
-    ];
-    let mut successors = vec![None; old.len()];
-    for is_same in rules {
-        for (before, successor) in old.iter().zip(&mut successors).filter(|(_, s)| s.is_none()) {
-            *successor =
-                free.iter().position(|after| is_same(before, after)).map(|at| free.remove(at));
+    fn add(&mut self, before: &DeviceResults, after: &DeviceResults, tolerance_percent: f64) {
+        for (row, then) in before.results.iter().filter_map(|row| Some((row, figure(row)?))) {
+            let same = after.results.iter().find(|r| (r.test, &r.label) == (row.test, &row.label));
+            let loss = match same.map(|row| &row.outcome) {
+                Some(Outcome::ZeroCopy(_)) => continue,
+                Some(Outcome::Ok(Figure { value: now, unit, .. })) => {
+                    self.compared += 1;
+                    let speed =
+                        if row.test == Test::KernelLatency { then / now } else { now / then };
+                    let percent = 100.0 * (1.0 - speed);
+                    if percent <= tolerance_percent {
+                        continue;
+                    }
+                    format!("{} {unit}, was {}: {percent:.0}% slower", number(*now), number(then))
+                }
+                _ => format!("no figure, was {}", number(then)),
+            };
+            let what = match title(row.test) {
+                title if title == row.label => title.into(),
+                title => format!("{title}, {}", row.label),
+            };
+            self.regressions.push(format!("{}: {what}: {loss}", after.title()));
         }
     }
-    successors
 }
 
 #[cfg(test)]
@@ -126,7 +124,8 @@ mod tests {
         let mut json = serde_json::from_str(VERSION_1).unwrap();
         change(&mut json);
         let [old, new] = [VERSION_1, &json.to_string()].map(|text| parse(text).unwrap());
-        Comparison::of(&old, &new, Some(&[]), tolerance).regressions
+        let baseline = Baseline { devices: old.devices, tolerance_percent: tolerance };
+        baseline.compare(&new.devices, Some(&[])).regressions
     }
 
     fn scaling(label: &str, factor: f64) -> impl Fn(&mut Value) {
@@ -173,7 +172,8 @@ mod tests {
         fn a_damaged_file_is_refused_or_equals_itself(at in 0..VERSION_1.len(), junk in "[-0-9e\",:{}\\[\\]a]{0,3}") {
             let text = format!("{}{junk}{}", &VERSION_1[..at], &VERSION_1[at + 1..]);
             if let Ok(results) = parse(&text) {
-                prop_assert!(Comparison::of(&results, &results, Some(&[]), 0.0).compared > 0);
+                let baseline = Baseline { devices: results.devices, tolerance_percent: 0.0 };
+                prop_assert!(baseline.compare(&baseline.devices, Some(&[])).compared > 0);
             }
         }
     }

@@ -1,123 +1,126 @@
-//! What `clinfo peak` measures, and what its rows are called.
+//! `clinfo peak`: what each device delivers, and whether that is less than before.
 
-pub mod baseline;
+mod baseline;
+mod meter;
 mod results;
-pub mod text;
+mod subtests;
+mod text;
 
-pub use results::{DeviceResults, Outcome, Results, Row};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::json;
 
-use crate::catalog::{
-    names::{FP_FMA, TYPE_CPU, TYPE_GPU},
-    *,
-};
-use crate::probe::Probe;
-use crate::protocol::{Limits, Measure, Subtest, Test, WIDTHS};
-use crate::snapshot::{Cause, DeviceId, Failure, Subject};
+pub use baseline::Baseline;
 
-/// What is asked of each device before it is measured.
-pub const PARAMS: [&Param; 14] = [
-    CL_PLATFORM_NAME,
-    CL_DEVICE_NAME,
-    CL_DEVICE_UUID_KHR,
-    CL_DRIVER_VERSION,
-    CL_DEVICE_TYPE,
-    CL_DEVICE_EXTENSIONS,
-    CL_DEVICE_SINGLE_FP_CONFIG,
-    CL_DEVICE_MAX_COMPUTE_UNITS,
-    CL_DEVICE_MAX_CLOCK_FREQUENCY,
-    CL_DEVICE_MAX_WORK_GROUP_SIZE,
-    CL_DEVICE_MAX_WORK_ITEM_SIZES,
-    CL_DEVICE_MAX_MEM_ALLOC_SIZE,
-    CL_DEVICE_GLOBAL_MEM_SIZE,
-    CL_DEVICE_HOST_UNIFIED_MEMORY,
-];
+use crate::fields::{Field, Filter};
+use crate::probe::{self, Probe};
+use crate::protocol::Test;
+use crate::snapshot::{Fault, Snapshot};
+use crate::terminal::note;
+use baseline::Comparison;
+use meter::{Meter, PARAMS};
+use results::{DeviceResults, Results};
+use subtests::subtests;
 
-/// Each call of a test, with the labels of the rows that it gives.
-pub fn subtests(test: Test) -> Vec<(Subtest, Vec<String>)> {
-    let labelled = |subtest, labels: &[&str]| (subtest, labels.iter().map(|&l| l.into()).collect());
-    let scalar = match test {
-        Test::GlobalBandwidth | Test::ComputeSp => "float",
-        Test::ComputeHp => "half",
-        Test::ComputeDp => "double",
-        Test::ComputeInteger | Test::ComputeIntfast => "int",
-        Test::KernelLatency => return vec![labelled(Subtest::Launch, &["Kernel launch latency"])],
-        Test::TransferBandwidth => {
-            let copies = ["enqueueWriteBuffer", "enqueueReadBuffer"];
-            let unblocked = copies.map(|label| format!("{label} non-blocking"));
-            let maps = [
-                "enqueueMapBuffer(for read)",
-                "memcpy from mapped ptr",
-                "enqueueUnmap(after write)",
-                "memcpy to mapped ptr",
-            ];
-            return vec![
-                labelled(Subtest::Copy { blocking: true }, &copies),
-                (Subtest::Copy { blocking: false }, unblocked.into()),
-                labelled(Subtest::Map, &maps),
-            ];
-        }
-    };
-    let label = |width| if width == 1 { scalar.into() } else { format!("{scalar}{width}") };
-    WIDTHS.map(|width| (Subtest::Width(width), vec![label(width)])).into()
+pub struct Peak {
+    pub filter: Filter,
+    pub tests: Vec<Test>,
+    pub baseline: Option<Baseline>,
 }
 
-/// A device, and what its tests need to know of it.
-pub struct Candidate {
-    id: DeviceId,
-    limits: Limits,
-    has_half: bool,
-    has_double: bool,
+pub struct Verdict {
+    pub snapshot: Snapshot,
+    results: Results,
+    comparison: Option<Comparison>,
+    has_unchosen: bool,
+    has_missing: bool,
 }
 
-impl Candidate {
-    /// What a driver will not say, or overstates absurdly, is replaced by a modest guess.
-    pub fn of(id: DeviceId, device: Subject) -> Candidate {
-        let number = |param, guess| device.number(param).filter(|&n| n > 0).unwrap_or(guess);
-        let first_dimension =
-            device.value(CL_DEVICE_MAX_WORK_ITEM_SIZES).and_then(|sizes| sizes.numbers().first());
-        let limits = Limits {
-            is_cpu: number(CL_DEVICE_TYPE, 0) & (TYPE_CPU | TYPE_GPU) == TYPE_CPU,
-            has_fma: number(CL_DEVICE_SINGLE_FP_CONFIG, 0) & FP_FMA != 0,
-            has_own_memory: device.number(CL_DEVICE_HOST_UNIFIED_MEMORY) == Some(0)
-                && number(CL_DEVICE_TYPE, 0) & TYPE_CPU == 0,
-            compute_units: number(CL_DEVICE_MAX_COMPUTE_UNITS, 16).min(2048),
-            group_size: number(CL_DEVICE_MAX_WORK_GROUP_SIZE, 64)
-                .min(*first_dimension.unwrap_or(&64)),
-            buffer_bytes: number(CL_DEVICE_MAX_MEM_ALLOC_SIZE, 128 << 20)
-                .min(number(CL_DEVICE_GLOBAL_MEM_SIZE, u64::MAX) / 4),
-        };
-        let [has_half, has_double] = [FP16, FP64].map(|gate| device.meets(&gate) != Some(false));
-        Candidate { id, limits, has_half, has_double }
+/// Prints a piece of the text, and returns whether anyone still reads it.
+pub type Print<'a> = &'a mut dyn FnMut(&str) -> anyhow::Result<bool>;
+
+impl Peak {
+    pub fn run(&self, options: probe::Options, print: Print) -> anyhow::Result<Verdict> {
+        let selection = &self.filter.selection;
+        let mut probe = probe::start(&self.filter.plan(&PARAMS.map(Field::of)), options)?;
+        let results = Results::new(self.measure(&mut probe, print)?);
+        let snapshot = probe.finish();
+
+        let mut unchosen =
+            Vec::from_iter(snapshot.devices(selection).map(|(id, d)| DeviceResults::of(id, d)));
+        unchosen.retain(|device| results.devices.iter().all(|other| other.id != device.id));
+        let others = selection.is_everything().then_some(&unchosen[..]);
+        Ok(Verdict {
+            comparison: self.baseline.as_ref().map(|old| old.compare(&results.devices, others)),
+            has_unchosen: !unchosen.is_empty(),
+            has_missing: !snapshot.missing(selection).is_empty(),
+            results,
+            snapshot,
+        })
     }
 
-    /// Measures each row of the test as the iterator gets to it.
-    pub fn rows(&self, probe: &mut Probe, test: Test) -> impl Iterator<Item = Row> {
-        let is_supported = match test {
-            Test::ComputeHp => self.has_half,
-            Test::ComputeDp => self.has_double,
-            _ => true,
-        };
-        // A fault skips the rest of its test, which bounds the time lost without giving up.
-        probe.reset_fault_count(self.id);
-        let mut fault: Option<Failure> = None;
-        subtests(test).into_iter().flat_map(move |(subtest, labels)| {
-            let call = Measure { device: self.id, test, subtest, limits: self.limits };
-            let answer = is_supported.then(|| match &fault {
-                Some(fault) => Err(fault.clone()),
-                None => probe.ask_each(&[self.id], |_| call.clone()).remove(0),
-            });
-            if let Some(Err(failure)) = answer.as_ref().filter(|_| fault.is_none()) {
-                let skipped = Cause::Skipped("an earlier row took the driver down".into());
-                fault = failure.is_fault().then(|| Failure::new(&failure.action, skipped));
+    /// Prints the text as it goes. It stops if the reader has left and no baseline needs the rest.
+    fn measure(&self, probe: &mut Probe, print: Print) -> anyhow::Result<Vec<DeviceResults>> {
+        let devices = self.filter.choose(&probe.snapshot).into_iter();
+        let devices: Vec<_> =
+            devices.map(|(id, d)| (id, Meter::of(id, d), DeviceResults::of(id, d))).collect();
+        let rows: usize =
+            self.tests.iter().flat_map(|&test| subtests(test)).map(|(_, rows)| rows.len()).sum();
+        let style =
+            ProgressStyle::with_template("[{bar:30}] {pos}/{len} {msg}")?.progress_chars("=> ");
+        let bar = ProgressBar::new((devices.len() * rows) as u64).with_style(style);
+        let mut show = |text: String| bar.suspend(|| print(&text));
+
+        let (mut measured, mut platform) = (Vec::new(), None);
+        for (id, meter, mut device) in devices {
+            if platform.replace(id.platform) != Some(id.platform) {
+                show(text::platform(&device))?;
             }
-            labels.into_iter().enumerate().map(move |(place, label)| {
-                let outcome = match &answer {
-                    None => Outcome::Unsupported,
-                    Some(Ok(timings)) => Outcome::of(test, &timings[place]),
-                    Some(Err(failure)) => Outcome::Failed { error: failure.to_string() },
-                };
-                Row { test, label, outcome }
-            })
-        })
+            show(text::device(&device))?;
+            for &test in &self.tests {
+                bar.set_message(format!("{id} {}", text::title(test)));
+                for row in meter.rows(probe, test) {
+                    bar.inc(1);
+                    let has_reader = show(text::row(&row))?;
+                    device.results.push(row);
+                    if !has_reader && self.baseline.is_none() {
+                        measured.push(device);
+                        return Ok(measured);
+                    }
+                }
+            }
+            show("\n".into())?;
+            measured.push(device);
+        }
+        Ok(measured)
+    }
+}
+
+impl Verdict {
+    pub fn passed(&self) -> bool {
+        !self.results.devices.is_empty()
+            && !self.has_missing
+            && !self.results.devices.iter().any(DeviceResults::has_failures)
+            && self.comparison.as_ref().is_none_or(Comparison::passed)
+    }
+
+    /// Says on stderr what the figures do not show.
+    pub fn explain(&self) {
+        if let Some(Comparison { compared, regressions }) = &self.comparison {
+            regressions.iter().for_each(note);
+            let count = regressions.len();
+            note(format_args!(
+                "figures compared with the baseline: {compared}; regressions: {count}"
+            ));
+        }
+        if self.results.devices.is_empty() && self.has_unchosen {
+            note("no device meets the requirements");
+        }
+    }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        let mut json = json!(self.results);
+        json["faults"] = self.snapshot.faults.iter().map(Fault::to_json).collect();
+        json["baseline"] = json!(self.comparison);
+        json
     }
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::catalog::*;
 use crate::protocol::{Shape, Test, Timing};
 use crate::snapshot::{DeviceId, Subject};
+use crate::text::titled;
 
 #[derive(Serialize, Deserialize)]
 pub struct Results {
@@ -49,6 +50,10 @@ impl DeviceResults {
             clock: device.number(CL_DEVICE_MAX_CLOCK_FREQUENCY),
             results: Vec::new(),
         }
+    }
+
+    pub fn title(&self) -> String {
+        titled(&self.id, self.name.as_deref())
     }
 
     pub fn has_failures(&self) -> bool {

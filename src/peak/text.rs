@@ -2,8 +2,8 @@
 
 use std::env::consts::{ARCH, OS};
 
-use super::results::unit;
-use super::{DeviceResults, Outcome, Row, subtests};
+use super::results::{DeviceResults, Outcome, Row, unit};
+use super::subtests::subtests;
 use crate::protocol::Test;
 use crate::terminal::printable;
 

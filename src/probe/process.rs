@@ -257,7 +257,7 @@ impl Drop for Worker {
     }
 }
 
-/// This binary. Without /proc, as in a bare chroot, the name that it was run by has to do.
+/// This binary's path. Without /proc, as in a bare chroot, that is the name that it was run by.
 fn own_path() -> io::Result<PathBuf> {
     env::current_exe().or_else(|error| env::args_os().next().map(PathBuf::from).ok_or(error))
 }

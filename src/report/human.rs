@@ -14,9 +14,9 @@ const NOT_AVAILABLE: &str = "(n/a)";
 
 /// What follows the row's label, or `None` if the row is left out.
 pub fn cell(view: &View, row: &Row, subject: Subject) -> Option<String> {
-    let failure = row.params.iter().enumerate().find_map(|(place, param)| {
+    let failure = row.params.iter().enumerate().find_map(|(index, param)| {
         let failure = subject.answer(param)?.as_ref().err()?;
-        (place == 0 || !is_dispensable(param, failure, subject)).then_some(failure)
+        (index == 0 || !is_dispensable(param, failure, subject)).then_some(failure)
     });
     let shown = view.shows(subject, &row.gate, &row.expected, failure);
     if let Style::Precision(extensions) = row.style
@@ -41,14 +41,14 @@ pub fn cell(view: &View, row: &Row, subject: Subject) -> Option<String> {
     })
 }
 
-/// Whether a heading is due, but a pasted report had none of its rows.
+/// Whether a heading applies, but a pasted report had none of its rows.
 fn heads_nothing(heading: &Row, subject: Subject) -> bool {
     let mut params = heading.rows_below().flat_map(|row| row.params);
     params.all(|param| subject.answer(param).is_none())
         && subject.meets(&heading.gate) != Some(false)
 }
 
-/// Whether a line of several parameters stands without this one: old drivers refuse NVIDIA's
+/// Whether a line of several parameters is shown without this one: old drivers refuse NVIDIA's
 /// domain, and 1.0 devices the native widths.
 fn is_dispensable(param: &Param, failure: &Failure, subject: Subject) -> bool {
     let is_new = matches!(param.gate, Gate::Since(..)) && subject.meets(&param.gate) == Some(false);
@@ -56,7 +56,7 @@ fn is_dispensable(param: &Param, failure: &Failure, subject: Subject) -> bool {
 }
 
 fn styled(row: &Row, subject: Subject) -> Option<String> {
-    let number = |place: usize| subject.number(row.params.get(place)?);
+    let number = |index: usize| subject.number(row.params.get(index)?);
     let plain = || {
         Some(notation::value(row.params[0].kind, subject.value(row.params[0])?, Notation::Human))
     };

@@ -192,8 +192,8 @@ fn array(items: impl IntoIterator<Item: AsRef<str>>) -> String {
 
 fn enclose(open: char, items: impl IntoIterator<Item: AsRef<str>>, close: char) -> String {
     let mut text = String::from(open);
-    for (place, item) in items.into_iter().enumerate() {
-        text.extend([if place == 0 { " " } else { ", " }, item.as_ref()]);
+    for (index, item) in items.into_iter().enumerate() {
+        text.extend([if index == 0 { " " } else { ", " }, item.as_ref()]);
     }
     text.extend([' ', close]);
     text

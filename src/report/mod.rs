@@ -11,7 +11,18 @@ use std::io::{self, Write};
 
 pub use view::{Format, Scope, View};
 
+use crate::catalog::{Gate, Param};
 use crate::snapshot::Snapshot;
+
+/// The parameters of platforms and devices in the report's order, without handles and reference
+/// counts, which only `-a` shows.
+pub fn parameters() -> Vec<&'static Param> {
+    let rows = layout::PLATFORM.iter().chain(layout::DEVICE);
+    let rows = rows.filter(|row| !matches!(row.gate, Gate::Never));
+    let mut params: Vec<_> = rows.flat_map(|row| row.params).copied().collect();
+    params.dedup();
+    params
+}
 
 pub fn write(out: &mut impl Write, view: &View, snapshot: &Snapshot) -> io::Result<()> {
     match view.format {

@@ -1,4 +1,4 @@
-//! The frame that the indented text, raw output and the list share.
+//! The order of sections, counts and blank lines, for the text, raw output and the list.
 
 use std::io::{self, Write};
 

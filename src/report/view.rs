@@ -1,6 +1,6 @@
 //! What the flags select: which rows are asked for, and which answers are shown.
 
-use super::layout::{DEVICE, Entry, LOADER, PLATFORM, Row};
+use super::layout::{DEVICE, LOADER, PLATFORM, RawEntry, Row};
 use crate::catalog::*;
 use crate::snapshot::{
     Answer, Cause, DeviceId, Failure, Plan, Platform, Query, Selection, Subject,
@@ -27,7 +27,7 @@ pub enum Format {
 pub enum Scope {
     /// What the version and extensions call for.
     #[default]
-    Due,
+    Applicable,
     /// Also whatever else the driver answers (`-a`).
     Answered,
     /// Also what it refuses (`-A`).
@@ -40,7 +40,7 @@ pub struct View {
     /// Names only.
     pub list: bool,
     pub scope: Scope,
-    /// Parts of raw names, in upper case. None means all. The format is not text.
+    /// Parts of raw names, in upper case. An empty list means all. The format is not text.
     pub props: Vec<String>,
     pub selection: Selection,
     pub offline: bool,
@@ -74,13 +74,13 @@ impl View {
     fn queries(&self, rows: impl Iterator<Item = &'static Row>) -> Vec<Query> {
         let mut queries = Vec::new();
         for row in rows {
-            for Entry { key, param, gate, expected } in row.entries() {
+            for RawEntry { key, param, gate, expected } in row.entries() {
                 if !self.matches(key) {
                     continue;
                 }
                 // A line of text needs all of its parameters.
                 let gate = if self.format == Format::Text { row.gate } else { gate };
-                let asked = if self.scope == Scope::Due { gate } else { Gate::Always };
+                let asked = if self.scope == Scope::Applicable { gate } else { Gate::Always };
                 queries.push(Query { param, gate: asked });
                 queries.extend(
                     Gate::inputs(&gate).into_iter().chain(expected.inputs()).map(Query::from),
@@ -107,7 +107,7 @@ impl View {
     pub(super) fn device_rows(&self, offline: bool) -> impl Iterator<Item = &'static Row> {
         DEVICE.iter().filter(move |row| match row.params.first() {
             first if self.list => first == Some(&CL_DEVICE_NAME),
-            first if offline && self.scope == Scope::Due => {
+            first if offline && self.scope == Scope::Applicable => {
                 first.is_some_and(|param| OFFLINE_PARAMS.contains(param))
             }
             _ => true,
@@ -127,7 +127,7 @@ impl View {
         &self,
         rows: impl Iterator<Item = &'static Row>,
         subject: Subject<'a>,
-    ) -> impl Iterator<Item = (Entry, &'a Answer)> {
+    ) -> impl Iterator<Item = (RawEntry, &'a Answer)> {
         rows.flat_map(Row::entries).filter(|entry| self.matches(entry.key)).filter_map(
             move |entry| {
                 let answer = subject.answer(entry.param)?;
@@ -146,19 +146,19 @@ impl View {
         expected: &Gate,
         failure: Option<&Failure>,
     ) -> bool {
-        let due = subject.meets(gate);
+        let applies = subject.meets(gate);
         match failure.map(|failure| &failure.cause) {
             _ if self.scope == Scope::Everything => true,
             None | Some(Cause::Crashed(_) | Cause::TimedOut(_)) => {
-                due != Some(false) || self.scope == Scope::Answered
+                applies != Some(false) || self.scope == Scope::Answered
             }
-            Some(Cause::Malformed(_)) => due == Some(true),
-            Some(_) => due == Some(true) && subject.meets(expected) != Some(false),
+            Some(Cause::Malformed(_)) => applies == Some(true),
+            Some(_) => applies == Some(true) && subject.meets(expected) != Some(false),
         }
     }
 
     pub(super) fn matches(&self, key: &str) -> bool {
-        // The registry's few lower-case letters must not hide a name.
+        // A few symbols have lower-case letters.
         self.props.is_empty() || self.props.iter().any(|part| key.to_uppercase().contains(part))
     }
 }

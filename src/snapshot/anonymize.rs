@@ -9,11 +9,11 @@ use crate::catalog;
 /// Stands for each hidden letter or digit.
 pub const MASK: char = 'x';
 
-/// Whole words to hide, each with its stand-in.
+/// Whole words to hide, each with its replacement.
 pub struct Mask(Vec<(String, &'static str)>);
 
 impl Mask {
-    /// This host and another, and the user.
+    /// Hides the names of this host, of the given one, and of the user.
     pub fn of(host: Option<&str>) -> Mask {
         let own = gethostname::gethostname().to_string_lossy().into_owned();
         let hosts = [Some(&*own), host].into_iter().flatten();

@@ -64,7 +64,7 @@ impl fmt::Display for Fault {
     }
 }
 
-/// A `driver` is known by its platform's name, if it got as far as giving that.
+/// `driver` is the platform's name, if the driver gave it.
 #[derive(Clone, Debug)]
 pub enum Culprit {
     /// The loader, or a driver that could not be singled out.

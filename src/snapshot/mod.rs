@@ -1,6 +1,7 @@
 //! What was asked and what was answered, as plain data.
 
 mod anonymize;
+mod device_id;
 mod failure;
 mod fault;
 mod narrow;
@@ -9,29 +10,21 @@ pub mod saved;
 mod subject;
 mod value;
 
-use std::collections::BTreeMap;
-use std::fmt;
-use std::num::ParseIntError;
-use std::str::FromStr;
-
 use serde::{Deserialize, Serialize};
 
 pub use anonymize::{MASK, Mask};
+pub use device_id::DeviceId;
 pub use failure::{Cause, Failure};
 pub use fault::{Culprit, Fault, Icd};
 pub use plan::{Plan, Query, Selection};
 pub use subject::Subject;
 pub use value::{
-    ApiVersion, DeviceRef, NamedVersion, PciAddress, QueueFamily, UUID_GROUPS, Value, is_uuid,
+    Answer, Answers, ApiVersion, DeviceRef, NamedVersion, PciAddress, QueueFamily, UUID_GROUPS,
+    Value, is_uuid,
 };
 
 use crate::catalog::CL_PLATFORM_ICD_SUFFIX_KHR;
 use crate::terminal::printable;
-
-pub type Answer = Result<Value, Failure>;
-
-/// Answers by parameter id. One that is absent was not asked, or is not in the report.
-pub type Answers = BTreeMap<u32, Answer>;
 
 /// A platform's devices in the driver's order, or why there is no list.
 pub type Devices = Result<Vec<Answers>, Failure>;
@@ -64,8 +57,8 @@ pub struct Origin {
 
 impl Snapshot {
     pub fn platform(&self, number: u32) -> Option<&Platform> {
-        let place = self.platforms.binary_search_by_key(&number, |platform| platform.number);
-        self.platforms.get(place.ok()?)
+        let index = self.platforms.binary_search_by_key(&number, |platform| platform.number);
+        self.platforms.get(index.ok()?)
     }
 
     /// The platforms without the NULL one.
@@ -139,45 +132,12 @@ impl Platform {
         self.online.as_ref().map_or(0, Vec::len)
     }
 
-    /// The devices of one list, each with its address.
+    /// The devices of one list, each with its number.
     pub fn listed(&self, offline: bool) -> impl Iterator<Item = (DeviceId, Subject<'_>)> {
         let devices = self.devices(offline).into_iter().flatten().flatten();
         (0..).zip(devices).map(move |(index, answers)| {
             let id = DeviceId { platform: self.number, offline, index };
             (id, self.subject().with_device(answers))
-        })
-    }
-}
-
-/// A device's place in the enumeration, shown as P:D.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct DeviceId {
-    pub platform: u32,
-    pub offline: bool,
-    pub index: u32,
-}
-
-impl DeviceId {
-    pub fn online(platform: u32, index: u32) -> DeviceId {
-        DeviceId { platform, offline: false, index }
-    }
-}
-
-impl fmt::Display for DeviceId {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}{}{}", self.platform, if self.offline { '*' } else { ':' }, self.index)
-    }
-}
-
-impl FromStr for DeviceId {
-    type Err = ParseIntError;
-
-    fn from_str(text: &str) -> Result<DeviceId, ParseIntError> {
-        let (platform, index) = text.split_once([':', '*']).unwrap_or_default();
-        Ok(DeviceId {
-            platform: platform.parse()?,
-            offline: text.contains('*'),
-            index: index.parse()?,
         })
     }
 }
@@ -189,7 +149,8 @@ pub enum Precision {
     Double,
 }
 
-/// What became of a call that names no platform. Its words are all that a pasted report keeps.
+/// The outcome of a call that names no platform. It is kept as text, which is all that a pasted
+/// report has.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct NullCall {
     pub call: String,

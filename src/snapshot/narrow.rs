@@ -1,4 +1,4 @@
-//! Cutting a snapshot down to what a plan would have asked the machine, so that views match.
+//! Cutting a snapshot down to what a plan would have asked the machine, as `--from` needs.
 
 use std::mem;
 
@@ -29,7 +29,7 @@ impl Snapshot {
             }
         }
 
-        // A call that is not made cannot crash.
+        // Drop the faults of calls that this plan would not have made.
         let faults = mem::take(&mut self.faults).into_iter().zip(had_a_cell);
         let faults = faults.filter(|(fault, had_a_cell)| !had_a_cell || self.has_cell(fault));
         self.faults = faults.map(|(fault, _)| fault).collect();

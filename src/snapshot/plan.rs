@@ -71,7 +71,7 @@ impl From<&'static Param> for Query {
     }
 }
 
-/// The devices named with `-d`. None means all.
+/// The devices named with `-d`. An empty list means all.
 #[derive(Clone, Debug, Default)]
 pub struct Selection(pub Vec<DeviceId>);
 

@@ -87,13 +87,13 @@ impl<'a> Subject<'a> {
             Gate::Contains(param, text) => found(param, self.text(param)?.contains(text)),
             Gate::AnyBit(param, mask) => found(param, self.number(param)? & mask != 0),
             Gate::Not(gate) => self.meets(gate).map(|met| !met),
-            Gate::All(gates) => self.settle(gates, false),
-            Gate::Any(gates) => self.settle(gates, true),
+            Gate::All(gates) => self.combine(gates, false),
+            Gate::Any(gates) => self.combine(gates, true),
         }
     }
 
-    /// One `decisive` gate settles the matter, even if others are unknown.
-    fn settle(self, gates: &[Gate], decisive: bool) -> Option<bool> {
+    /// Three-valued "and" or "or": a gate that gives `decisive` decides, even if others are unknown.
+    fn combine(self, gates: &[Gate], decisive: bool) -> Option<bool> {
         let mut verdict = Some(!decisive);
         for gate in gates {
             match self.meets(gate) {
@@ -107,6 +107,6 @@ impl<'a> Subject<'a> {
 }
 
 fn lists(list: &str, word: &str) -> bool {
-    // The substring search is several times faster, and settles most cases.
+    // The substring search is several times faster, and decides most cases.
     list.contains(word) && list.split_ascii_whitespace().any(|listed| listed == word)
 }

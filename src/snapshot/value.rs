@@ -1,10 +1,16 @@
 //! Decoded replies. The parameter's kind says what the numbers mean.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::DeviceId;
+use super::{DeviceId, Failure};
+
+pub type Answer = Result<Value, Failure>;
+
+/// Answers by parameter id. One that is absent was not asked, or is not in the report.
+pub type Answers = BTreeMap<u32, Answer>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Value {
@@ -18,7 +24,7 @@ pub enum Value {
     Pci(PciAddress),
     QueueFamilies(Vec<QueueFamily>),
     Devices(Vec<DeviceRef>),
-    /// A list or bit field of which a report gave a part. Of the rest, these bits are known clear.
+    /// A list or bit field that a report gave only in part. `clear_bits` are known not to be set.
     Partial {
         known: Box<Value>,
         clear_bits: u64,
@@ -112,7 +118,7 @@ impl fmt::Display for PciAddress {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum DeviceRef {
     Listed(DeviceId),
-    /// A device that no platform lists, as custom devices are not.
+    /// A device that no platform lists, such as a custom device.
     Unlisted {
         platform: Option<u32>,
         name: Option<String>,

@@ -47,15 +47,9 @@ pub fn close_output() {
     }
 }
 
-/// Asks drivers not to keep what they compile, unless the user has said otherwise. Call it before
-/// any thread is started.
-pub fn disable_kernel_caches() {
-    for (name, value) in [
-        ("CUDA_CACHE_DISABLE", "1"),
-        ("MESA_SHADER_CACHE_DISABLE", "true"),
-        ("NEO_CACHE_PERSISTENT", "0"),
-        ("POCL_KERNEL_CACHE", "0"),
-    ] {
+/// Sets those of the variables that the user has not. Call it before any thread is started.
+pub fn set_default_variables(variables: &[(&str, &str)]) {
+    for (name, value) in variables {
         if env::var_os(name).is_none() {
             // SAFETY: there is no other thread to read the environment.
             unsafe { env::set_var(name, value) };

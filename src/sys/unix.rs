@@ -16,7 +16,7 @@ pub const LOADER_NAME: &str = if cfg!(target_os = "macos") {
     "libOpenCL.so.1"
 };
 
-/// Like a terminal at which nobody types. /dev/null will not do: pocl 7.1's remote driver polls
+/// A descriptor that never has input or ends. /dev/null will not do: pocl 7.1's remote driver polls
 /// descriptor 0 by mistake, and hangs if that is readable.
 pub fn silent_input() -> io::Result<RawFd> {
     let (reader, writer) = io::pipe()?;

@@ -11,14 +11,14 @@ type GetDevices = unsafe extern "system" fn(Handle, u64, u32, *mut Handle, *mut 
 const ALL_TYPES: u64 = 0xFFFF_FFFF;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    // SAFETY: the types are the C declarations, and each array has the room that is named for it.
+    // SAFETY: the types are the C declarations, and each array has the length that is passed.
     unsafe {
         let loader = Box::leak(Box::new(libloading::Library::new("libOpenCL.so.1")?));
         let get_platforms = loader.get::<GetPlatforms>("clGetPlatformIDs")?;
         let get_devices = loader.get::<GetDevices>("clGetDeviceIDs")?;
-        let platforms = list(|room, out, count| get_platforms(room, out, count));
+        let platforms = list(|length, out, count| get_platforms(length, out, count));
         let devices = |&platform: &Handle| {
-            list(|room, out, count| get_devices(platform, ALL_TYPES, room, out, count)).len()
+            list(|length, out, count| get_devices(platform, ALL_TYPES, length, out, count)).len()
         };
         match platforms.iter().map(devices).sum::<usize>() {
             0 => Err("no device".into()),

@@ -135,17 +135,20 @@ fn json_is_read_in_any_order_and_among_prose() {
 }
 
 #[test]
-fn utf_16_is_read_in_either_order_with_or_without_a_mark() {
+fn utf_16_is_read_in_either_order_by_its_mark() {
     let report = golden("xavier.txt");
-    for mark in ["\u{feff}", ""] {
-        for order in [u16::to_le_bytes, u16::to_be_bytes] {
-            let text = format!("{mark}{}", report.replace('\n', "\r\n"));
-            assert_eq!(
-                read(Vec::from_iter(text.encode_utf16().flat_map(order)), "").stdout,
-                report
-            );
-        }
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let text = format!("\u{feff}{}", report.replace('\n', "\r\n"));
+        let bytes = Vec::from_iter(text.encode_utf16().flat_map(order));
+        assert_eq!(read(&bytes, "").stdout, report);
+        read(&bytes[2..], "").expect(2).says("not a snapshot or a clinfo report");
     }
+}
+
+#[test]
+fn a_byte_that_is_not_utf_8_is_replaced() {
+    let list = b"Platform #0: P\n `-- Device #0: Radeon\xae 8\n";
+    read(list, "-l").expect(0).prints("Device #0: Radeon\u{fffd} 8\n");
 }
 
 #[test]

@@ -64,7 +64,7 @@ fn answering_everything(gate: &str) -> Machine {
     };
     let answers = |is_platform| -> String {
         let own = parameters().filter(|p| p.is_platform == is_platform && !p.is_alias);
-        // All bits, since some queries are due only if another has a certain one.
+        // All bits, since some queries apply only if another has a certain one.
         own.map(|p| statement(&p, if p.c_type == "cl_bool" { 1 } else { 0x1f })).collect()
     };
     let claims = |version_id, extensions_id| {
@@ -101,8 +101,8 @@ fn each_is_shown_once_its_gate_is_met() {
     let mut missing = Vec::new();
     for gate in gates {
         let shown = shown_ids(&answering_everything(gate).run("--raw").expect(0));
-        let due = gated().filter(|p| p.gate.split('|').any(|own| own == gate));
-        missing.extend(due.filter(|p| !shown.contains(&p.id)).map(|p| (gate, p.symbol)));
+        let applicable = gated().filter(|p| p.gate.split('|').any(|own| own == gate));
+        missing.extend(applicable.filter(|p| !shown.contains(&p.id)).map(|p| (gate, p.symbol)));
     }
     assert_eq!(missing, []);
 }
@@ -110,9 +110,9 @@ fn each_is_shown_once_its_gate_is_met() {
 #[test]
 fn a_plain_1_0_device_is_shown_nothing_newer() {
     let shown = shown_ids(&answering_everything("1.0").run("--raw").expect(0));
-    let due: BTreeSet<_> =
+    let applicable: BTreeSet<_> =
         parameters().filter(|p| matches!(p.gate, "1.0" | "cl_khr_icd")).map(|p| p.id).collect();
-    let extra = parameters().filter(|p| shown.contains(&p.id) && !due.contains(&p.id));
+    let extra = parameters().filter(|p| shown.contains(&p.id) && !applicable.contains(&p.id));
     assert_eq!(
         extra.map(|p| p.symbol).collect::<Vec<_>>(),
         ["CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF"]

@@ -52,7 +52,7 @@ fn every_view_of_a_snapshot_is_the_live_one() {
 
 #[test]
 fn failures_are_saved_and_show_only_where_they_would() {
-    // The last is a query that is not due.
+    // The last is a query that does not apply.
     for fault in
         ["build segv", "info:0x101F abort", "device-ids error:-6", "load segv", "info:0x4030 segv"]
     {

@@ -3,7 +3,9 @@
 use super::registration::remove;
 use super::switches::cache_complaint;
 use crate::doctor::clash::{Clash, stem};
-use crate::doctor::facts::{Driver, Facts, unbuildable};
+use crate::doctor::driver::Driver;
+use crate::doctor::experiments::unbuildable;
+use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, NEW_FOLDER};
 use crate::doctor::vendor::Vendor;
 use crate::probe::Experiment;
@@ -13,7 +15,7 @@ use crate::text::joined;
 /// How much of a driver's output is evidence.
 const QUOTED_LINES: usize = 5;
 
-pub fn last_words(experiment: Option<&Experiment>) -> Vec<String> {
+pub fn output_tail(experiment: Option<&Experiment>) -> Vec<String> {
     quote(experiment.map_or(&[], |experiment| &experiment.observed.output))
 }
 
@@ -25,7 +27,8 @@ fn quote(output: &[String]) -> Vec<String> {
         .collect()
 }
 
-/// Each driver's trial, or the only trial there is. pocl is not to blame for a bad cache folder.
+/// The experiments to judge: each driver alone, and all together if that alone shows a fault or is
+/// the only one. pocl's is left out if its cache folder is bad, which has a rule of its own.
 fn experiments(facts: &Facts) -> Vec<(Option<&Driver>, &Experiment)> {
     let mut experiments = Vec::from_iter(
         facts.drivers.iter().filter_map(|driver| Some((Some(driver), driver.alone.as_ref()?))),
@@ -86,7 +89,7 @@ pub fn faults(facts: &Facts) -> Vec<Finding> {
             _ => crash("programs that use it"),
         };
         let finding = finding.evidence([format!("it {}", failure.told())]);
-        Some(blame(finding.evidence(last_words(Some(experiment))), remedy, facts, driver))
+        Some(blame(finding.evidence(output_tail(Some(experiment))), remedy, facts, driver))
     };
     experiments(facts).into_iter().filter_map(judge).collect()
 }
@@ -98,8 +101,8 @@ pub fn clashes(facts: &Facts) -> Vec<Finding> {
             clash
                 .drivers
                 .iter()
-                .filter(|&&place| place != clash.victim)
-                .map(|&place| facts.drivers[place].title()),
+                .filter(|&&index| index != clash.victim)
+                .map(|&index| facts.drivers[index].title()),
             " and ",
         );
         let verdict = match &clash.fault {
@@ -112,7 +115,7 @@ pub fn clashes(facts: &Facts) -> Vec<Finding> {
         let shadowed = Vec::from_iter(clash.shadowed.iter().take(QUOTED_LINES));
         let finding = Finding::error("driver-clash", verdict)
             .evidence(
-                clash.drivers.iter().map(|&place| format!("loaded: {}", facts.drivers[place].icd)),
+                clash.drivers.iter().map(|&index| format!("loaded: {}", facts.drivers[index].icd)),
             )
             .evidence(clash.fault.iter().map(|fault| format!("together they {}", fault.told())))
             .evidence(&clash.message)
@@ -124,7 +127,7 @@ pub fn clashes(facts: &Facts) -> Vec<Finding> {
                 clash
                     .likewise
                     .iter()
-                    .map(|&place| format!("the same happens beside {}", facts.drivers[place].icd)),
+                    .map(|&index| format!("the same happens beside {}", facts.drivers[index].icd)),
             );
         let newer_runtime =
             shadowed.iter().find(|(own, _)| clash.message.is_some() && stem(own) == "libstdc++");
@@ -154,7 +157,7 @@ pub fn unusable_devices(facts: &Facts) -> Vec<Finding> {
         let mut add = |id, what: &str, evidence: Vec<String>, remedy| {
             if !evidence.is_empty() {
                 let finding = Finding::error(id, format!("{} {what}", who(driver)));
-                let finding = finding.evidence(evidence).evidence(last_words(Some(experiment)));
+                let finding = finding.evidence(evidence).evidence(output_tail(Some(experiment)));
                 findings.push(blame(finding, remedy, facts, driver));
             }
         };

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use super::switches;
 use crate::catalog::CL_PLATFORM_VERSION;
-use crate::doctor::facts::{Facts, devices};
+use crate::doctor::experiments::devices;
+use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, Severity};
 use crate::doctor::vendor::Vendor;
 use crate::probe::{Library, Registry, SYSTEM_FOLDER};
@@ -118,7 +119,9 @@ pub fn wrong_override(facts: &Facts) -> Vec<Finding> {
         false if vendors_of(&hidden).any(|vendor| facts.lacks_gpu_of(vendor)) => {
             "a choice of drivers without the GPU's"
         }
-        false if !hidden.is_empty() && is_barren(facts) => "a choice of drivers without a device",
+        false if !hidden.is_empty() && has_only_empty_drivers(facts) => {
+            "a choice of drivers without a device"
+        }
         false => return Vec::new(),
     };
     let harm = if hidden.is_empty() { "leads to no driver" } else { "hides the system's drivers" };
@@ -130,8 +133,8 @@ pub fn wrong_override(facts: &Facts) -> Vec<Finding> {
     vec![finding.without(variable)]
 }
 
-/// Whether all the drivers in force are sound and have nothing to serve, whatever is switched on.
-fn is_barren(facts: &Facts) -> bool {
+/// Whether every chosen driver starts but lists no device, and no variable would change that.
+fn has_only_empty_drivers(facts: &Facts) -> bool {
     facts.together.snapshot.platform_count > 0
         && facts.drivers.iter().all(|driver| driver.is_empty() && driver.vendor().is_none())
         && switches::unset_or_wrong(facts).is_empty()

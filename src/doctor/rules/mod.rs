@@ -8,7 +8,8 @@ mod nodes;
 mod registration;
 mod switches;
 
-use super::facts::{Facts, devices};
+use super::experiments::devices;
+use super::facts::Facts;
 use super::finding::{Finding, Severity};
 use super::vendor::Vendor;
 use crate::catalog::CL_DEVICE_AVAILABLE;
@@ -39,24 +40,25 @@ pub fn judge(facts: &Facts) -> Vec<Finding> {
     RULES.iter().flat_map(|rule| rule(facts)).collect()
 }
 
-/// What the other findings leave unaccounted for.
-pub fn leftovers(facts: &Facts, findings: &[Finding]) -> Vec<Finding> {
+/// Findings for the missing GPUs and empty drivers that no other finding explains.
+pub fn unexplained(facts: &Facts, findings: &[Finding]) -> Vec<Finding> {
     let errors = || findings.iter().filter(|finding| finding.severity == Severity::Error);
-    let mut leftovers = Vec::new();
+    let mut unexplained = Vec::new();
     let has_drivers = !facts.registry.entries.is_empty() && !loader::is_no_library(facts);
     for vendor in Vendor::ALL.into_iter().filter(|&vendor| facts.lacks_gpu_of(vendor)) {
         if facts.loader.is_ok() && errors().all(|finding| !finding.vendors.contains(&vendor)) {
-            leftovers.push(unserved(facts, vendor));
+            unexplained.push(unserved(facts, vendor));
         }
     }
     for driver in facts.drivers.iter().filter(|driver| driver.is_empty()) {
-        let is_told = findings.iter().any(|finding| finding.driver.as_ref() == Some(&driver.icd));
-        if !is_told && !driver.vendor().is_some_and(|vendor| facts.lacks_gpu_of(vendor)) {
+        let has_finding =
+            findings.iter().any(|finding| finding.driver.as_ref() == Some(&driver.icd));
+        if !has_finding && !driver.vendor().is_some_and(|vendor| facts.lacks_gpu_of(vendor)) {
             let verdict =
                 format!("{} starts, and finds no hardware that it serves", driver.title());
             let note = Finding::new("no-hardware", Severity::Note, verdict);
-            leftovers.push(
-                note.evidence(drivers::last_words(driver.alone.as_ref()))
+            unexplained.push(
+                note.evidence(drivers::output_tail(driver.alone.as_ref()))
                     .remedy("Nothing needs doing."),
             );
         }
@@ -65,14 +67,14 @@ pub fn leftovers(facts: &Facts, findings: &[Finding]) -> Vec<Finding> {
     let is_usable =
         devices(&facts.together).any(|(_, device)| device.number(CL_DEVICE_AVAILABLE) != Some(0));
     let is_explained =
-        errors().chain(&leftovers).any(|finding| finding.severity == Severity::Error);
+        errors().chain(&unexplained).any(|finding| finding.severity == Severity::Error);
     let lacks_drivers = !has_drivers
         && facts.system_registry.entries.is_empty()
         && errors().all(|finding| ["no-loader", "override-wrong"].contains(&finding.id));
-    if !is_usable && (!is_explained || (lacks_drivers && leftovers.is_empty())) {
-        leftovers.push(no_device(facts, has_drivers));
+    if !is_usable && (!is_explained || (lacks_drivers && unexplained.is_empty())) {
+        unexplained.push(no_device(facts, has_drivers));
     }
-    leftovers
+    unexplained
 }
 
 fn unserved(facts: &Facts, vendor: Vendor) -> Finding {
@@ -83,7 +85,7 @@ fn unserved(facts: &Facts, vendor: Vendor) -> Finding {
             format!("{vendor}'s driver does not list this GPU, for no known cause"),
         )
         .evidence(gpus)
-        .evidence(drivers::last_words(driver.alone.as_ref()))
+        .evidence(drivers::output_tail(driver.alone.as_ref()))
         .remedy(
             "Read the kernel's log, and report it with the output of 'clinfo doctor --markdown'.",
         )

@@ -25,7 +25,8 @@ pub fn denied(facts: &Facts) -> Vec<Finding> {
         path if path.starts_with("/dev/nvidia") => Some(Vendor::Nvidia),
         path => system.gpus.iter().find(|gpu| gpu.render_node.as_deref() == Some(path))?.vendor(),
     };
-    // A GPU need not be on the PCI bus, but one that is there and has no OpenCL is of no interest.
+    // A node counts if its vendor's GPU is missing, or if no GPU is listed at all and the node is
+    // not a PCI device's, as on ARM boards.
     let is_on_bus =
         |node: &Node| system.gpus.iter().any(|gpu| gpu.render_node.as_ref() == Some(&node.path));
     let matters = |node: &&Node| {

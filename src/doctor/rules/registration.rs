@@ -5,7 +5,9 @@ use std::iter;
 use std::path::{Path, PathBuf};
 
 use super::loader::is_no_library;
-use crate::doctor::facts::{Driver, Facts, devices};
+use crate::doctor::driver::Driver;
+use crate::doctor::experiments::devices;
+use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, Severity};
 use crate::doctor::vendor::Vendor;
 use crate::files;
@@ -45,10 +47,10 @@ fn rename(facts: &Facts, file: &Path, name: impl Fn(&str) -> PathBuf) -> String 
 
 /// The command that opens the path to everyone, from the first folder that this user cannot enter.
 fn make_readable(facts: &Facts, path: &Path) -> String {
-    let hidden = path.ancestors().take_while(|place| !place.exists()).count();
-    let mut places = Vec::from_iter(path.ancestors().take(hidden + 1).map(quoted));
-    places.reverse();
-    format!("{}chmod a+rX {}", facts.system.sudo(), places.join(" "))
+    let hidden = path.ancestors().take_while(|folder| !folder.exists()).count();
+    let mut paths = Vec::from_iter(path.ancestors().take(hidden + 1).map(quoted));
+    paths.reverse();
+    format!("{}chmod a+rX {}", facts.system.sudo(), paths.join(" "))
 }
 
 pub fn unread_files(facts: &Facts) -> Vec<Finding> {
@@ -126,7 +128,7 @@ fn malformed(facts: &Facts, driver: &Driver) -> Option<Finding> {
         true => contents.strip_suffix(b"\n").unwrap_or(contents),
         false => contents.split(|&byte| byte == b'\n').next()?,
     };
-    let text = files::decode(contents.clone());
+    let text = files::decode(contents);
     let mut lines = text.split_terminator(['\n', '\r']).map(str::trim);
     let meant = lines.find(|line| !line.is_empty() && !line.starts_with('#'));
     if meant.map(str::as_bytes) == Some(read) {
@@ -159,17 +161,17 @@ fn unloadable(facts: &Facts, driver: &Driver) -> Option<Finding> {
         // The linker's message starts with the file that it failed on.
         Library::Unloadable(message) if message.starts_with(&format!("{name}{CANNOT_OPEN}No")) => {
             let verdict = format!("{title} names a library that is not there");
-            cure_absence(finding("library-missing", verdict).evidence([message]), facts, driver)
+            remedy_absence(finding("library-missing", verdict).evidence([message]), facts, driver)
         }
         Library::Unloadable(message) => {
             let verdict = format!("the library of {title} is there, but cannot be loaded");
             let finding = finding("library-unloadable", verdict).evidence([message]);
-            cure_load_error(finding, message, facts, driver)
+            remedy_load_error(finding, message, facts, driver)
         }
     })
 }
 
-fn cure_absence(finding: Finding, facts: &Facts, driver: &Driver) -> Finding {
+fn remedy_absence(finding: Finding, facts: &Facts, driver: &Driver) -> Finding {
     match driver.copy.as_ref().zip(driver.icd.file.as_ref()) {
         Some((copy, file)) => finding
             .evidence([format!("there is a copy at {}", copy.display())])
@@ -184,10 +186,10 @@ fn cure_absence(finding: Finding, facts: &Facts, driver: &Driver) -> Finding {
     }
 }
 
-fn cure_load_error(finding: Finding, message: &str, facts: &Facts, driver: &Driver) -> Finding {
+fn remedy_load_error(finding: Finding, message: &str, facts: &Facts, driver: &Driver) -> Finding {
     let name = driver.icd.library();
     let path = driver.copy.as_deref().filter(|_| !name.contains('/')).unwrap_or(name.as_ref());
-    if driver.is_misled {
+    if driver.loads_without_library_path {
         finding
             .remedy("LD_LIBRARY_PATH gives it a library that does not fit.")
             .without("LD_LIBRARY_PATH")
@@ -208,9 +210,9 @@ fn cure_load_error(finding: Finding, message: &str, facts: &Facts, driver: &Driv
 }
 
 pub fn duplicates(facts: &Facts) -> Vec<Finding> {
-    let duplicate = |(place, driver): (usize, &Driver)| {
+    let duplicate = |(index, driver): (usize, &Driver)| {
         let path = driver.path()?;
-        let first = facts.drivers[..place].iter().find(|other| other.path() == Some(path))?;
+        let first = facts.drivers[..index].iter().find(|other| other.path() == Some(path))?;
         Some(
             Finding::new(
                 "duplicate",

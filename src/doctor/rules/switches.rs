@@ -1,6 +1,8 @@
-//! Sound drivers that a variable brings to life.
+//! Healthy drivers that list no device until a variable is set or corrected.
 
-use crate::doctor::facts::{Driver, Facts, devices, unbuildable};
+use crate::doctor::driver::Driver;
+use crate::doctor::experiments::{devices, unbuildable};
+use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, NEW_FOLDER, Severity};
 use crate::doctor::vendor::Vendor;
 use crate::terminal::quoted;
@@ -69,7 +71,7 @@ fn rusticl(facts: &Facts, driver: &Driver) -> Option<Finding> {
     let names = |name: &str| {
         value.as_ref().is_some_and(|value| value.split([',', ':']).any(|word| word == name))
     };
-    // A vendor's own driver is the better suspect.
+    // If the vendor's own driver is registered, a missing GPU is its fault and not rusticl's.
     let waiting = Vendor::ALL
         .into_iter()
         .filter(|&vendor| facts.lacks_gpu_of(vendor) && facts.driver_of(vendor).is_none());

@@ -1,6 +1,6 @@
 //! The rows of a device.
 
-use super::{Row, Style::*, heading, row};
+use super::row::{Row, Style::*, heading, row};
 use crate::catalog::{Gate::*, *};
 
 const UUID_EXTENSION: Gate = ext("cl_khr_device_uuid");

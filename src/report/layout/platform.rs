@@ -1,6 +1,6 @@
 //! The rows of a platform and of the loader.
 
-use super::{Row, row};
+use super::row::{Row, row};
 use crate::catalog::*;
 
 #[rustfmt::skip]

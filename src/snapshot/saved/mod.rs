@@ -2,7 +2,6 @@
 
 mod properties;
 
-use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use anyhow::{Context, ensure};
@@ -11,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{ApiVersion, Devices, Fault, Loader, NullCall, Origin, Platform, Snapshot};
 use crate::terminal::write_json;
+pub use properties::Unknown;
 use properties::{Properties, SavedFailure};
 
 pub const FORMAT: &str = "clinfo-snapshot";
@@ -49,9 +49,6 @@ struct SavedLoader {
     detected_version: Option<String>,
     properties: Properties,
 }
-
-/// The names of properties that a later release has added.
-pub type Unknown = BTreeSet<String>;
 
 pub fn write(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {
     let Origin { version: clinfo, time, host } = snapshot.origin.clone();

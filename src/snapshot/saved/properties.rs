@@ -1,15 +1,17 @@
 //! Answers in the saved format: plain JSON, which the parameter's kind gives meaning to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{from_str, json};
 
-use super::Unknown;
 use crate::catalog::{self, Kind};
 use crate::snapshot::{Answer, Answers, Cause, DeviceRef, Failure, Value};
+
+/// The names of properties that a later release has added.
+pub type Unknown = BTreeSet<String>;
 
 /// By symbol. Raw values keep each on one line.
 #[derive(Serialize, Deserialize)]

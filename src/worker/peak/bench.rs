@@ -17,7 +17,7 @@ pub struct Bench {
     pub words: usize,
     /// The bandwidth test's buffer once it is filled, and the sums of its first 1, 2, 4... words.
     pub data: Option<(Buffer, Vec<u32>)>,
-    /// Transfers can be measured although the build failed.
+    /// A failed build is kept as an error, because transfers can be measured without a kernel.
     program: Result<Program, Failure>,
     pub queue: Queue,
     pub context: Context,

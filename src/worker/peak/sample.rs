@@ -8,7 +8,7 @@ use crate::snapshot::Failure;
 const ITERATION_SECONDS: f64 = 0.012;
 const MAX_SAMPLES: usize = 6;
 const MIN_SAMPLES: usize = 3;
-/// After this long, the fewest samples will do.
+/// After this long, sampling stops as soon as it has the minimum number.
 const SAMPLING_SECONDS: f64 = 0.5;
 
 /// Doubles the size of an iteration until it is long enough. Returns that size, and its time.
@@ -19,7 +19,7 @@ pub fn calibrate(
     loop {
         let mut seconds = iteration(size)?;
         if seconds >= ITERATION_SECONDS {
-            // It may have been compiling, or interrupted.
+            // Time it again: the driver may have been compiling, or been interrupted.
             seconds = seconds.min(iteration(size)?);
         }
         if seconds >= ITERATION_SECONDS {

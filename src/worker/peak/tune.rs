@@ -17,7 +17,7 @@ pub struct Launch {
 /// A kernel whose first arguments are a word to add to for each work item, and a loop count.
 pub struct Candidate<'a> {
     pub kernel: Kernel,
-    /// Those after the first two.
+    /// The arguments after the first two.
     pub arguments: Vec<Argument<'a>>,
     pub shape: Shape,
     /// An iteration grows first to this many work items, then to this many loops, then by repeats.

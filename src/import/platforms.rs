@@ -12,9 +12,9 @@ const OPENING_ROWS: [&Param; 4] =
 const SEARCH: usize = 64;
 
 #[derive(Default)]
-pub struct Roster {
-    /// Until [`Roster::finish`], each one's `omitted` is its stated count of devices.
-    pub platforms: Vec<Platform>,
+pub struct PlatformList {
+    /// Until [`PlatformList::finish`], each one's `omitted` is its stated count of devices.
+    platforms: Vec<Platform>,
     /// The platform whose devices are being read, and whether they are its offline ones.
     list: Option<(usize, bool)>,
     /// Whether the last platform has been added to since then, and so may be a list's title.
@@ -24,10 +24,14 @@ pub struct Roster {
     /// What it has been given since the last gap in the report.
     since_gap: Option<Vec<u32>>,
     /// Whether the rows have turned out to be those of a device whose start is lost.
-    is_astray: bool,
+    is_orphaned: bool,
 }
 
-impl Roster {
+impl PlatformList {
+    pub fn first(&self) -> Option<&Platform> {
+        self.platforms.first()
+    }
+
     pub fn has_list(&self) -> bool {
         self.list.is_some()
     }
@@ -53,12 +57,12 @@ impl Roster {
 
     /// Moves on to the platform that the title above names, or else to the next one.
     pub fn open_list(&mut self) -> &mut Platform {
-        let next = self.list.map_or(0, |(place, _)| place + 1);
+        let next = self.list.map_or(0, |(index, _)| index + 1);
         let name =
             |platform: &Platform| platform.subject().name(CL_PLATFORM_NAME).trim().to_owned();
-        let place = match self.platforms.split_last() {
+        let index = match self.platforms.split_last() {
             Some((title, earlier)) if self.has_new_platform && title.answers.len() == 1 => {
-                let is_named = |&place: &usize| name(&earlier[place]) == name(title);
+                let is_named = |&index: &usize| name(&earlier[index]) == name(title);
                 let (named, own) =
                     ((next..earlier.len()).take(SEARCH).find(is_named), earlier.len());
                 self.platforms.truncate(own + usize::from(named.is_none()));
@@ -66,26 +70,26 @@ impl Roster {
             }
             _ => next,
         };
-        if place == self.platforms.len() {
+        if index == self.platforms.len() {
             self.add_platform();
         }
-        (self.list, self.tag, self.has_new_platform) = (Some((place, false)), None, false);
-        &mut self.platforms[place]
+        (self.list, self.tag, self.has_new_platform) = (Some((index, false)), None, false);
+        &mut self.platforms[index]
     }
 
     /// The platform whose devices follow, and which list of them.
     pub fn choose_list(&mut self, offline: bool) -> &mut Platform {
-        let place = match self.list {
-            Some((place, _)) if !self.has_new_platform => place,
+        let index = match self.list {
+            Some((index, _)) if !self.has_new_platform => index,
             _ => self.open_list().number as usize,
         };
-        self.list = Some((place, offline));
-        &mut self.platforms[place]
+        self.list = Some((index, offline));
+        &mut self.platforms[index]
     }
 
     fn devices(&mut self) -> Option<&mut Vec<Answers>> {
-        let (place, offline) = self.list?;
-        let Platform { online, offline: others, .. } = &mut self.platforms[place];
+        let (index, offline) = self.list?;
+        let Platform { online, offline: others, .. } = &mut self.platforms[index];
         let list: &mut Devices =
             if offline { others.get_or_insert(Ok(Vec::new())) } else { online };
         list.as_mut().ok()
@@ -100,8 +104,8 @@ impl Roster {
         tag: Option<&str>,
     ) -> Option<()> {
         let is_retagged = self.follow_tag(tag);
-        let (place, offline) = self.list?;
-        let is_counted = self.platforms[place].omitted.is_some() && !offline;
+        let (index, offline) = self.list?;
+        let is_counted = self.platforms[index].omitted.is_some() && !offline;
         let devices = self.devices()?;
         let has = |param: &Param| devices.last().is_some_and(|last| last.contains_key(&param.id));
         // With `-a`, the text has two rows for the queue.
@@ -115,13 +119,13 @@ impl Roster {
             || (devices.is_empty() && (first == CL_DEVICE_NAME || !is_counted))
         {
             devices.push(Answers::new());
-            (self.since_gap, self.is_astray) = (None, false);
+            (self.since_gap, self.is_orphaned) = (None, false);
         } else if is_repeated {
-            let (strays, device) = (self.since_gap.take(), self.devices()?.last_mut()?);
-            strays.iter().flatten().for_each(|id| _ = device.remove(id));
-            self.is_astray = true;
+            let (orphans, device) = (self.since_gap.take(), self.devices()?.last_mut()?);
+            orphans.iter().flatten().for_each(|id| _ = device.remove(id));
+            self.is_orphaned = true;
         }
-        (!self.is_astray).then_some(())?;
+        (!self.is_orphaned).then_some(())?;
         self.devices()?.last_mut()?.entry(param.id).or_insert(answer);
         self.since_gap.iter_mut().for_each(|ids| ids.push(param.id));
         Some(())
@@ -147,8 +151,9 @@ impl Roster {
         is_retagged
     }
 
-    /// `drops_strays` is for the text, where a sentence or a quoted line can pass for a device.
-    pub fn finish(mut self, drops_strays: bool) -> Vec<Platform> {
+    /// `drops_lone_rows` drops surplus devices that have only one row. In the text, a sentence or a
+    /// quoted line can look like one.
+    pub fn finish(mut self, drops_lone_rows: bool) -> Vec<Platform> {
         // A title that nothing follows is no further platform.
         if self.has_new_platform && self.platforms.len() > 1 {
             self.open_list();
@@ -159,7 +164,7 @@ impl Roster {
                 continue;
             };
             let has_full = devices.iter().any(|device| device.len() > 1);
-            if drops_strays && has_full && omitted.is_none_or(|stated| devices.len() > stated) {
+            if drops_lone_rows && has_full && omitted.is_none_or(|stated| devices.len() > stated) {
                 devices.retain(|device| device.len() > 1);
             }
             *omitted = omitted.map(|stated| stated.saturating_sub(devices.len()));

@@ -2,8 +2,8 @@
 
 use std::mem;
 
-use super::labels::{Dialect, Meaning};
-use super::roster::Roster;
+use super::meaning::{Dialect, Meaning};
+use super::platforms::PlatformList;
 use super::scan::{Ending, Statement, scan};
 use super::{Import, Skipped, cell, words};
 use crate::catalog::*;
@@ -15,17 +15,18 @@ const PROSE_LINES: usize = 4;
 
 /// The report in the text that says the most.
 pub fn fullest(text: &str) -> Option<Import> {
-    let (mut best, mut count) = (None::<Draft>, 0);
-    let mut offer = |draft: Draft| {
-        if draft.is_report() {
+    let (mut best, mut count) = (None::<Builder>, 0);
+    let mut offer = |builder: Builder| {
+        if builder.is_report() {
             count += 1;
-            best.take_if(|best| best.understood < draft.understood);
-            best.get_or_insert(draft);
+            best.take_if(|best| best.understood < builder.understood);
+            best.get_or_insert(builder);
         }
     };
-    let mut draft = Draft::default();
+    let mut builder = Builder::default();
     scan(text, |mut statement| {
-        if draft.platform_count.is_none() && statement.param().is_some_and(Param::lists_extensions)
+        if builder.platform_count.is_none()
+            && statement.param().is_some_and(Param::lists_extensions)
         {
             // An excerpt ends where its author chose, often without a line break.
             statement.ending = Ending::Followed;
@@ -33,22 +34,22 @@ pub fn fullest(text: &str) -> Option<Import> {
         let is_versioned =
             statement.param().is_some_and(|param| matches!(param.kind, Kind::NameVersions));
         if is_versioned
-            && !draft.is_framed()
+            && !builder.has_counts()
             && !statement.cell.contains('\n')
             && statement.ending == Ending::Followed
         {
             // grep keeps a list's first line.
             statement.ending = Ending::Loose;
         }
-        if draft.is_ended_by(&statement) {
+        if builder.is_ended_by(&statement) {
             offer(mem::replace(
-                &mut draft,
-                Draft { dialect: statement.label.dialect, ..Draft::default() },
+                &mut builder,
+                Builder { dialect: statement.label.dialect, ..Builder::default() },
             ));
         }
-        draft.take(&statement);
+        builder.take(&statement);
     });
-    offer(draft);
+    offer(builder);
     let mut import = best?.finish();
     if count > 1 {
         import.warnings.push(format!("it holds {count} reports; only the fullest is read"));
@@ -57,23 +58,23 @@ pub fn fullest(text: &str) -> Option<Import> {
 }
 
 #[derive(Default)]
-struct Draft {
+struct Builder {
     dialect: Dialect,
-    roster: Roster,
-    /// What follows the devices.
+    platforms: PlatformList,
+    /// The sections after the devices: the NULL platform's and the loader's.
     closing: Snapshot,
     platform_count: Option<u32>,
     is_past_devices: bool,
     is_cut: bool,
     understood: usize,
-    /// How much of that prose would not say.
+    /// A score for those statements. One that could also be ordinary prose adds little or nothing.
     evidence: usize,
     skipped: Skipped,
     /// Passed over since the last statement that was understood, so perhaps after the report.
     trailing: Skipped,
 }
 
-impl Draft {
+impl Builder {
     fn is_report(&self) -> bool {
         self.evidence >= 2
     }
@@ -99,7 +100,7 @@ impl Draft {
             self.trailing.add(statement.skipped.count, &statement.skipped.first);
         }
         if self.trailing.count > 0 {
-            self.roster.note_gap();
+            self.platforms.note_gap();
         }
         // The raw output of clinfo 2.1 closes as the text does.
         let is_closing = matches!(statement.label.meaning, Meaning::Closing | Meaning::NullCall(_));
@@ -125,27 +126,27 @@ impl Draft {
             Meaning::Row(_) | Meaning::Param(_) => return self.row(statement),
             Meaning::PlatformCount => self.platform_count = Some(count(statement)?),
             Meaning::DeviceCount => match Failure::parse(&statement.cell) {
-                Some(failure) => self.roster.open_list().online = Err(failure),
-                None => self.roster.open_list().omitted = Some(count(statement)? as usize),
+                Some(failure) => self.platforms.open_list().online = Err(failure),
+                None => self.platforms.open_list().omitted = Some(count(statement)? as usize),
             },
             Meaning::OfflineCount => {
                 let list = Failure::parse(&statement.cell).map_or(Ok(Vec::new()), Err);
-                self.roster.choose_list(true).offline = Some(list);
+                self.platforms.choose_list(true).offline = Some(list);
             }
             // The raw list's labels are mere numbers.
             Meaning::ListedPlatform { is_first: false } | Meaning::ListedDevice { .. }
-                if statement.label.is_common && !self.roster.has_list() =>
+                if statement.label.is_common && !self.platforms.has_list() =>
             {
                 return None;
             }
             Meaning::ListedPlatform { .. } => {
-                self.roster.add_to_platform(CL_PLATFORM_NAME, text());
-                self.roster.open_list().omitted = Some(0);
+                self.platforms.add_to_platform(CL_PLATFORM_NAME, text());
+                self.platforms.open_list().omitted = Some(0);
                 return Some(if statement.label.is_common { 0 } else { 2 });
             }
             Meaning::ListedDevice { offline, has_sibling } => {
-                self.roster.choose_list(offline).omitted = (!has_sibling).then_some(0);
-                self.roster.add_to_device(CL_DEVICE_NAME, text(), CL_DEVICE_NAME, None)?;
+                self.platforms.choose_list(offline).omitted = (!has_sibling).then_some(0);
+                self.platforms.add_to_device(CL_DEVICE_NAME, text(), CL_DEVICE_NAME, None)?;
                 self.is_cut = has_sibling;
             }
             Meaning::NullCall(call) => self.null_call(call, statement),
@@ -164,7 +165,7 @@ impl Draft {
     }
 
     fn row(&mut self, statement: &Statement) -> Option<usize> {
-        if statement.ending == Ending::MidLine && self.is_framed() && !is_closed(statement) {
+        if statement.ending == Ending::MidLine && self.has_counts() && !is_closed(statement) {
             self.is_cut = true;
             return Some(0);
         }
@@ -174,7 +175,7 @@ impl Draft {
             let is_open = statement.ending != Ending::Followed && self.platform_count.is_some();
             self.is_cut = is_open && matches!(answer, Ok(Value::Partial { .. }));
             match param.object {
-                Object::Platform => self.roster.add_to_platform(param, answer),
+                Object::Platform => self.platforms.add_to_platform(param, answer),
                 Object::Loader => {
                     _ = self.closing.loader.get_or_insert_default().answers.insert(param.id, answer)
                 }
@@ -184,7 +185,7 @@ impl Draft {
                 {
                     return None;
                 }
-                _ => self.roster.add_to_device(param, answer, first, statement.tag)?,
+                _ => self.platforms.add_to_device(param, answer, first, statement.tag)?,
             }
         }
         // Prose seldom pads a label, and AMD's short labels are anyone's.
@@ -195,10 +196,9 @@ impl Draft {
         Some(if is_padded { 2 } else { usize::from(!statement.param().is_none_or(is_plain)) })
     }
 
-    /// Whether it has counts, as an excerpt has not.
-    fn is_framed(&self) -> bool {
-        self.platform_count.is_some()
-            || self.roster.platforms.first().is_some_and(|p| p.omitted.is_some())
+    /// Whether it states a number of platforms or devices. An excerpt does not.
+    fn has_counts(&self) -> bool {
+        self.platform_count.is_some() || self.platforms.first().is_some_and(|p| p.omitted.is_some())
     }
 
     fn null_call(&mut self, call: &str, statement: &Statement) {
@@ -215,14 +215,16 @@ impl Draft {
     }
 
     fn finish(self) -> Import {
-        let (is_framed, is_text) = (self.is_framed(), self.dialect == Dialect::Text);
-        let mut platforms = self.roster.finish(is_text);
+        let (has_counts, is_text) = (self.has_counts(), self.dialect == Dialect::Text);
+        let mut platforms = self.platforms.finish(is_text);
         platforms.iter_mut().flat_map(|p| p.online.iter_mut().flatten()).for_each(drop_implied_bit);
         let found = platforms.len() as u32;
         let stated = self.platform_count.unwrap_or(found);
         let mut lacks = match self.dialect {
             Dialect::List => Vec::new(),
-            _ if is_framed => [platform_gaps(&platforms, stated), device_gaps(&platforms)].concat(),
+            _ if has_counts => {
+                [platform_gaps(&platforms, stated), device_gaps(&platforms)].concat()
+            }
             _ if is_text => device_gaps(&platforms),
             _ => Vec::new(),
         };

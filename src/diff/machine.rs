@@ -1,0 +1,81 @@
+//! A snapshot reduced to what is compared, in little enough memory to hold a fleet.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use crate::catalog::Param;
+use crate::fields::Datum;
+
+#[derive(Default)]
+pub struct Machine {
+    pub platforms: Vec<Component>,
+    pub devices: Vec<Component>,
+    /// Whether identity is ignored, as in a fleet.
+    pub is_anonymous: bool,
+    /// Whether its report may have left out whole platforms.
+    pub is_partial: bool,
+    /// The names of the platforms whose devices may not all be in the report.
+    pub open_platforms: HashSet<Option<String>>,
+    /// The names of the others.
+    pub closed_platforms: HashSet<Option<String>>,
+}
+
+/// A platform or a device.
+#[derive(Default)]
+pub struct Component {
+    pub is_device: bool,
+    pub id: String,
+    /// Its platform's index in the machine.
+    pub platform_index: usize,
+    pub platform: Option<String>,
+    pub name: Option<String>,
+    pub kind: Option<String>,
+    pub uuid: Option<String>,
+    pub pci: Option<String>,
+    /// Every device has the same parameters here, in the same order, and so has every platform.
+    pub properties: Vec<(&'static Param, Property)>,
+    /// A hash of those.
+    pub hash: u64,
+}
+
+#[derive(Hash)]
+pub enum Property {
+    /// The version and extensions rule it out.
+    NotApplicable,
+    Unknown,
+    Volatile,
+    /// The query `crashed` or `timed out`.
+    Fault(&'static str),
+    Known(Rc<KnownValue>),
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub struct KnownValue {
+    /// A list is a sorted set.
+    pub datum: Datum,
+    /// If the list may have more items, those that it is known to lack.
+    pub lacks: Option<Vec<Datum>>,
+}
+
+impl Machine {
+    /// Whether another machine's component may be missing here only because the report is incomplete.
+    pub fn may_omit(&self, component: &Component) -> bool {
+        let is_open = |platform| self.open_platforms.contains(platform);
+        match &component.platform {
+            None if !component.is_device => true,
+            None => self.is_partial || !self.open_platforms.is_empty(),
+            name if component.is_device && (is_open(name) || is_open(&None)) => true,
+            name => self.is_partial && !self.closed_platforms.contains(name),
+        }
+    }
+
+    pub fn components(&self) -> impl Iterator<Item = &Component> {
+        self.platforms.iter().chain(&self.devices)
+    }
+}
+
+impl Component {
+    pub fn noun(&self) -> &'static str {
+        if self.is_device { "device" } else { "platform" }
+    }
+}

@@ -1,0 +1,175 @@
+//! From a snapshot to a [`Machine`], without what depends only on how it was reported.
+
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::rc::Rc;
+
+use super::machine::{Component, KnownValue, Machine, Property};
+use crate::catalog::*;
+use crate::fields::{Datum, Field, FieldType};
+use crate::notation::{self, Notation};
+use crate::snapshot::{DeviceId, MASK, PciAddress, Snapshot, Subject, Value};
+use crate::terminal::printable;
+use crate::text::joined;
+
+pub struct Normalizer {
+    fields: Vec<(&'static Param, Field)>,
+    is_anonymous: bool,
+    /// Each distinct value is stored once, because a fleet's machines share most of them.
+    values: HashSet<Rc<KnownValue>>,
+}
+
+impl Normalizer {
+    /// Differences are shown in the order of `params`.
+    pub fn new(
+        mut params: Vec<&'static Param>,
+        ignored: &[Field],
+        is_anonymous: bool,
+    ) -> Normalizer {
+        let is_ignored = |param: &Param| {
+            let is_named = |param| ignored.iter().any(|field| field.params().contains(&param));
+            is_named(param)
+                || unversioned(param).is_some_and(is_named)
+                || (is_anonymous && param.is_identity())
+        };
+        params.retain(|param| !is_ignored(param));
+        let fields = params.into_iter().map(|param| (param, Field::of(param))).collect();
+        Normalizer { fields, is_anonymous, values: HashSet::new() }
+    }
+
+    pub fn normalize(&mut self, snapshot: &Snapshot) -> Machine {
+        let (is_anonymous, is_partial) = (self.is_anonymous, snapshot.is_partial);
+        let mut machine = Machine { is_anonymous, is_partial, ..Machine::default() };
+        let [kind, pci] = ["type", "pci"].map(Field::named);
+        for (platform_index, platform) in snapshot.real_platforms().enumerate() {
+            let name = platform.subject().text(CL_PLATFORM_NAME).map(collapsed);
+            for (id, device) in platform.listed(false) {
+                let text = |field: Field| field.read(id, device).map(|datum| datum.bare());
+                machine.devices.push(Component {
+                    id: id.to_string(),
+                    platform_index,
+                    platform: name.clone(),
+                    name: device.text(CL_DEVICE_NAME).map(collapsed),
+                    kind: text(kind),
+                    uuid: device
+                        .text(CL_DEVICE_UUID_KHR)
+                        .filter(|uuid| !is_blank(uuid))
+                        .map(str::to_lowercase),
+                    pci: text(pci).map(with_domain),
+                    ..self.component(id, device, true)
+                });
+            }
+            let component =
+                self.component(DeviceId::online(platform.number, 0), platform.subject(), false);
+            let id = platform.number.to_string();
+            machine.platforms.push(Component {
+                id,
+                platform_index,
+                platform: name.clone(),
+                name: name.clone(),
+                ..component
+            });
+            match platform.omitted {
+                Some(0) => machine.closed_platforms.insert(name),
+                _ => machine.open_platforms.insert(name),
+            };
+        }
+        machine
+    }
+
+    fn component(&mut self, id: DeviceId, subject: Subject, is_device: bool) -> Component {
+        let (mut properties, mut hasher) =
+            (Vec::with_capacity(self.fields.len()), DefaultHasher::new());
+        for &(param, field) in &self.fields {
+            if (param.object == Object::Platform) == is_device {
+                continue;
+            }
+            let property = match subject.value(param) {
+                _ if !applies(param, subject) => Property::NotApplicable,
+                None => match subject.answer(param) {
+                    Some(Err(failure)) if failure.is_fault() => {
+                        Property::Fault(failure.cause.name())
+                    }
+                    _ => Property::Unknown,
+                },
+                Some(_) if param.is_volatile() => Property::Volatile,
+                Some(_) => known_value(param, field, id, subject)
+                    .map_or(Property::Unknown, |known_value| {
+                        Property::Known(intern(&mut self.values, known_value))
+                    }),
+            };
+            property.hash(&mut hasher);
+            properties.push((param, property));
+        }
+        properties.shrink_to_fit();
+        Component { is_device, properties, hash: hasher.finish(), ..Component::default() }
+    }
+}
+
+fn intern(values: &mut HashSet<Rc<KnownValue>>, known_value: KnownValue) -> Rc<KnownValue> {
+    if let Some(known) = values.get(&known_value) {
+        return known.clone();
+    }
+    let new = Rc::new(known_value);
+    values.insert(new.clone());
+    new
+}
+
+fn applies(param: &Param, subject: Subject) -> bool {
+    // Without a valid LUID, these two hold whatever was in the driver's memory.
+    let is_luid = param == CL_DEVICE_LUID_KHR || param == CL_DEVICE_NODE_MASK_KHR;
+    subject.meets(&param.gate) != Some(false)
+        && !(is_luid && subject.number(CL_DEVICE_LUID_VALID_KHR) == Some(0))
+}
+
+/// The value in one form, whether it came from a driver, JSON or pasted text.
+fn known_value(
+    param: &'static Param,
+    field: Field,
+    id: DeviceId,
+    subject: Subject,
+) -> Option<KnownValue> {
+    let clear_bits = subject.clear_bits(param);
+    let datum = match (field.read(id, subject)?, param.kind) {
+        (sizes, Kind::Extents) => Datum::Text(sizes.bare().replace(' ', "x")),
+        (Datum::List(mut items), _) => {
+            items.retain(|item| !matches!(item, Datum::Text(name) if name == "CL_NONE"));
+            items.sort_unstable();
+            items.dedup();
+            Datum::List(items)
+        }
+        _ if clear_bits.is_some() => return None,
+        (Datum::Text(text), Kind::Uuid | Kind::Luid | Kind::Text)
+            if param.is_private() && is_blank(&text) =>
+        {
+            return None;
+        }
+        (Datum::Text(text), _) if matches!(subject.value(param), Some(Value::Pci(_))) => {
+            Datum::Text(with_domain(text))
+        }
+        (Datum::Text(text), _) => Datum::Text(collapsed(&text)),
+        (datum, _) => datum,
+    };
+    let lacks = clear_bits.map(|bits| match field.field_type() {
+        FieldType::Names(names) => {
+            notation::bits(names, bits, Notation::Raw).into_iter().map(Datum::Text).collect()
+        }
+        _ => Vec::new(),
+    });
+    Some(KnownValue { datum, lacks })
+}
+
+/// Pasting does not keep spaces, and text output has spelled out control characters.
+fn collapsed(text: &str) -> String {
+    joined(printable(text).replace("\\t", " ").split_whitespace(), " ")
+}
+
+/// Whether it was masked, or the driver gives zeros.
+fn is_blank(identity: &str) -> bool {
+    identity.chars().all(|c| c == MASK || c == '0' || !c.is_alphanumeric())
+}
+
+/// Old reports leave domain 0 out.
+fn with_domain(text: String) -> String {
+    PciAddress::parse(&text).map_or(text, |address| address.with_domain().to_string())
+}

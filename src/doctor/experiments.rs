@@ -1,0 +1,72 @@
+//! What experiments ask, and reading their results.
+
+use serde::Serialize;
+
+use crate::catalog::*;
+use crate::probe::Experiment;
+use crate::report::View;
+use crate::snapshot::{DeviceId, Plan, Selection, Subject};
+
+/// A platform, and the names of its devices.
+#[derive(Clone, PartialEq, Serialize)]
+pub struct PlatformSummary {
+    pub name: String,
+    pub version: String,
+    pub devices: Vec<String>,
+}
+
+/// All that the report asks, so that any driver which would crash C clinfo is found.
+pub fn whole_report() -> Plan {
+    View::default().plan()
+}
+
+/// Enough to tell platforms and devices apart.
+pub fn names_only() -> Plan {
+    Plan {
+        queries: [CL_PLATFORM_NAME, CL_PLATFORM_VERSION, CL_DEVICE_NAME].map(Into::into).into(),
+        loader: true,
+        ..Plan::default()
+    }
+}
+
+pub fn devices(experiment: &Experiment) -> impl Iterator<Item = (DeviceId, Subject<'_>)> {
+    static ALL: Selection = Selection(Vec::new());
+    experiment.snapshot.devices(&ALL)
+}
+
+pub fn platforms(experiment: &Experiment) -> Vec<PlatformSummary> {
+    let listed = experiment.snapshot.platforms.iter().map(|platform| PlatformSummary {
+        name: platform.subject().name(CL_PLATFORM_NAME),
+        version: platform.subject().name(CL_PLATFORM_VERSION),
+        devices: platform
+            .listed(false)
+            .map(|(_, device)| device.name(CL_DEVICE_NAME).trim().into())
+            .collect(),
+    });
+    listed.collect()
+}
+
+/// Each device on which a trivial kernel cannot be built, with the error.
+pub fn unbuildable(experiment: &Experiment) -> Vec<String> {
+    let failed = devices(experiment).filter_map(|(_, device)| {
+        let failure =
+            device.answer(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)?.as_ref().err()?;
+        (failure.code().is_some() && !failure.action.starts_with("get "))
+            .then(|| format!("{}: {failure}", device.name(CL_DEVICE_NAME)))
+    });
+    failed.collect()
+}
+
+/// Removes and returns the same platform from the list, even if it has other devices there.
+pub fn take_matching(
+    platforms: &mut Vec<PlatformSummary>,
+    own: &PlatformSummary,
+) -> Option<PlatformSummary> {
+    let is_own =
+        |other: &PlatformSummary| (&other.name, &other.version) == (&own.name, &own.version);
+    let index = platforms
+        .iter()
+        .position(|other| other == own)
+        .or_else(|| platforms.iter().position(is_own))?;
+    Some(platforms.remove(index))
+}

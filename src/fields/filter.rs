@@ -1,0 +1,40 @@
+//! Choosing devices by their numbers and by requirements.
+
+use super::{Field, Requirement};
+use crate::catalog::CL_DEVICE_AVAILABLE;
+use crate::snapshot::{DeviceId, Plan, Selection, Snapshot, Subject};
+use crate::terminal::note;
+
+pub struct Filter {
+    pub selection: Selection,
+    pub requirements: Vec<Requirement>,
+}
+
+impl Filter {
+    /// Asks only for availability, these fields, and those that the requirements name.
+    pub fn plan(&self, fields: &[Field]) -> Plan {
+        let required = self.requirements.iter().map(|requirement| requirement.field);
+        let fields = fields.iter().copied().chain([Field::named("available")]).chain(required);
+        let queries = fields.flat_map(|field| Vec::from_iter(field.queries())).collect();
+        Plan { selection: self.selection.clone(), queries, ..Plan::default() }
+    }
+
+    /// The selected devices that meet every requirement. An unavailable device is left out too,
+    /// unless there is no requirement, or one is about availability itself.
+    pub fn choose<'a>(&self, snapshot: &'a Snapshot) -> Vec<(DeviceId, Subject<'a>)> {
+        let is_about_availability = |r: &Requirement| r.field.params() == [CL_DEVICE_AVAILABLE];
+        let keeps_unavailable =
+            self.requirements.is_empty() || self.requirements.iter().any(is_about_availability);
+        let is_chosen = |&(id, device): &(DeviceId, Subject)| {
+            let is_unavailable = device.number(CL_DEVICE_AVAILABLE) == Some(0);
+            if is_unavailable {
+                note(format_args!("device {id} is unavailable"));
+            }
+            let is_met = |r: &Requirement| {
+                r.field.read_or_warn(id, device).is_some() && r.shortfall(id, device).is_none()
+            };
+            (keeps_unavailable || !is_unavailable) && self.requirements.iter().all(is_met)
+        };
+        snapshot.devices(&self.selection).filter(is_chosen).collect()
+    }
+}

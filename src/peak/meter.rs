@@ -1,0 +1,88 @@
+//! Measuring one device.
+
+use super::results::{Outcome, Row};
+use super::subtests::subtests;
+use crate::catalog::names::{FP_FMA, TYPE_CPU, TYPE_GPU};
+use crate::catalog::*;
+use crate::probe::Probe;
+use crate::protocol::{Limits, Measure, Test};
+use crate::snapshot::{Cause, DeviceId, Failure, Subject};
+
+/// What is asked of each device before it is measured.
+pub const PARAMS: [&Param; 14] = [
+    CL_PLATFORM_NAME,
+    CL_DEVICE_NAME,
+    CL_DEVICE_UUID_KHR,
+    CL_DRIVER_VERSION,
+    CL_DEVICE_TYPE,
+    CL_DEVICE_EXTENSIONS,
+    CL_DEVICE_SINGLE_FP_CONFIG,
+    CL_DEVICE_MAX_COMPUTE_UNITS,
+    CL_DEVICE_MAX_CLOCK_FREQUENCY,
+    CL_DEVICE_MAX_WORK_GROUP_SIZE,
+    CL_DEVICE_MAX_WORK_ITEM_SIZES,
+    CL_DEVICE_MAX_MEM_ALLOC_SIZE,
+    CL_DEVICE_GLOBAL_MEM_SIZE,
+    CL_DEVICE_HOST_UNIFIED_MEMORY,
+];
+
+/// A device, and what its tests need to know of it.
+pub struct Meter {
+    id: DeviceId,
+    limits: Limits,
+    has_half: bool,
+    has_double: bool,
+}
+
+impl Meter {
+    /// What a driver will not say, or overstates absurdly, is replaced by a modest guess.
+    pub fn of(id: DeviceId, device: Subject) -> Meter {
+        let number = |param, guess| device.number(param).filter(|&n| n > 0).unwrap_or(guess);
+        let first_dimension =
+            device.value(CL_DEVICE_MAX_WORK_ITEM_SIZES).and_then(|sizes| sizes.numbers().first());
+        let limits = Limits {
+            is_cpu: number(CL_DEVICE_TYPE, 0) & (TYPE_CPU | TYPE_GPU) == TYPE_CPU,
+            has_fma: number(CL_DEVICE_SINGLE_FP_CONFIG, 0) & FP_FMA != 0,
+            has_own_memory: device.number(CL_DEVICE_HOST_UNIFIED_MEMORY) == Some(0)
+                && number(CL_DEVICE_TYPE, 0) & TYPE_CPU == 0,
+            compute_units: number(CL_DEVICE_MAX_COMPUTE_UNITS, 16).min(2048),
+            group_size: number(CL_DEVICE_MAX_WORK_GROUP_SIZE, 64)
+                .min(*first_dimension.unwrap_or(&64)),
+            buffer_bytes: number(CL_DEVICE_MAX_MEM_ALLOC_SIZE, 128 << 20)
+                .min(number(CL_DEVICE_GLOBAL_MEM_SIZE, u64::MAX) / 4),
+        };
+        let [has_half, has_double] = [FP16, FP64].map(|gate| device.meets(&gate) != Some(false));
+        Meter { id, limits, has_half, has_double }
+    }
+
+    /// Measures each row of the test as the iterator gets to it.
+    pub fn rows(&self, probe: &mut Probe, test: Test) -> impl Iterator<Item = Row> {
+        let is_supported = match test {
+            Test::ComputeHp => self.has_half,
+            Test::ComputeDp => self.has_double,
+            _ => true,
+        };
+        // A fault skips the rest of its test. The next test tries the device again.
+        probe.reset_fault_count(self.id);
+        let mut fault: Option<Failure> = None;
+        subtests(test).into_iter().flat_map(move |(subtest, labels)| {
+            let call = Measure { device: self.id, test, subtest, limits: self.limits };
+            let answer = is_supported.then(|| match &fault {
+                Some(fault) => Err(fault.clone()),
+                None => probe.ask_each(&[self.id], |_| call.clone()).remove(0),
+            });
+            if let Some(Err(failure)) = answer.as_ref().filter(|_| fault.is_none()) {
+                let skipped = Cause::Skipped("an earlier row took the driver down".into());
+                fault = failure.is_fault().then(|| Failure::new(&failure.action, skipped));
+            }
+            labels.into_iter().enumerate().map(move |(index, label)| {
+                let outcome = match &answer {
+                    None => Outcome::Unsupported,
+                    Some(Ok(timings)) => Outcome::of(test, &timings[index]),
+                    Some(Err(failure)) => Outcome::Failed { error: failure.to_string() },
+                };
+                Row { test, label, outcome }
+            })
+        })
+    }
+}
