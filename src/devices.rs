@@ -91,10 +91,8 @@ impl<'a> Listing<'a> {
         for (index, (column, field)) in table.column_iter_mut().zip(self.fields).enumerate() {
             column.set_padding((0, if index == last { 0 } else { 2 }));
             // Only prose may wrap: a number that is broken across lines reads as another number.
-            let is_prose = matches!(
-                field.field_type(),
-                FieldType::Text | FieldType::VersionText | FieldType::List | FieldType::Names(_)
-            );
+            use FieldType::{List, Names, Text, VersionText};
+            let is_prose = matches!(field.field_type(), Text | VersionText | List | Names(_));
             column.set_constraint(match is_prose && widths[index] > NARROWEST_PROSE {
                 true => ColumnConstraint::LowerBoundary(Width::Fixed(NARROWEST_PROSE)),
                 false => ColumnConstraint::ContentWidth,

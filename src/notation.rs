@@ -24,6 +24,10 @@ impl Notation {
         self.pick(name.label, name.symbol).to_owned()
     }
 
+    fn lines<T>(self, items: &[T], line: fn(&T, Notation) -> String) -> String {
+        joined(items.iter().map(|item| line(item, self)), self.pick(NEXT_LINE, " "))
+    }
+
     /// Joins the names of bits or enum values.
     fn join(self, names: Vec<String>) -> String {
         names.join(self.pick(", ", " | "))
@@ -99,16 +103,10 @@ pub fn value(kind: Kind, value: &Value, notation: Notation) -> String {
         Value::SignedNumbers(list) => joined(list, notation.pick(", ", " ")),
         Value::Text(text) => printable(text).into_owned(),
         Value::Texts(texts) => printable(&texts.join(" ")).into_owned(),
-        Value::Versions(list) => joined(
-            list.iter().map(|item| named_version(item, notation)),
-            notation.pick(NEXT_LINE, " "),
-        ),
+        Value::Versions(list) => notation.lines(list, named_version),
         Value::Partial { known, .. } => self::value(kind, known, notation),
         Value::Pci(address) => format!("PCI-E, {address}"),
-        Value::QueueFamilies(list) => joined(
-            list.iter().map(|item| queue_family(item, notation)),
-            notation.pick(NEXT_LINE, " "),
-        ),
+        Value::QueueFamilies(list) => notation.lines(list, queue_family),
         Value::Devices(list) if matches!(kind, Kind::DeviceHandles) => {
             format!("[ {} ]", joined(list, notation.pick(", ", " | ")))
         }

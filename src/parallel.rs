@@ -12,3 +12,12 @@ pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync)
         results.zip(items).map(|(result, item)| result.unwrap_or_else(|| work(item))).collect()
     })
 }
+
+/// Runs both at once. `second` runs in this thread.
+pub fn join<A: Send, B>(first: impl Fn() -> A + Sync, second: impl FnOnce() -> B) -> (A, B) {
+    thread::scope(|scope| {
+        let thread = thread::Builder::new().spawn_scoped(scope, &first).ok();
+        let second = second();
+        (thread.and_then(|thread| thread.join().ok()).unwrap_or_else(&first), second)
+    })
+}

@@ -43,10 +43,8 @@ pub use platform::*;
 pub use vendor::*;
 
 pub fn all() -> impl Iterator<Item = &'static Param> {
-    [platform::ALL, core::ALL, khr::ALL, vendor::ALL, kernel::ALL, loader::ALL]
-        .into_iter()
-        .flatten()
-        .copied()
+    let families = [platform::ALL, core::ALL, khr::ALL, vendor::ALL, kernel::ALL, loader::ALL];
+    families.into_iter().flatten().copied()
 }
 
 pub fn by_id(id: u32) -> Option<&'static Param> {

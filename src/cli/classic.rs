@@ -29,10 +29,8 @@ pub fn normalize(
     while let Some((index, word)) = words.next() {
         if word == "help" {
             let topic = arguments.get(index + 1).cloned();
-            return Ok(Normalized {
-                kept: topic.into_iter().chain(["--help".into()]).collect(),
-                ignored,
-            });
+            let kept = topic.into_iter().chain(["--help".into()]).collect();
+            return Ok(Normalized { kept, ignored });
         }
         if command.find_subcommand(word).is_some() {
             let mut kept = arguments.to_vec();

@@ -67,13 +67,8 @@ impl Flags {
 pub fn list_fields(console: &mut Console) -> anyhow::Result<Status> {
     console.print(|out| {
         Field::all().try_for_each(|field| {
-            writeln!(
-                out,
-                "{:<46}  {:<7}  {}",
-                field.name,
-                field.field_type().name(),
-                field.description()
-            )
+            let (name, kind) = (field.name, field.field_type().name());
+            writeln!(out, "{name:<46}  {kind:<7}  {}", field.description())
         })
     })?;
     Ok(Status::Done)

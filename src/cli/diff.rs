@@ -82,10 +82,6 @@ impl Flags {
 /// Refuses `fp64` and `fp16`: they come from the extension list, so all of it would be ignored.
 fn parse_ignored(text: &str) -> Result<Field, String> {
     let field: Field = text.parse()?;
-    match field.name {
-        "fp64" | "fp16" => {
-            Err("it is one of the extensions, which are ignored only as a whole".into())
-        }
-        _ => Ok(field),
-    }
+    let refusal = "it is one of the extensions, which are ignored only as a whole";
+    if matches!(field.name, "fp64" | "fp16") { Err(refusal.into()) } else { Ok(field) }
 }

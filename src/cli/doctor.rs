@@ -42,10 +42,8 @@ impl Flags {
         let (busy, done) = mpsc::channel::<()>();
         _ = thread::Builder::new().spawn(move || {
             if done.recv_timeout(NOTICE_AFTER) == Err(RecvTimeoutError::Timeout) {
-                note(format_args!(
-                    "waiting for the drivers, up to {} s a call",
-                    timeouts.slow.as_secs_f64()
-                ));
+                let seconds = timeouts.slow.as_secs_f64();
+                note(format_args!("waiting for the drivers, up to {seconds} s a call"));
             }
         });
         let diagnosis = Diagnosis::make(timeouts).context("cannot try the drivers")?;

@@ -73,15 +73,11 @@ fn man_page(out: &mut impl Write, command: Command) -> io::Result<()> {
     out.write_all(synopsis.control("fi", []).to_roff().as_bytes())?;
 
     for (index, command) in commands().enumerate() {
-        let title = if index == 0 {
-            "OPTIONS".into()
-        } else {
-            format!("CLINFO {}", command.get_name().to_uppercase())
-        };
+        let name = command.get_name().to_uppercase();
+        let title = if index == 0 { "OPTIONS".into() } else { format!("CLINFO {name}") };
+        let about = command.get_about().map(|about| roman(format!("{about}.")));
         let mut heading = Roff::new();
-        heading
-            .control("SH", [&*title])
-            .text(command.get_about().map(|about| roman(format!("{about}."))).as_slice());
+        heading.control("SH", [&*title]).text(about.as_slice());
         let mut options = Vec::new();
         Man::new(command.clone().disable_help_flag(true)).render_options_section(&mut options)?;
         let options = String::from_utf8_lossy(&options);

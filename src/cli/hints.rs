@@ -8,9 +8,8 @@ pub fn explain(snapshot: &Snapshot, selection: &Selection) {
     snapshot.faults.iter().filter(|fault| !is_repeat(fault, snapshot)).for_each(note);
     let culprits = || snapshot.faults.iter().map(|fault| &fault.culprit);
     if culprits().any(|culprit| matches!(culprit, Culprit::Icds(_))) {
-        note(
-            "OpenCL applications will fail until that is fixed: update the driver or move its ICD file away",
-        );
+        let remedy = "update the driver or move its ICD file away";
+        note(format_args!("OpenCL applications will fail until that is fixed: {remedy}"));
         note(
             "the drivers that can start are reported; platform and device numbers are provisional",
         );

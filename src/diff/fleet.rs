@@ -87,17 +87,11 @@ impl Fleet {
 
     pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
         for (index, (group, comparison)) in self.comparisons().enumerate() {
-            let (machines, devices) =
-                (counted(group.files.len(), "machine"), group.machine.devices.len());
+            let machines = counted(group.files.len(), "machine");
+            let devices = counted(group.machine.devices.len(), "device");
             // The reader is looking for the machines outside the largest group, so all are named.
             let files = if index == 0 { summarised(&group.files) } else { group.files.join(", ") };
-            writeln!(
-                out,
-                "Group {}: {machines} with {}: {}",
-                index + 1,
-                counted(devices, "device"),
-                printable(&files)
-            )?;
+            writeln!(out, "Group {}: {machines} with {devices}: {}", index + 1, printable(&files))?;
             if index > 0 {
                 comparison.write_differences(out, "  ")?;
                 writeln!(out, "  Against group 1: {}", comparison.summary())?;

@@ -45,30 +45,23 @@ impl Normalizer {
             let name = platform.subject().text(CL_PLATFORM_NAME).map(collapsed);
             for (id, device) in platform.listed(false) {
                 let text = |field: Field| field.read(id, device).map(|datum| datum.bare());
+                let uuid = device.text(CL_DEVICE_UUID_KHR).filter(|uuid| !is_blank(uuid));
                 machine.devices.push(Component {
                     id: id.to_string(),
                     platform_index,
                     platform: name.clone(),
                     name: device.text(CL_DEVICE_NAME).map(collapsed),
                     kind: text(kind),
-                    uuid: device
-                        .text(CL_DEVICE_UUID_KHR)
-                        .filter(|uuid| !is_blank(uuid))
-                        .map(str::to_lowercase),
+                    uuid: uuid.map(str::to_lowercase),
                     pci: text(pci).map(with_domain),
                     ..self.component(id, device, true)
                 });
             }
-            let component =
+            let own =
                 self.component(DeviceId::online(platform.number, 0), platform.subject(), false);
-            let id = platform.number.to_string();
-            machine.platforms.push(Component {
-                id,
-                platform_index,
-                platform: name.clone(),
-                name: name.clone(),
-                ..component
-            });
+            let (id, platform_name) = (platform.number.to_string(), name.clone());
+            let own = Component { id, platform_index, name: name.clone(), ..own };
+            machine.platforms.push(Component { platform: platform_name, ..own });
             match platform.omitted {
                 Some(0) => machine.closed_platforms.insert(name),
                 _ => machine.open_platforms.insert(name),
@@ -94,9 +87,7 @@ impl Normalizer {
                 },
                 Some(_) if param.is_volatile() => Property::Volatile,
                 Some(_) => known_value(param, field, id, subject)
-                    .map_or(Property::Unknown, |known_value| {
-                        Property::Known(intern(&mut self.values, known_value))
-                    }),
+                    .map_or(Property::Unknown, |v| Property::Known(intern(&mut self.values, v))),
             };
             property.hash(&mut hasher);
             properties.push((param, property));
@@ -139,11 +130,7 @@ fn known_value(
             Datum::List(items)
         }
         _ if clear_bits.is_some() => return None,
-        (Datum::Text(text), Kind::Uuid | Kind::Luid | Kind::Text)
-            if param.is_private() && is_blank(&text) =>
-        {
-            return None;
-        }
+        (Datum::Text(text), _) if param.is_private() && is_blank(&text) => return None,
         (Datum::Text(text), _) if matches!(subject.value(param), Some(Value::Pci(_))) => {
             Datum::Text(with_domain(text))
         }

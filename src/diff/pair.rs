@@ -42,10 +42,8 @@ pub fn devices(old: &Machine, new: &Machine) -> Vec<Pair> {
             |machine: &Machine| machine.devices.iter().any(|device| value(device, which).is_some());
         !matches!(which, Platform | Type) || (has_it(old) && has_it(new))
     };
-    let usable: Vec<Key> = [Uuid, Pci, Platform, Type, Name, AllValues]
-        .into_iter()
-        .filter(|&t| is_usable(t))
-        .collect();
+    let mut usable = vec![Uuid, Pci, Platform, Type, Name, AllValues];
+    usable.retain(|&key| is_usable(key));
     for rule in FLEET_RULES.into_iter().filter(|_| old.is_anonymous).chain(RULES) {
         let rule: Vec<Key> = rule.iter().copied().filter(|which| usable.contains(which)).collect();
         let key =

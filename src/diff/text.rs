@@ -23,9 +23,9 @@ impl Comparison<'_> {
                 Change::Gained => "Gained",
             };
             writeln!(out, "{indent}{heading}:")?;
-            lines(section)
-                .iter()
-                .try_for_each(|line| writeln!(out, "{indent}  {}", printable(line)))?;
+            for line in lines(section) {
+                writeln!(out, "{indent}  {}", printable(&line))?;
+            }
         }
         Ok(())
     }
@@ -82,11 +82,8 @@ fn whole(component: &Component) -> String {
         format!("{} {}", component.noun(), titled(&component.id, component.name.as_deref()));
     let whereabouts =
         joined([&component.platform, &component.pci, &component.uuid].into_iter().flatten(), ", ");
-    if component.is_device && !whereabouts.is_empty() {
-        format!("{title} ({whereabouts})")
-    } else {
-        title
-    }
+    let is_located = component.is_device && !whereabouts.is_empty();
+    if is_located { format!("{title} ({whereabouts})") } else { title }
 }
 
 fn detail(Detail { change, param, old, new }: &Detail) -> String {
@@ -94,11 +91,8 @@ fn detail(Detail { change, param, old, new }: &Detail) -> String {
     let show = |datum: &Datum| match (datum, field_type) {
         (Datum::List(items), _) => {
             let items = Vec::from_iter(items.iter().map(Datum::bare));
-            if param.lists_extensions() && *change == Change::Lost {
-                items.join(", ")
-            } else {
-                summarised(&items)
-            }
+            let names_all = param.lists_extensions() && *change == Change::Lost;
+            if names_all { items.join(", ") } else { summarised(&items) }
         }
         (Datum::Number(bytes @ 1025..), FieldType::Bytes) => {
             format!("{bytes} ({})", binary_size(*bytes as f64))

@@ -44,8 +44,7 @@ pub fn compare(old: &Component, new: &Component, counts: &mut Counts) -> Vec<Det
             (Property::Known(old), Property::Known(new)) => {
                 counts.compared += 1;
                 if old != new {
-                    let found = differences(param, old, new, &details);
-                    details.extend(found);
+                    details.extend(differences(param, [old, new], &details));
                 }
             }
             (Property::Known(_), Property::Fault(_)) | (Property::Fault(_), Property::Known(_)) => {
@@ -66,14 +65,10 @@ fn outcome(property: &Property) -> Option<Datum> {
     }
 }
 
-fn differences(
-    param: &'static Param,
-    old: &KnownValue,
-    new: &KnownValue,
-    earlier: &[Detail],
-) -> Vec<Detail> {
+fn differences(param: &'static Param, values: [&KnownValue; 2], earlier: &[Detail]) -> Vec<Detail> {
+    let [old, new] = values;
     let change = match (&old.datum, &new.datum) {
-        (Datum::List(_), Datum::List(_)) => return list_differences(param, old, new, earlier),
+        (Datum::List(_), Datum::List(_)) => return of_lists(param, values, earlier),
         (Datum::Flag(true), _) => Change::Lost,
         (Datum::Flag(false), _) => Change::Gained,
         _ => Change::Changed,
@@ -81,10 +76,9 @@ fn differences(
     vec![Detail { change, param, old: Some(old.datum.clone()), new: Some(new.datum.clone()) }]
 }
 
-fn list_differences(
+fn of_lists(
     param: &'static Param,
-    old: &KnownValue,
-    new: &KnownValue,
+    [old, new]: [&KnownValue; 2],
     earlier: &[Detail],
 ) -> Vec<Detail> {
     let (mut lost, mut gained) = (only_in(old, new), only_in(new, old));

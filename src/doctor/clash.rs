@@ -45,10 +45,8 @@ pub fn find(
         Experiment::run(Some(&icds), Vec::new(), &plan, timeouts)
     };
     // A driver that is faulty alone would hide what the others do to each other.
-    let has_faulty = drivers
-        .iter()
-        .flat_map(|driver| &driver.alone)
-        .any(|alone| !alone.snapshot.faults.is_empty());
+    let mut alone = drivers.iter().flat_map(|driver| &driver.alone);
+    let has_faulty = alone.any(|alone| !alone.snapshot.faults.is_empty());
     let without_faulty = has_faulty.then(|| run(&healthy, whole_report())).transpose()?;
     let all = without_faulty.as_ref().unwrap_or(together);
     let (victims, is_fault) = (victims_of(&healthy, drivers, all), !all.snapshot.faults.is_empty());
@@ -77,10 +75,8 @@ pub fn find(
         };
         if !clashes.iter().any(covers) {
             let likewise = harmful.flat_map(|(pair, _)| *pair).filter(|&p| p != victim).collect();
-            clashes.push(Clash {
-                likewise,
-                ..Clash::examine(indices, victim, drivers, experiment, timeouts)?
-            });
+            let clash = Clash::examine(indices, victim, drivers, experiment, timeouts)?;
+            clashes.push(Clash { likewise, ..clash });
         }
     }
     // If a pair explains the fault, drop the larger groups that include healthy drivers.
@@ -94,18 +90,12 @@ fn victims_of(indices: &[usize], drivers: &[Driver], experiment: &Experiment) ->
     let mut unmatched = platforms(experiment);
     let mut loses = |index: usize| {
         let own = drivers[index].alone.iter().flat_map(platforms);
-        own.filter(|own| {
-            take_matching(&mut unmatched, own).map_or(0, |now| now.devices.len())
-                < own.devices.len()
-        })
-        .count()
-            > 0
+        let mut count =
+            |own: &_| take_matching(&mut unmatched, own).map_or(0, |now| now.devices.len());
+        own.filter(|own| count(own) < own.devices.len()).count() > 0
     };
-    indices
-        .iter()
-        .copied()
-        .filter(|&index| loses(index) || !experiment.snapshot.faults.is_empty())
-        .collect()
+    let has_fault = !experiment.snapshot.faults.is_empty();
+    indices.iter().copied().filter(|&index| loses(index) || has_fault).collect()
 }
 
 impl Clash {
@@ -118,23 +108,18 @@ impl Clash {
     ) -> io::Result<Clash> {
         let fault = experiment.snapshot.faults.first().map(|fault| fault.failure.clone());
         let names = Vec::from_iter(indices.iter().map(|&index| drivers[index].icd.library()));
-        let opened = fault.is_none().then(|| {
-            Library::open(&Vec::from_iter(names.iter().map(String::as_str)), &[], timeouts)
-        });
-        let message = if let Some(Library::Unloadable(message)) = opened.transpose()? {
-            Some(message)
-        } else {
-            None
-        };
+        let names = Vec::from_iter(names.iter().map(String::as_str));
+        let message =
+            match fault.is_none().then(|| Library::open(&names, &[], timeouts)).transpose()? {
+                Some(Library::Unloadable(message)) => Some(message),
+                _ => None,
+            };
 
         let libraries =
             |index: usize| drivers[index].alone.iter().flat_map(|alone| &alone.observed.libraries);
         let mut shadowed = Vec::new();
         for own in libraries(victim).filter(|own| !experiment.observed.libraries.contains(*own)) {
-            let mut others = indices
-                .iter()
-                .filter(|&&index| index != victim)
-                .flat_map(|&index| libraries(index));
+            let mut others = indices.iter().filter(|&&i| i != victim).flat_map(|&i| libraries(i));
             let copy = others.find(|other| *other != own && stem(other) == stem(own));
             shadowed.extend(copy.map(|copy| (own.clone(), copy.clone())));
         }
@@ -147,15 +132,8 @@ impl Clash {
         if shadowed.iter().any(is_suspect) {
             shadowed.retain(is_suspect);
         }
-        Ok(Clash {
-            drivers: indices.into(),
-            victim,
-            likewise: Vec::new(),
-            fault,
-            message,
-            shadowed,
-            output: experiment.observed.output.clone(),
-        })
+        let (drivers, output) = (indices.into(), experiment.observed.output.clone());
+        Ok(Clash { drivers, victim, likewise: Vec::new(), fault, message, shadowed, output })
     }
 }
 

@@ -18,8 +18,8 @@ pub struct Driver {
     pub together: Vec<PlatformSummary>,
     /// A file of the library's name in a usual place, if the library did not load.
     pub copy: Option<PathBuf>,
-    /// Whether a library that did not load does so without `LD_LIBRARY_PATH`.
-    pub loads_without_library_path: bool,
+    /// Whether a library that did not load does load without `LD_LIBRARY_PATH`.
+    pub is_shadowed: bool,
     /// The year and week of Intel's GPU runtime, if it gives no platform.
     pub release: Option<(u32, u32)>,
 }
@@ -36,20 +36,13 @@ impl Driver {
         let own = alone.as_ref().map(platforms).unwrap_or_default();
         let together =
             own.iter().filter_map(|platform| take_matching(unmatched, platform)).collect();
-        let mut driver = Driver {
-            icd,
-            library,
-            alone,
-            together,
-            copy: None,
-            loads_without_library_path: false,
-            release: None,
-        };
+        let mut driver =
+            Driver { icd, library, alone, together, copy: None, is_shadowed: false, release: None };
         match &driver.library {
             Library::Unloadable(_) => {
                 let name = driver.icd.library();
                 let plain = Library::open(&[&name], &[("LD_LIBRARY_PATH", None)], timeouts)?;
-                driver.loads_without_library_path = matches!(plain, Library::Driver(_));
+                driver.is_shadowed = matches!(plain, Library::Driver(_));
                 driver.copy = find_copy(&name);
             }
             Library::Driver(path) if driver.vendor() == Some(Vendor::Intel) && own.is_empty() => {

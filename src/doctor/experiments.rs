@@ -22,11 +22,8 @@ pub fn whole_report() -> Plan {
 
 /// Enough to tell platforms and devices apart.
 pub fn names_only() -> Plan {
-    Plan {
-        queries: [CL_PLATFORM_NAME, CL_PLATFORM_VERSION, CL_DEVICE_NAME].map(Into::into).into(),
-        loader: true,
-        ..Plan::default()
-    }
+    let queries = [CL_PLATFORM_NAME, CL_PLATFORM_VERSION, CL_DEVICE_NAME].map(Into::into).into();
+    Plan { queries, loader: true, ..Plan::default() }
 }
 
 pub fn devices(experiment: &Experiment) -> impl Iterator<Item = (DeviceId, Subject<'_>)> {
@@ -35,13 +32,11 @@ pub fn devices(experiment: &Experiment) -> impl Iterator<Item = (DeviceId, Subje
 }
 
 pub fn platforms(experiment: &Experiment) -> Vec<PlatformSummary> {
+    let name = |device: Subject| device.name(CL_DEVICE_NAME).trim().into();
     let listed = experiment.snapshot.platforms.iter().map(|platform| PlatformSummary {
         name: platform.subject().name(CL_PLATFORM_NAME),
         version: platform.subject().name(CL_PLATFORM_VERSION),
-        devices: platform
-            .listed(false)
-            .map(|(_, device)| device.name(CL_DEVICE_NAME).trim().into())
-            .collect(),
+        devices: platform.listed(false).map(|(_, device)| name(device)).collect(),
     });
     listed.collect()
 }
@@ -64,9 +59,7 @@ pub fn take_matching(
 ) -> Option<PlatformSummary> {
     let is_own =
         |other: &PlatformSummary| (&other.name, &other.version) == (&own.name, &own.version);
-    let index = platforms
-        .iter()
-        .position(|other| other == own)
-        .or_else(|| platforms.iter().position(is_own))?;
+    let equal = platforms.iter().position(|other| other == own);
+    let index = equal.or_else(|| platforms.iter().position(is_own))?;
     Some(platforms.remove(index))
 }

@@ -13,7 +13,7 @@ use super::system::{Gpu, System};
 use super::vendor::{NVIDIA_LIBRARY, Vendor};
 use crate::catalog::{names::TYPE_GPU, *};
 use crate::fields::Field;
-use crate::parallel::in_parallel;
+use crate::parallel::{in_parallel, join};
 use crate::probe::{Experiment, Library, LoaderInfo, Registry, Timeouts, Variable};
 use crate::snapshot::{Icd, Subject};
 
@@ -62,30 +62,25 @@ impl Facts {
         let own_path = loader.as_ref().ok().and_then(|loader| loader.path.as_ref());
         let is_another =
             |path: &PathBuf| loader.is_err() || own_path.is_some_and(|own| own != path);
-        let system_loader = match system_loader_path().filter(is_another) {
-            Some(path) => {
-                LoaderInfo::gather(vec![("OPENCL_DYLIB_PATH", Some(path.into()))], timeouts)?.ok()
-            }
-            None => None,
+        let examine = |path: PathBuf| {
+            LoaderInfo::gather(vec![("OPENCL_DYLIB_PATH", Some(path.into()))], timeouts)
         };
+        let system_loader = system_loader_path().filter(is_another).map(examine).transpose()?;
         let [registry, system_registry] = match Registry::IS_IN_FILES {
             true => [Registry::of(loader.as_ref().ok()), Registry::system()],
             false => Default::default(),
         };
-        let variables =
-            VARIABLES.into_iter().filter_map(|name| Some((name, env::var_os(name)?))).collect();
-        let (drivers, together, clashes, unregistered_nvidia, system) = Default::default();
         let mut facts = Facts {
             loader,
-            system_loader,
-            variables,
+            system_loader: system_loader.and_then(Result::ok),
+            variables: VARIABLES.iter().filter_map(|&n| Some((n, env::var_os(n)?))).collect(),
             registry,
             system_registry,
-            drivers,
-            together,
-            clashes,
-            unregistered_nvidia,
-            system,
+            drivers: Vec::new(),
+            together: Experiment::default(),
+            clashes: Vec::new(),
+            unregistered_nvidia: None,
+            system: System::default(),
         };
         facts.try_drivers(timeouts)?;
         if Registry::IS_IN_FILES
@@ -102,34 +97,20 @@ impl Facts {
 
     /// All at once, so that a hang costs one wait.
     fn try_drivers(&mut self, timeouts: Timeouts) -> io::Result<()> {
-        let (icds, environment) =
-            (Vec::from_iter(self.registry.icds()), self.environment_for_one());
-        let jobs = Vec::from_iter(icds.iter().map(Some).chain([None]));
-        let open = || in_parallel(&icds, |icd| Library::open(&[&icd.library()], &[], timeouts));
-        let run = |job: &Option<&&Icd>| match job {
-            Some(icd) => environment
-                .clone()
-                .map(|variables| {
-                    Experiment::run(
-                        Some(slice::from_ref(*icd)),
-                        variables,
-                        &whole_report(),
-                        timeouts,
-                    )
-                })
-                .transpose(),
-            None => Experiment::run(None, Vec::new(), &whole_report(), timeouts).map(Some),
+        let icds = Vec::from_iter(self.registry.icds());
+        let environment = self.environment_for_one();
+        let run = |icds: Option<&[Icd]>, variables| {
+            Experiment::run(icds, variables, &whole_report(), timeouts)
         };
-        let (libraries, experiments) = std::thread::scope(|scope| {
-            let libraries = std::thread::Builder::new().spawn_scoped(scope, open)?;
-            let experiments = in_parallel(&jobs, run);
-            io::Result::Ok((libraries.join().unwrap_or_default(), experiments))
-        })?;
-        let mut experiments = experiments.into_iter().collect::<io::Result<Vec<_>>>()?;
-        self.together = experiments.pop().flatten().unwrap_or_default();
+        let open = |icd: &&Icd| Library::open(&[&icd.library()], &[], timeouts);
+        let alone = |icd: &&Icd| Some(run(Some(slice::from_ref(*icd)), environment.clone()?));
+        let each = || join(|| in_parallel(&icds, open), || in_parallel(&icds, alone));
+        let ((libraries, experiments), together) = join(each, || run(None, Vec::new()));
+        self.together = together?;
         let mut unmatched = platforms(&self.together);
         for ((icd, library), alone) in icds.into_iter().zip(libraries).zip(experiments) {
-            self.drivers.push(Driver::new(icd.clone(), library?, alone, &mut unmatched, timeouts)?);
+            let (library, alone) = (library?, alone.transpose()?);
+            self.drivers.push(Driver::new(icd.clone(), library, alone, &mut unmatched, timeouts)?);
         }
         if self.better_loader().is_none() {
             self.clashes = clash::find(&self.drivers, &self.together, timeouts)?;
@@ -142,10 +123,9 @@ impl Facts {
         // pocl is otherwise silent on why it has no device.
         let mut variables = vec![("POCL_DEBUG", Some("err".into()))];
         let loader = self.better_loader().or(self.loader.as_ref().ok())?;
-        variables.extend(
-            self.better_loader()
-                .map(|loader| ("OPENCL_DYLIB_PATH", loader.path.clone().map(Into::into))),
-        );
+        let choice =
+            |loader: &LoaderInfo| ("OPENCL_DYLIB_PATH", loader.path.clone().map(Into::into));
+        variables.extend(self.better_loader().map(choice));
         loader.is_selective.then_some(variables)
     }
 
@@ -153,6 +133,10 @@ impl Facts {
     pub fn better_loader(&self) -> Option<&LoaderInfo> {
         let own = self.loader.as_ref().ok()?;
         self.system_loader.as_ref().filter(|system| system.opencl > own.opencl)
+    }
+
+    pub fn has_ocl_icd(&self) -> bool {
+        self.loader.as_ref().is_ok_and(LoaderInfo::is_ocl_icd)
     }
 
     pub fn experiments(&self) -> impl Iterator<Item = &Experiment> {
@@ -180,12 +164,10 @@ impl Facts {
             is_gpu(*device) && device.number(CL_DEVICE_VENDOR_ID) == Some(vendor as u64)
         };
         let platforms = self.experiments().flat_map(|experiment| &experiment.snapshot.platforms);
-        let found = platforms
-            .map(|platform| Vec::from_iter(platform.listed(false).filter(|(_, d)| is_own(d))));
+        let found = platforms.map(|p| Vec::from_iter(p.listed(false).filter(|(_, d)| is_own(d))));
         let found: Vec<_> = found.collect();
-        let addresses = Vec::from_iter(
-            found.iter().flatten().filter_map(|&(id, d)| Some(pci.read(id, d)?.bare())),
-        );
+        let addresses = found.iter().flatten().filter_map(|&(id, d)| Some(pci.read(id, d)?.bare()));
+        let addresses: Vec<_> = addresses.collect();
         let on_bus = || self.system.gpus.iter().filter(|gpu| gpu.expected_of() == Some(vendor));
         // A driver may give no address, or not the bus's, so only as many are missing as it lacks.
         let lacking =
@@ -208,12 +190,10 @@ impl Facts {
 
     pub fn not_examined(&self) -> Vec<&'static str> {
         let is_unselective = self.loader.is_ok() && self.environment_for_one().is_none();
+        let loads_all = !Registry::IS_IN_FILES || is_unselective;
         let gaps = [
             (!Registry::IS_IN_FILES, "how drivers are registered on this system"),
-            (
-                !Registry::IS_IN_FILES || is_unselective,
-                "each driver alone, since this loader always loads them all",
-            ),
+            (loads_all, "each driver alone, since this loader always loads them all"),
             (!self.system.has_bus, "the GPUs on the PCI bus, for want of /sys"),
             (!cfg!(target_os = "linux"), "device nodes and permissions"),
         ];

@@ -17,16 +17,17 @@ use crate::terminal::quoted;
 /// Stands for a new, empty folder as a variable's value.
 pub const NEW_FOLDER: &str = "\"$(mktemp -d)\"";
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// It costs a device, or would break applications.
+    #[default]
     Error,
     Warning,
     Note,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Finding {
     pub id: &'static str,
     pub severity: Severity,
@@ -54,19 +55,7 @@ struct Retry {
 
 impl Finding {
     pub fn new(id: &'static str, severity: Severity, verdict: impl Into<String>) -> Finding {
-        let (evidence, remedy, commands, confirmed, retry, driver, vendors) = Default::default();
-        Finding {
-            id,
-            severity,
-            verdict: verdict.into(),
-            evidence,
-            remedy,
-            commands,
-            confirmed,
-            retry,
-            driver,
-            vendors,
-        }
+        Finding { id, severity, verdict: verdict.into(), ..Finding::default() }
     }
 
     pub fn error(id: &'static str, verdict: impl Into<String>) -> Finding {
@@ -102,9 +91,8 @@ impl Finding {
         mut self,
         variables: impl IntoIterator<Item = (&'static str, Option<impl Into<OsString>>)>,
     ) -> Finding {
-        let variables = Vec::from_iter(
-            variables.into_iter().map(|(name, value)| (name, value.map(Into::into))),
-        );
+        let variables = variables.into_iter().map(|(name, value)| (name, value.map(Into::into)));
+        let variables: Vec<Variable> = variables.collect();
         self.commands.extend(variables.iter().map(|(name, value)| match value {
             Some(value) if value == NEW_FOLDER => format!("export {name}={NEW_FOLDER}"),
             Some(value) => format!("export {name}={}", quoted(value)),
@@ -131,10 +119,8 @@ impl Finding {
 
     /// Tries it on the finding's driver, or on all. `None` if there is nothing to try.
     pub fn try_remedy(&self, facts: &Facts, timeouts: Timeouts) -> io::Result<Option<bool>> {
-        self.retry
-            .as_ref()
-            .map(|retry| retry.run(self.driver.as_ref(), facts, timeouts))
-            .transpose()
+        let Some(retry) = &self.retry else { return Ok(None) };
+        retry.run(self.driver.as_ref(), facts, timeouts).map(Some)
     }
 
     pub fn record_outcome(&mut self, confirmed: Option<bool>) {
@@ -155,12 +141,9 @@ impl Retry {
         let alone =
             driver.and_then(|driver| Some((slice::from_ref(&driver.icd), driver.alone.as_ref()?)));
         let mut variables = alone.and_then(|_| facts.environment_for_one()).unwrap_or_default();
-        variables.extend(self.variables.iter().cloned().map(|(name, value)| {
-            (
-                name,
-                value.map(|value| if value == NEW_FOLDER { folder.path().into() } else { value }),
-            )
-        }));
+        let expand =
+            |value: OsString| if value == NEW_FOLDER { folder.path().into() } else { value };
+        variables.extend(self.variables.iter().map(|(n, value)| (*n, value.clone().map(expand))));
         let before = alone.map_or(&facts.together, |(_, experiment)| experiment);
         let is_about_builds = alone.is_some() && !unbuildable(before).is_empty();
         let plan = if is_about_builds { whole_report() } else { names_only() };

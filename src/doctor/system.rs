@@ -12,6 +12,7 @@ use crate::sys;
 
 /// Tests put a made-up /sys, /proc, /dev and /etc/group there.
 const ROOT_VARIABLE: &str = "CLINFO_TEST_ROOT";
+const REFUSALS: [&str; 2] = ["skipped device", "not supported"];
 const NODES: [&str; 4] = ["/dev/kfd", "/dev/nvidiactl", "/dev/nvidia-uvm", "/dev/dxg"];
 
 #[derive(Default)]
@@ -64,47 +65,28 @@ impl System {
         let root = Root(env::var_os(ROOT_VARIABLE).map_or("/".into(), PathBuf::from));
         let devices = root.list("/sys/bus/pci/devices");
         let numbered = |folder: &str, start: &str| {
-            let is_numbered =
-                |name: &String| name.strip_prefix(start).is_some_and(|n| n.parse::<u32>().is_ok());
-            Vec::from_iter(
-                root.list(folder)
-                    .into_iter()
-                    .filter(is_numbered)
-                    .map(|name| format!("{folder}/{name}")),
-            )
+            let mut names = root.list(folder);
+            names.retain(|name| name.strip_prefix(start).is_some_and(|n| n.parse::<u32>().is_ok()));
+            Vec::from_iter(names.iter().map(|name| format!("{folder}/{name}")))
         };
-        let nodes = [
-            numbered("/dev/dri", "renderD"),
-            NODES.map(Into::into).into(),
-            numbered("/dev", "nvidia"),
-        ];
+        let mut nodes = numbered("/dev/dri", "renderD");
+        nodes.extend(NODES.map(String::from).into_iter().chain(numbered("/dev", "nvidia")));
+        let exists = |path| root.path(path).exists();
+        let snap = env::var_os("SNAP").map(|_| "snap");
+        let log = sys::kernel_log(&root.path("/dev/kmsg"));
         let is_refusal = |line: &String| {
-            line.contains("kfd")
-                && ["skipped device", "not supported"].iter().any(|w| line.contains(w))
+            line.contains("kfd") && REFUSALS.iter().any(|words| line.contains(words))
         };
         System {
             kernel: root.read("/proc/sys/kernel/osrelease").trim().into(),
             has_bus: root.path("/sys/bus/pci/devices").is_dir(),
             gpus: devices.iter().filter_map(|address| root.gpu(address)).collect(),
-            nodes: nodes
-                .concat()
-                .into_iter()
-                .filter_map(|path| root.node(path, may_open_nodes))
-                .collect(),
-            is_container: ["/.dockerenv", "/run/.containerenv"]
-                .iter()
-                .any(|mark| root.path(mark).exists()),
-            sandbox: root
-                .path("/.flatpak-info")
-                .exists()
-                .then_some("Flatpak")
-                .or(env::var_os("SNAP").map(|_| "snap")),
+            nodes: nodes.into_iter().filter_map(|path| root.node(path, may_open_nodes)).collect(),
+            is_container: exists("/.dockerenv") || exists("/run/.containerenv"),
+            sandbox: exists("/.flatpak-info").then_some("Flatpak").or(snap),
             is_root: sys::user_id() == Some(0),
             nvidia_module: nvidia_version(&root.read("/proc/driver/nvidia/version")),
-            kfd_refusals: sys::kernel_log(&root.path("/dev/kmsg"))
-                .into_iter()
-                .filter(is_refusal)
-                .collect(),
+            kfd_refusals: log.into_iter().filter(is_refusal).collect(),
         }
     }
 
@@ -141,22 +123,16 @@ impl fmt::Display for Gpu {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let vendor = self.vendor().map_or("other".into(), |vendor| vendor.to_string());
         let driver = self.kernel_driver.as_deref().unwrap_or("none");
-        write!(
-            f,
-            "{} {vendor} [{:04x}:{:04x}], kernel driver {driver}",
-            self.address, self.vendor_id, self.device_id
-        )
+        let Gpu { address, vendor_id, device_id, .. } = self;
+        write!(f, "{address} {vendor} [{vendor_id:04x}:{device_id:04x}], kernel driver {driver}")
     }
 }
 
 impl fmt::Display for Node {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let outcome = self.error.as_deref().unwrap_or("opens");
-        write!(
-            f,
-            "{} (mode {}, owner {}, group {}): {outcome}",
-            self.path, self.mode, self.owner, self.group_name
-        )
+        let Node { path, mode, owner, group_name, .. } = self;
+        write!(f, "{path} (mode {mode}, owner {owner}, group {group_name}): {outcome}")
     }
 }
 
@@ -193,17 +169,15 @@ impl Root {
         let (class, vendor_id) = (number("class")? >> 16, number("vendor")?);
         // AMD's data centre GPUs call themselves accelerators.
         (class == 0x03 || (class == 0x12 && vendor_id == Vendor::Amd as u64)).then_some(())?;
-        let driver = fs::read_link(self.path(&file("driver"))).ok();
+        let link = fs::read_link(self.path(&file("driver"))).ok();
+        let driver = link.as_deref().and_then(Path::file_name);
         let render_node =
             self.list(&file("drm")).into_iter().find(|name| name.starts_with("renderD"));
         Some(Gpu {
             address: address.into(),
             vendor_id,
             device_id: number("device")?,
-            kernel_driver: driver
-                .as_deref()
-                .and_then(Path::file_name)
-                .map(|name| name.to_string_lossy().into()),
+            kernel_driver: driver.map(|name| name.to_string_lossy().into()),
             render_node: render_node.map(|name| format!("/dev/dri/{name}")),
         })
     }
@@ -218,22 +192,17 @@ impl Root {
                 text.lines().map(|line| Vec::from_iter(line.split(':').map(String::from)));
             entries.find(|fields| fields.len() > 3 && fields[2] == id.to_string())
         };
-        let (listed, user) =
-            (entry("/etc/group", group), sys::user_id().and_then(|id| entry("/etc/passwd", id)));
-        let is_member = listed
-            .as_ref()
-            .zip(user)
-            .is_some_and(|(group, user)| group[3].split(',').any(|name| name == user[0]));
+        let listed = entry("/etc/group", group);
+        let user = sys::user_id().and_then(|id| entry("/etc/passwd", id));
+        let mut members = listed.iter().flat_map(|group| group[3].split(','));
+        let is_member = user.is_some_and(|user| members.any(|name| name == user[0]));
+        let untried = (!may_open).then(|| "not tried, since a driver hangs".into());
         Some(Node {
             mode: format!("{:03o}", mode & 0o777),
             owner,
             group,
-            is_denied: error
-                .as_ref()
-                .is_some_and(|error| error.kind() == ErrorKind::PermissionDenied),
-            error: error
-                .map(|error| error.to_string())
-                .or((!may_open).then(|| "not tried, since a driver hangs".into())),
+            is_denied: error.as_ref().is_some_and(|e| e.kind() == ErrorKind::PermissionDenied),
+            error: error.map(|error| error.to_string()).or(untried),
             group_name: listed.map_or(group.to_string(), |fields| fields[0].clone()),
             awaits_login: is_member && !sys::group_ids().contains(&group),
             path,

@@ -5,7 +5,7 @@ use super::driver::Driver;
 use super::experiments::{PlatformSummary, devices, platforms};
 use super::facts::Facts;
 use super::finding::{Finding, Severity};
-use crate::probe::{Experiment, Library, Registry};
+use crate::probe::{Experiment, Library, LoaderInfo, Registry};
 use crate::terminal::{printable, quoted};
 use crate::text::{counted, joined};
 
@@ -35,45 +35,17 @@ pub fn block(lines: Vec<String>) -> String {
 pub fn fact_lines(facts: &Facts) -> Vec<String> {
     let mut lines = Vec::new();
     let mut add = |label: &str, text: String| lines.push(format!("{label:<10}{text}"));
-    add(
-        "Loader",
-        match &facts.loader {
-            Ok(loader) => {
-                let name = joined(
-                    [loader.name.as_deref().or(Some("unnamed")), loader.version.as_deref()]
-                        .into_iter()
-                        .flatten(),
-                    " ",
-                );
-                let opencl = loader.opencl.map(|version| format!("OpenCL {version}"));
-                joined(
-                    [
-                        Some(name),
-                        opencl,
-                        loader.path.as_ref().map(|path| path.display().to_string()),
-                    ]
-                    .into_iter()
-                    .flatten(),
-                    ", ",
-                )
-            }
-            Err(_) => "none".into(),
-        },
-    );
+    add("Loader", facts.loader.as_ref().map_or("none".into(), loader));
     if Registry::IS_IN_FILES {
         add("Folder", facts.registry.location.display().to_string());
     }
-    facts
-        .variables
-        .iter()
-        .for_each(|(name, value)| add("Variable", format!("{name}={}", quoted(value))));
+    for (name, value) in &facts.variables {
+        add("Variable", format!("{name}={}", quoted(value)));
+    }
     let system = &facts.system;
     let lacks_gpu = system.gpus.iter().any(|gpu| facts.has_found(gpu) == Some(false));
-    let confinement = [
-        system.sandbox,
-        system.is_container.then_some("a container"),
-        system.is_wsl().then_some("WSL"),
-    ];
+    let container = system.is_container.then_some("a container");
+    let confinement = [system.sandbox, container, system.is_wsl().then_some("WSL")];
     confinement.into_iter().flatten().for_each(|name| add("Inside", name.into()));
     for gpu in &system.gpus {
         let outcome = match facts.has_found(gpu) {
@@ -86,20 +58,13 @@ pub fn fact_lines(facts: &Facts) -> Vec<String> {
     if system.has_bus && system.gpus.is_empty() {
         add("GPU", "none on the PCI bus".into());
     }
-    system
-        .nodes
-        .iter()
-        .filter(|node| node.error.is_some() || lacks_gpu)
-        .for_each(|node| add("Node", node.to_string()));
+    for node in system.nodes.iter().filter(|node| node.error.is_some() || lacks_gpu) {
+        add("Node", node.to_string());
+    }
     for driver in &facts.drivers {
         add("Driver", format!("{}: {}", driver.title(), library(driver)));
-        let Some(alone) = driver
-            .alone
-            .as_ref()
-            .filter(|_| !matches!(driver.library, Library::Unloadable(_) | Library::NotDriver))
-        else {
-            continue;
-        };
+        let can_start = !matches!(driver.library, Library::Unloadable(_) | Library::NotDriver);
+        let Some(alone) = driver.alone.as_ref().filter(|_| can_start) else { continue };
         let (alone, together) =
             (outcome(alone, &platforms(alone)), outcome(&facts.together, &driver.together));
         if alone == together {
@@ -114,6 +79,14 @@ pub fn fact_lines(facts: &Facts) -> Vec<String> {
     }
     facts.not_examined().into_iter().for_each(|what| add("", format!("not examined: {what}")));
     lines
+}
+
+fn loader(loader: &LoaderInfo) -> String {
+    let name = loader.name.as_deref().unwrap_or("unnamed");
+    let name = joined([name].into_iter().chain(loader.version.as_deref()), " ");
+    let opencl = loader.opencl.map(|version| format!("OpenCL {version}"));
+    let path = loader.path.as_ref().map(|path| path.display().to_string());
+    joined([Some(name), opencl, path].into_iter().flatten(), ", ")
 }
 
 fn library(driver: &Driver) -> String {

@@ -87,11 +87,9 @@ impl FromStr for Requirement {
             };
         }
         let split = |(symbol, operator)| Some((operator, rest.strip_prefix(symbol)?.trim()));
-        let (operator, value) = OPERATORS
-            .into_iter()
-            .find_map(split)
-            .filter(|(_, value)| !value.starts_with(OPERATOR_CHARACTERS))
-            .ok_or("the operators are = != < <= > >= and ~")?;
+        let found = OPERATORS.into_iter().find_map(split);
+        let found = found.filter(|(_, value)| !value.starts_with(OPERATOR_CHARACTERS));
+        let (operator, value) = found.ok_or("the operators are = != < <= > >= and ~")?;
         let unquote = |quote| value.strip_prefix(quote)?.strip_suffix(quote);
         match unquote('"').or(unquote('\'')) {
             None if value.contains(OPERATOR_CHARACTERS) || value.contains("&&") => {

@@ -42,10 +42,8 @@ pub fn fullest(text: &str) -> Option<Import> {
             statement.ending = Ending::Loose;
         }
         if builder.is_ended_by(&statement) {
-            offer(mem::replace(
-                &mut builder,
-                Builder { dialect: statement.label.dialect, ..Builder::default() },
-            ));
+            offer(mem::take(&mut builder));
+            builder.dialect = statement.label.dialect;
         }
         builder.take(&statement);
     });
@@ -254,10 +252,8 @@ fn gap(prefix: &str, count: usize, noun: &str) -> Option<String> {
 fn platform_gaps(platforms: &[Platform], stated: u32) -> Vec<String> {
     let absent = (stated as usize).saturating_sub(platforms.len());
     let unlisted = platforms.iter().filter(|platform| platform.omitted.is_none()).count();
-    gap("", absent, "platform")
-        .into_iter()
-        .chain(gap("the devices of ", unlisted, "platform"))
-        .collect()
+    let gaps = [gap("", absent, "platform"), gap("the devices of ", unlisted, "platform")];
+    gaps.into_iter().flatten().collect()
 }
 
 fn device_gaps(platforms: &[Platform]) -> Vec<String> {
@@ -277,14 +273,12 @@ fn count(statement: &Statement) -> Option<u32> {
 /// Whether a last line without an end can be believed. A number may have lost digits.
 fn is_closed(statement: &Statement) -> bool {
     let last = statement.details.last().map_or(&*statement.cell, |(_, value)| value);
+    let is_text = statement.label.dialect == Dialect::Text;
     ["Yes", "No", "B)", "bytes", "pixels", "MHz"].iter().any(|end| last.trim_end().ends_with(end))
         || statement.param().is_some_and(|param| {
             (param.lists_extensions() && last.trim_start().starts_with("cl"))
                 || param.object == Object::Loader
-                || matches!(
-                    (param.kind, statement.label.dialect),
-                    (Kind::NameVersions, Dialect::Text)
-                )
+                || (matches!(param.kind, Kind::NameVersions) && is_text)
         })
 }
 

@@ -9,8 +9,10 @@ use crate::report::layout::{DEVICE, Row, Style};
 use crate::snapshot::{Answer, Failure, Value};
 use crate::text::joined;
 
+type ParamAnswer = (&'static Param, Answer);
+
 /// `None` if it is not understood. A parameter that it says nothing of is left out.
-pub fn answers(statement: &Statement) -> Option<Vec<(&'static Param, Answer)>> {
+pub fn answers(statement: &Statement) -> Option<Vec<ParamAnswer>> {
     let params = match &statement.label.meaning {
         Meaning::Row(row) => row.params,
         Meaning::Param(param) => std::slice::from_ref(param),
@@ -25,7 +27,8 @@ pub fn answers(statement: &Statement) -> Option<Vec<(&'static Param, Answer)>> {
     if statement.cell.contains("CL_GLOBAL_FP_ATOMIC") {
         return Some(Vec::new());
     }
-    let mut values = match (statement.label.meaning, statement.label.dialect) {
+    let dialect = statement.label.dialect;
+    let mut values = match (statement.label.meaning, dialect) {
         (Meaning::Row(row), _) => styled(row, statement)?,
         (_, Dialect::Amd)
             if statement.details.is_empty() || first == CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS =>
@@ -37,11 +40,7 @@ pub fn answers(statement: &Statement) -> Option<Vec<(&'static Param, Answer)>> {
     };
     let is_open = match (statement.ending, &values[..]) {
         (Ending::Followed, _) => false,
-        (_, [Value::Versions(_) | Value::QueueFamilies(_)])
-            if statement.label.dialect == Dialect::Text =>
-        {
-            true
-        }
+        (_, [Value::Versions(_) | Value::QueueFamilies(_)]) if dialect == Dialect::Text => true,
         // The start of such a list is a part of its value, rather than a wrong value.
         (ending, _) => ending == Ending::MidLine && first.lists_extensions(),
     };
@@ -52,10 +51,7 @@ pub fn answers(statement: &Statement) -> Option<Vec<(&'static Param, Answer)>> {
 }
 
 /// Any line of AMD's clinfo but a checklist.
-fn amd_answers(
-    param: &'static Param,
-    statement: &Statement,
-) -> Option<Vec<(&'static Param, Answer)>> {
+fn amd_answers(param: &'static Param, statement: &Statement) -> Option<Vec<ParamAnswer>> {
     let value = match statement.cell.trim() {
         _ if param.lists_extensions() && statement.ending == Ending::MidLine => {
             plain(param, &statement.cell)?.partial(0)
@@ -67,9 +63,8 @@ fn amd_answers(
         other => amd::value(param, other)?,
     };
     let sizes = statement.details.iter().map(|(_, size)| words::number(size));
-    let sizes = sizes
-        .collect::<Option<Vec<_>>>()
-        .filter(|sizes| value.number() == Some(sizes.len() as u64));
+    let sizes: Option<Vec<_>> = sizes.collect();
+    let sizes = sizes.filter(|sizes| value.number() == Some(sizes.len() as u64));
     let sizes = sizes.filter(|_| param == CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS);
     let sizes = sizes.map(|sizes| (CL_DEVICE_MAX_WORK_ITEM_SIZES, Ok(Value::Numbers(sizes))));
     Some([(param, Ok(value))].into_iter().chain(sizes).collect())
@@ -125,9 +120,7 @@ fn styled(row: &Row, statement: &Statement) -> Option<Vec<Value>> {
         (Style::Ranges, _) => numbers(&[ranges(cell.trim_start_matches("(n/a)"))?]),
         (Style::VectorWidths(_), _) => {
             let (preferred, native) = cell.split_once('/')?;
-            numbers(&Vec::from_iter(
-                [words::number(preferred)?].into_iter().chain(words::number(native)),
-            ))
+            numbers(&[&[words::number(preferred)?], words::number(native).as_slice()].concat())
         }
         (Style::ImageSize, _) => {
             let mut sides =
@@ -139,9 +132,7 @@ fn styled(row: &Row, statement: &Statement) -> Option<Vec<Value>> {
         (Style::Architecture, _) => {
             let order =
                 ["Big-Endian", "Little-Endian"].iter().position(|order| cell.contains(order));
-            numbers(&Vec::from_iter(
-                [words::number(cell)?].into_iter().chain(order.map(|at| at as u64)),
-            ))
+            numbers(&[&[words::number(cell)?], order.map(|at| at as u64).as_slice()].concat())
         }
         (Style::NvidiaAddress, _) => {
             let address = words::pci(cell)?;
@@ -165,9 +156,8 @@ fn checklist(names: &Names, count: usize, lines: &[(&str, &str)]) -> Option<Valu
         }
     }
     let unknown = listed().fold(0, |all, bit| all | bit) & !seen;
-    (seen != 0).then(|| {
-        if unknown == 0 { Value::Number(set) } else { Value::Number(set).partial(seen & !set) }
-    })
+    let value = Value::Number(set);
+    (seen != 0).then(|| if unknown == 0 { value } else { value.partial(seen & !set) })
 }
 
 fn ranges(cell: &str) -> Option<u64> {

@@ -29,10 +29,8 @@ pub fn read(text: &str) -> Option<Import> {
     let mut reader = Reader { skipped: Skipped::default(), understood: 0, is_rewritten };
     let list = |key| {
         let items = json.get(key).map_or(&[][..], Json::items);
-        &items[..items
-            .iter()
-            .rposition(|item| !matches!(item, Json::Nothing) || is_whole)
-            .map_or(0, |last| last + 1)]
+        let last = items.iter().rposition(|item| !matches!(item, Json::Nothing) || is_whole);
+        &items[..last.map_or(0, |last| last + 1)]
     };
     let (platforms, lists) = (list("platforms"), list("devices"));
     let mut snapshot =
@@ -46,10 +44,9 @@ pub fn read(text: &str) -> Option<Import> {
         snapshot.platforms.push(platform);
     }
     snapshot.platform_count = snapshot.platforms.len() as u32;
+    let version = |loader: &Json| ApiVersion::parse_bare(loader.get("_detected_version")?.text()?);
     snapshot.loader = json.get("icd_loader").map(|loader| Loader {
-        detected_version: loader
-            .get("_detected_version")
-            .and_then(|v| ApiVersion::parse_bare(v.text()?)),
+        detected_version: version(loader),
         answers: reader.answers(loader, CL_ICDL_NAME),
     });
     snapshot.faults =
@@ -82,12 +79,8 @@ impl Reader {
             matches!(lists.get("online").and_then(|list| list.items().last()), Some(Json::Nothing));
         let omitted = (online.is_some() && !is_broken && !answers.is_empty()).then_some(0);
         let offline = self.devices(lists, "offline", "offline_error");
-        Platform {
-            answers,
-            offline,
-            omitted,
-            ..Platform::new(number, online.unwrap_or(Ok(Vec::new())))
-        }
+        let online = online.unwrap_or(Ok(Vec::new()));
+        Platform { answers, offline, omitted, ..Platform::new(number, online) }
     }
 
     fn devices(&mut self, lists: &Json, key: &str, error_key: &str) -> Option<Devices> {
@@ -180,10 +173,6 @@ fn by_name(object: &Json) -> impl Iterator<Item = (&String, &Json)> {
 fn queue_family((name, json): (&String, &Json)) -> Option<QueueFamily> {
     let number = |key| json.get(key)?.number();
     let (count, properties) = (number("count")?, number("proprerties")?);
-    Some(QueueFamily {
-        name: name.clone(),
-        count,
-        properties,
-        capabilities: number("capabilities")?,
-    })
+    let capabilities = number("capabilities")?;
+    Some(QueueFamily { name: name.clone(), count, properties, capabilities })
 }

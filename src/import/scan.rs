@@ -80,14 +80,8 @@ impl Statement<'_> {
 }
 
 pub fn scan<'a>(text: &'a str, take: impl FnMut(Statement<'a>)) {
-    let mut scanner = Scanner {
-        take,
-        open: None,
-        tag: None,
-        skipped: Skipped::default(),
-        column: VALUE_COLUMN,
-        name_start: 2,
-    };
+    let (skipped, column) = (Skipped::default(), VALUE_COLUMN);
+    let mut scanner = Scanner { take, open: None, tag: None, skipped, column, name_start: 2 };
     text.lines().filter(|line| !line.trim().is_empty()).for_each(|line| scanner.line(line));
     let is_ended = text.ends_with('\n') || scanner.skipped.count > 0;
     scanner.close(if is_ended { Ending::Loose } else { Ending::MidLine });

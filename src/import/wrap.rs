@@ -38,20 +38,15 @@ fn pairs(text: &str) -> impl Iterator<Item = (&str, &str)> {
 fn terminal_width(text: &str) -> Option<usize> {
     let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let ends_in_extension = |line: &str| {
-        line.rsplit(' ')
-            .next()
-            .is_some_and(|word| word.starts_with("cl") && word.chars().all(is_name))
+        line.rsplit(' ').next().is_some_and(|w| w.starts_with("cl") && w.chars().all(is_name))
     };
     let mut counts = BTreeMap::<usize, usize>::new();
     for (line, next) in pairs(text).filter(|(line, _)| ends_in_extension(line)) {
         let is_rest = next.starts_with(is_name) && !next.starts_with("cl") && next.contains('_');
         *counts.entry(line.len()).or_default() += usize::from(is_rest && !is_row(next));
     }
-    counts
-        .into_iter()
-        .filter(|&(_, count)| count >= 2)
-        .max_by_key(|&(_, count)| count)
-        .map(|(width, _)| width)
+    let (width, count) = counts.into_iter().max_by_key(|&(_, count)| count)?;
+    (count >= 2).then_some(width)
 }
 
 /// The longest line's length, if an extension was moved down because it did not fit in that.

@@ -63,11 +63,8 @@ pub fn row(Row { test, label, outcome }: &Row) -> String {
     if *test == Test::KernelLatency {
         return format!("\n    {label} : {cell}\n");
     }
-    let heading = if is_first {
-        format!("\n    {} ({})\n", title(*test), unit(*test))
-    } else {
-        String::new()
-    };
+    let heading = is_first.then(|| format!("\n    {} ({})\n", title(*test), unit(*test)));
+    let heading = heading.unwrap_or_default();
     let nested = format!("{}{label}", if label.starts_with("memcpy") { "  " } else { "" });
     let width = labels.iter().map(String::len).max().unwrap_or(0);
     format!("{heading}      {nested:<width$} : {cell}\n")

@@ -101,15 +101,10 @@ impl Queries<'_> {
     }
 
     /// Each round asks what the answers of the earlier ones allow, of all subjects at once.
-    fn ask_in_rounds(
-        &self,
-        object: Object,
-        supervisor: &mut Supervisor,
-        platforms: &mut [Platform],
-    ) {
+    fn ask_in_rounds(&self, of: Object, supervisor: &mut Supervisor, platforms: &mut [Platform]) {
         let last = self.online.iter().chain(&self.offline).map(Query::round).max();
         for now in 0..=last.unwrap_or_default() {
-            let chosen = |query: &Query| query.param.object == object && query.round() == now;
+            let chosen = |query: &Query| query.param.object == of && query.round() == now;
             let calls = self.calls(platforms, chosen);
             store(platforms, &calls, supervisor.ask(&calls, Mode::Sequential));
         }

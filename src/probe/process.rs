@@ -171,10 +171,8 @@ impl Worker {
                 Err(cause) => {
                     let blame =
                         |call: &Pending| (call.id, Failure::new(call.action(calls), cause.clone()));
-                    return Outcome {
-                        answers,
-                        suspects: pending.range(running).map(blame).collect(),
-                    };
+                    let suspects = pending.range(running).map(blame).collect();
+                    return Outcome { answers, suspects };
                 }
             }
         }

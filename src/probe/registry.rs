@@ -42,24 +42,17 @@ impl Registry {
             let named = env::split_paths(&libraries).filter_map(|library| from_library(&library));
             let (location, variable) =
                 variable("OCL_ICD_VENDORS").unwrap_or((SYSTEM_FOLDER.into(), None));
-            return Registry {
-                entries: named.chain(from_folder(&location)).collect(),
-                location,
-                variable,
-            };
+            let entries = named.chain(from_folder(&location)).collect();
+            return Registry { entries, location, variable };
         }
 
         let variable = |name| variable(name).filter(|(value, _)| !value.as_os_str().is_empty());
         let built_in = || (built_in_folder(loader.and_then(|loader| loader.path.as_deref())), None);
         let folder = variable("OPENCL_VENDOR_PATH").unwrap_or_else(built_in);
         let (location, variable) = variable("OCL_ICD_VENDORS").unwrap_or(folder.clone());
+        let is_folder = location.is_dir() || location.metadata().is_err_and(|e| is_denial(&e));
         let entries = match &location {
-            path if path.is_dir()
-                || path.metadata().is_err_and(|error| is_denial(&error))
-                || variable != Some("OCL_ICD_VENDORS") =>
-            {
-                from_folder(path)
-            }
+            path if is_folder || variable != Some("OCL_ICD_VENDORS") => from_folder(path),
             path if is_icd(path) => {
                 let in_folder = (path.components().count() == 1).then(|| folder.0.join(path));
                 let mut paths = in_folder.into_iter().chain([path.clone()]);
@@ -71,11 +64,8 @@ impl Registry {
     }
 
     pub fn system() -> Registry {
-        Registry {
-            location: SYSTEM_FOLDER.into(),
-            variable: None,
-            entries: from_folder(SYSTEM_FOLDER.as_ref()),
-        }
+        let entries = from_folder(SYSTEM_FOLDER.as_ref());
+        Registry { location: SYSTEM_FOLDER.into(), variable: None, entries }
     }
 
     pub fn icds(&self) -> impl Iterator<Item = &Icd> {
@@ -104,9 +94,7 @@ fn is_icd(path: &Path) -> bool {
 fn from_folder(folder: &Path) -> Vec<Entry> {
     match fs::read_dir(folder) {
         Ok(entries) => entries.flatten().filter_map(|entry| from_file(entry.path())).collect(),
-        Err(error) if is_denial(&error) => {
-            vec![Entry::Unreadable(folder.into(), error)]
-        }
+        Err(error) if is_denial(&error) => vec![Entry::Unreadable(folder.into(), error)],
         Err(_) => Vec::new(),
     }
 }

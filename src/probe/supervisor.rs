@@ -187,11 +187,8 @@ impl Supervisor {
             self.ask_any(&replay, Mode::Sequential)
         };
         if self.faults.fault_count() == known_faults {
-            note(format_args!(
-                "a driver {} ({}) while calls overlapped, but answered each of them alone",
-                failure.cause.name(),
-                failure.cause.detail()
-            ));
+            let how = format!("{} ({})", failure.cause.name(), failure.cause.detail());
+            note(format!("a driver {how} while calls overlapped, but answered each of them alone"));
         }
         suspects.into_iter().map(|(index, _)| index).zip(answers).collect()
     }

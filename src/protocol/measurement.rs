@@ -24,11 +24,10 @@ pub enum Subtest {
     /// One row of a test with kernels for each of the [`WIDTHS`].
     Width(u32),
     /// A write and a read.
-    Copy {
-        blocking: bool,
-    },
+    Copy { blocking: bool },
     /// A map for reading and the copy from it, then an unmap and the copy before it.
     Map,
+    /// The round trip of one launch.
     Launch,
 }
 

@@ -21,12 +21,7 @@ pub enum Request {
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     /// The call is about to do this in the driver.
-    Step {
-        id: usize,
-        action: String,
-    },
-    Done {
-        id: usize,
-        result: Result<AnyAnswer, Failure>,
-    },
+    Step { id: usize, action: String },
+    /// The call has ended.
+    Done { id: usize, result: Result<AnyAnswer, Failure> },
 }

@@ -3,9 +3,7 @@
 use super::View;
 use super::layout::{Row, Style};
 use crate::catalog::names::{Names, QUEUE_THREAD_LOCAL};
-use crate::catalog::{
-    CL_DEVICE_EXTENSIONS, CL_DEVICE_PCI_DOMAIN_ID_NV, Gate, Kind, Object, Param, ext,
-};
+use crate::catalog::*;
 use crate::notation::{self, Notation, nested};
 use crate::snapshot::{Failure, Subject, Value};
 use crate::text::{binary_size, joined};
@@ -34,11 +32,8 @@ pub fn cell(view: &View, row: &Row, subject: Subject) -> Option<String> {
     let text = styled(row, subject)?;
     let marks_empty =
         |param: &&Param| param.object == Object::Device && *param != CL_DEVICE_EXTENSIONS;
-    Some(if text.is_empty() && row.params.first().is_some_and(marks_empty) {
-        NOT_AVAILABLE.into()
-    } else {
-        text
-    })
+    let is_absent = text.is_empty() && row.params.first().is_some_and(marks_empty);
+    Some(if is_absent { NOT_AVAILABLE.into() } else { text })
 }
 
 /// Whether a heading applies, but a pasted report had none of its rows.
@@ -57,9 +52,10 @@ fn is_dispensable(param: &Param, failure: &Failure, subject: Subject) -> bool {
 
 fn styled(row: &Row, subject: Subject) -> Option<String> {
     let number = |index: usize| subject.number(row.params.get(index)?);
-    let plain = || {
-        Some(notation::value(row.params[0].kind, subject.value(row.params[0])?, Notation::Human))
-    };
+    let plain =
+        |param: &Param| Some(notation::value(param.kind, subject.value(param)?, Notation::Human));
+    let with_size =
+        |count: u64, unit: f64| format!("{count} ({})", binary_size(count as f64 * unit));
     let numbers = || match subject.value(row.params[0])? {
         Value::Numbers(numbers) => Some(numbers.iter().copied()),
         _ => None,
@@ -73,15 +69,12 @@ fn styled(row: &Row, subject: Subject) -> Option<String> {
     };
 
     Some(match row.style {
-        Style::Plain => plain()? + row.params[0].unit.suffix(),
+        Style::Plain => plain(row.params[0])? + row.params[0].unit.suffix(),
         Style::Memory => match number(0)? {
             bytes @ 0..=1024 => bytes.to_string(),
-            bytes => format!("{bytes} ({})", binary_size(bytes as f64)),
+            bytes => with_size(bytes, 1.0),
         },
-        Style::Kibibytes => joined(
-            numbers()?.map(|kib| format!("{kib} ({})", binary_size(kib as f64 * 1024.0))),
-            " ",
-        ),
+        Style::Kibibytes => joined(numbers()?.map(|kib| with_size(kib, 1024.0)), " "),
         Style::Alignment => format!("{} bits ({} bytes)", number(0)?, number(0)? / 8),
         Style::Timestamp => timestamp(number(0)?),
         Style::Ranges => ranges(number(0)?),
@@ -103,10 +96,9 @@ fn styled(row: &Row, subject: Subject) -> Option<String> {
         Style::VectorWidths(optional) => {
             let (preferred, native) =
                 (number(0)?, number(1).map_or("n/a".into(), |n| n.to_string()));
-            let source = optional.map(|gate| {
-                format!(" ({})", extension(&gate, subject, preferred).unwrap_or("n/a"))
-            });
-            format!("{preferred:>8} / {native:<8}{}", source.unwrap_or_default())
+            let source = optional.map(|gate| extension(&gate, subject, preferred).unwrap_or("n/a"));
+            let source = source.map(|name| format!(" ({name})")).unwrap_or_default();
+            format!("{preferred:>8} / {native:<8}{source}")
         }
         Style::ImageSize => {
             format!("{} pixels", joined([number(1)?, number(0)?].into_iter().chain(number(2)), "x"))
@@ -130,9 +122,8 @@ fn checklist(names: &Names, count: usize, bits: u64, clear: u64) -> String {
     let rest = listed.iter().fold(bits, |rest, name| rest & !name.value);
     let known = listed.iter().filter(|name| (bits | clear) & name.value != 0);
     let lines = known.map(|name| nested(name.label, answer(bits & name.value != 0)));
-    lines
-        .chain(notation::bits(names, rest, Notation::Human).iter().map(|l| nested(l, "Yes")))
-        .collect()
+    let others = notation::bits(names, rest, Notation::Human);
+    lines.chain(others.iter().map(|label| nested(label, "Yes"))).collect()
 }
 
 /// `core` for a version that is not ruled out, and the name of each extension that is listed.
@@ -155,13 +146,10 @@ fn extension(gate: &Gate, subject: Subject, evidence: u64) -> Option<&'static st
 }
 
 fn timestamp(nanoseconds: u64) -> String {
-    match jiff::Timestamp::from_nanosecond(nanoseconds.into()) {
-        Ok(time) => {
-            let local = jiff::tz::TimeZone::system().to_datetime(time);
-            format!("{nanoseconds}ns ({})", local.strftime("%a %b %e %H:%M:%S %Y"))
-        }
-        Err(_) => format!("{nanoseconds}ns"),
-    }
+    let time = jiff::Timestamp::from_nanosecond(nanoseconds.into());
+    let Ok(time) = time else { return format!("{nanoseconds}ns") };
+    let local = jiff::tz::TimeZone::system().to_datetime(time);
+    format!("{nanoseconds}ns ({})", local.strftime("%a %b %e %H:%M:%S %Y"))
 }
 
 fn ranges(bits: u64) -> String {

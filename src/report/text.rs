@@ -17,9 +17,7 @@ pub fn write(out: &mut impl Write, view: &View, snapshot: &Snapshot) -> io::Resu
 }
 
 fn raw_cell(kind: Kind, answer: &Answer) -> String {
-    answer
-        .as_ref()
-        .map_or_else(ToString::to_string, |value| notation::value(kind, value, Notation::Raw))
+    answer.as_ref().map_or_else(ToString::to_string, |v| notation::value(kind, v, Notation::Raw))
 }
 
 struct Printer<'a, W> {
@@ -89,13 +87,10 @@ impl<W: Write> Printer<'_, W> {
             Some(Err(failure)) => failure.to_string(),
             None => return Ok(()),
         };
-        let online_count = platform.online_count();
         if offline {
             // C clinfo leaves the last online device's tag on this line.
-            let tag = self.tag(
-                platform,
-                &online_count.checked_sub(1).map_or("*".into(), |last| last.to_string()),
-            );
+            let last = platform.online_count().checked_sub(1);
+            let tag = self.tag(platform, &last.map_or("*".into(), |last| last.to_string()));
             self.count(&tag, "Number of offine devices (AMD)", "#OFFDEVICES", &count)?;
         } else {
             self.count(&self.tag(platform, "*"), "Number of devices", "#DEVICES", &count)?;
@@ -118,14 +113,11 @@ impl<W: Write> Printer<'_, W> {
     fn list_line(&mut self, platform: &Platform, id: DeviceId, device: Subject) -> io::Result<()> {
         let DeviceId { platform: number, offline, index } = id;
         let view = self.view;
-        if self.raw {
+        if self.raw && !view.matches(CL_DEVICE_NAME.symbol) {
+            return Ok(());
+        } else if self.raw {
             let (dot, name) = (if offline { '*' } else { '.' }, device.name(CL_DEVICE_NAME));
-            let is_shown = view.matches(CL_DEVICE_NAME.symbol);
-            return if is_shown {
-                writeln!(self.out, "{number}{dot}{index}: {name}")
-            } else {
-                Ok(())
-            };
+            return writeln!(self.out, "{number}{dot}{index}: {name}");
         }
         let devices = platform.devices(offline).and_then(|devices| devices.as_ref().ok());
         let ends_tree = offline == platform.offline.is_some()

@@ -82,9 +82,8 @@ impl View {
                 let gate = if self.format == Format::Text { row.gate } else { gate };
                 let asked = if self.scope == Scope::Applicable { gate } else { Gate::Always };
                 queries.push(Query { param, gate: asked });
-                queries.extend(
-                    Gate::inputs(&gate).into_iter().chain(expected.inputs()).map(Query::from),
-                );
+                let inputs = gate.inputs().into_iter().chain(expected.inputs());
+                queries.extend(inputs.map(Query::from));
             }
         }
         queries
@@ -128,14 +127,12 @@ impl View {
         rows: impl Iterator<Item = &'static Row>,
         subject: Subject<'a>,
     ) -> impl Iterator<Item = (RawEntry, &'a Answer)> {
-        rows.flat_map(Row::entries).filter(|entry| self.matches(entry.key)).filter_map(
-            move |entry| {
-                let answer = subject.answer(entry.param)?;
-                let shown =
-                    self.shows(subject, &entry.gate, &entry.expected, answer.as_ref().err());
-                shown.then_some((entry, answer))
-            },
-        )
+        let entries = rows.flat_map(Row::entries).filter(|entry| self.matches(entry.key));
+        entries.filter_map(move |entry| {
+            let answer = subject.answer(entry.param)?;
+            let shown = self.shows(subject, &entry.gate, &entry.expected, answer.as_ref().err());
+            shown.then_some((entry, answer))
+        })
     }
 
     /// Whether a value, or the failure in its place, is shown.

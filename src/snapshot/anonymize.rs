@@ -3,7 +3,7 @@
 use std::env;
 
 use super::value::{UUID_GROUPS, is_uuid};
-use super::{Answers, Cause, Culprit, Snapshot, Value};
+use super::{Answers, Cause, Culprit, NullCall, Snapshot, Value};
 use crate::catalog;
 
 /// Stands for each hidden letter or digit.
@@ -21,20 +21,13 @@ impl Mask {
         let home = env::home_dir().and_then(|home| Some(home.file_name()?.to_str()?.to_owned()));
         let users = ["USER", "LOGNAME", "USERNAME", "SUDO_USER"].map(|name| env::var(name).ok());
         let users = users.into_iter().chain([home]).flatten().map(|user| (user, "USER"));
-        Mask(
-            hosts
-                .map(|host| (host.into(), "HOST"))
-                .chain(users)
-                .filter(|(word, _)| !word.is_empty())
-                .collect(),
-        )
+        let words = hosts.map(|host| (host.into(), "HOST")).chain(users);
+        Mask(words.filter(|(word, _)| !word.is_empty()).collect())
     }
 
     pub fn apply(&self, text: &str) -> String {
         let masked = self.0.iter().fold(text.into(), |text: String, (word, stand_in)| {
-            replace_words(&text, stand_in, |rest| {
-                rest.starts_with(word.as_str()).then_some(word.len())
-            })
+            replace_words(&text, stand_in, |rest| rest.starts_with(word).then_some(word.len()))
         });
         let uuid = UUID_GROUPS.map(|digits| MASK.to_string().repeat(digits)).join("-");
         replace_words(&masked, &uuid, |rest| is_uuid(rest.get(..uuid.len())?).then_some(uuid.len()))
@@ -69,12 +62,8 @@ impl Snapshot {
             let devices = lists.into_iter().flatten().flatten().flatten();
             devices.chain([&mut platform.answers]).for_each(|answers| anonymize(answers, mask));
         }
-        for call in &mut self.null_behavior {
-            call.devices
-                .iter_mut()
-                .chain(&mut call.platform)
-                .chain([&mut call.outcome])
-                .for_each(hide);
+        for NullCall { devices, platform, outcome, .. } in &mut self.null_behavior {
+            devices.iter_mut().chain(platform).chain([outcome]).for_each(hide);
         }
         if let Some(Cause::NoLoader(reason)) = self.start_failure.as_mut().map(|f| &mut f.cause) {
             hide(reason);

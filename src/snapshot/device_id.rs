@@ -31,10 +31,7 @@ impl FromStr for DeviceId {
 
     fn from_str(text: &str) -> Result<DeviceId, ParseIntError> {
         let (platform, index) = text.split_once([':', '*']).unwrap_or_default();
-        Ok(DeviceId {
-            platform: platform.parse()?,
-            offline: text.contains('*'),
-            index: index.parse()?,
-        })
+        let offline = text.contains('*');
+        Ok(DeviceId { platform: platform.parse()?, offline, index: index.parse()? })
     }
 }

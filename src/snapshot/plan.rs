@@ -56,12 +56,8 @@ pub struct Query {
 impl Query {
     /// Queries are made in rounds: each in the one after the last that its gate depends on.
     pub fn round(&self) -> usize {
-        self.gate
-            .inputs()
-            .into_iter()
-            .map(|input| Query::from(input).round() + 1)
-            .max()
-            .unwrap_or(0)
+        let inputs = self.gate.inputs().into_iter();
+        inputs.map(|input| Query::from(input).round() + 1).max().unwrap_or(0)
     }
 }
 

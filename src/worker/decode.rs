@@ -60,9 +60,8 @@ pub fn decode(kind: Kind, bytes: &[u8], handles: &dyn Handles) -> Result<Value, 
         },
         Kind::DeviceHandle | Kind::DeviceHandles => {
             let device = |at| handles.device_at(at).map_or(DeviceRef::UNKNOWN, DeviceRef::Listed);
-            Value::Devices(
-                numbers(unit).filter(|&at| at != 0).map(|at| device(at as usize)).collect(),
-            )
+            let addresses = numbers(unit).filter(|&at| at != 0);
+            Value::Devices(addresses.map(|at| device(at as usize)).collect())
         }
     })
 }
@@ -70,11 +69,8 @@ pub fn decode(kind: Kind, bytes: &[u8], handles: &dyn Handles) -> Result<Value, 
 /// Reads up to 8 bytes in the machine's order.
 fn unsigned(bytes: &[u8]) -> u64 {
     let push = |number: u64, byte: &u8| number << 8 | u64::from(*byte);
-    if cfg!(target_endian = "big") {
-        bytes.iter().fold(0, push)
-    } else {
-        bytes.iter().rev().fold(0, push)
-    }
+    let bytes = bytes.iter();
+    if cfg!(target_endian = "big") { bytes.fold(0, push) } else { bytes.rev().fold(0, push) }
 }
 
 fn signed(bytes: &[u8]) -> i64 {

@@ -95,9 +95,8 @@ impl Session {
             }
             Target::Device(id) => self.device(id)?.1.info(param)?,
         };
-        decode(param.kind, &bytes, self).map_err(|detail| {
-            Failure::new(format!("get {}", param.symbol), Cause::Malformed(detail))
-        })
+        let malformed = |why| Failure::new(format!("get {}", param.symbol), Cause::Malformed(why));
+        decode(param.kind, &bytes, self).map_err(malformed)
     }
 
     /// Finds the device among those listed, or else asks it for its platform and name.
@@ -106,13 +105,11 @@ impl Session {
             cl::announce(&format!("get {}", param.symbol));
             decode(param.kind, &device.info(param).ok()?, self).ok()
         };
-        self.device_at(device.address()).map_or_else(
-            || DeviceRef::Unlisted {
-                platform: ask(CL_DEVICE_PLATFORM).and_then(|value| value.number()?.try_into().ok()),
-                name: ask(CL_DEVICE_NAME).and_then(|value| Some(value.text()?.into())),
-            },
-            DeviceRef::Listed,
-        )
+        let unlisted = || DeviceRef::Unlisted {
+            platform: ask(CL_DEVICE_PLATFORM).and_then(|value| value.number()?.try_into().ok()),
+            name: ask(CL_DEVICE_NAME).and_then(|value| Some(value.text()?.into())),
+        };
+        self.device_at(device.address()).map_or_else(unlisted, DeviceRef::Listed)
     }
 
     fn platform(&self, id: PlatformId) -> Result<Platform, Failure> {

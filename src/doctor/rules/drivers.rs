@@ -21,18 +21,15 @@ pub fn output_tail(experiment: Option<&Experiment>) -> Vec<String> {
 
 fn quote(output: &[String]) -> Vec<String> {
     let said = Vec::from_iter(output.iter().filter(|line| !line.contains("POCL_DEBUG flags")));
-    said[said.len().saturating_sub(QUOTED_LINES)..]
-        .iter()
-        .map(|line| format!("it printed: {}", line.trim()))
-        .collect()
+    let last = &said[said.len().saturating_sub(QUOTED_LINES)..];
+    last.iter().map(|line| format!("it printed: {}", line.trim())).collect()
 }
 
 /// The experiments to judge: each driver alone, and all together if that alone shows a fault or is
 /// the only one. pocl's is left out if its cache folder is bad, which has a rule of its own.
 fn experiments(facts: &Facts) -> Vec<(Option<&Driver>, &Experiment)> {
-    let mut experiments = Vec::from_iter(
-        facts.drivers.iter().filter_map(|driver| Some((Some(driver), driver.alone.as_ref()?))),
-    );
+    let alone = facts.drivers.iter().filter_map(|d| Some((Some(d), d.alone.as_ref()?)));
+    let mut experiments = Vec::from_iter(alone);
     let is_faulty = |experiment: &Experiment| {
         !experiment.snapshot.faults.is_empty() || experiment.observed.exit_failure.is_some()
     };
@@ -97,52 +94,34 @@ pub fn faults(facts: &Facts) -> Vec<Finding> {
 pub fn clashes(facts: &Facts) -> Vec<Finding> {
     let judge = |clash: &Clash| {
         let victim = &facts.drivers[clash.victim];
-        let others = joined(
-            clash
-                .drivers
-                .iter()
-                .filter(|&&index| index != clash.victim)
-                .map(|&index| facts.drivers[index].title()),
-            " and ",
-        );
+        let others = clash.drivers.iter().filter(|&&index| index != clash.victim);
+        let others = joined(others.map(|&index| facts.drivers[index].title()), " and ");
+        let (title, icd) = (victim.title(), |&index: &usize| &facts.drivers[index].icd);
         let verdict = match &clash.fault {
-            Some(_) => format!(
-                "{others} and {} each work alone, but cannot share a process",
-                victim.title()
-            ),
-            None => format!("{} works alone, but loses devices beside {others}", victim.title()),
+            Some(_) => format!("{others} and {title} each work alone, but cannot share a process"),
+            None => format!("{title} works alone, but loses devices beside {others}"),
         };
         let shadowed = Vec::from_iter(clash.shadowed.iter().take(QUOTED_LINES));
         let finding = Finding::error("driver-clash", verdict)
-            .evidence(
-                clash.drivers.iter().map(|&index| format!("loaded: {}", facts.drivers[index].icd)),
-            )
+            .evidence(clash.drivers.iter().map(|index| format!("loaded: {}", icd(index))))
             .evidence(clash.fault.iter().map(|fault| format!("together they {}", fault.told())))
             .evidence(&clash.message)
             .evidence(shadowed.iter().map(|(own, copy)| {
                 format!("alone it has {}, but {} is loaded first", own.display(), copy.display())
             }))
             .evidence(quote(&clash.output))
-            .evidence(
-                clash
-                    .likewise
-                    .iter()
-                    .map(|&index| format!("the same happens beside {}", facts.drivers[index].icd)),
-            );
+            .evidence(clash.likewise.iter().map(|i| format!("the same happens beside {}", icd(i))));
         let newer_runtime =
             shadowed.iter().find(|(own, _)| clash.message.is_some() && stem(own) == "libstdc++");
-        match (newer_runtime, &victim.icd.file) {
-            (Some((own, _)), _) => finding
-                .remedy(
-                    "Load the newer libstdc++ first, or choose one driver with OCL_ICD_VENDORS.",
-                )
-                .with([("LD_PRELOAD", Some(own))]),
-            (_, Some(file)) if facts.loader.as_ref().is_ok_and(|loader| loader.is_ocl_icd()) => {
-                finding
-                    .remedy("Give each program one of them.")
-                    .with([("OCL_ICD_VENDORS", Some(file))])
-            }
-            _ => finding.remedy("Give each program one of them.").with([
+        if let Some((own, _)) = newer_runtime {
+            let remedy =
+                "Load the newer libstdc++ first, or choose one driver with OCL_ICD_VENDORS.";
+            return finding.remedy(remedy).with([("LD_PRELOAD", Some(own))]);
+        }
+        let finding = finding.remedy("Give each program one of them.");
+        match victim.icd.file.as_ref().filter(|_| facts.has_ocl_icd()) {
+            Some(file) => finding.with([("OCL_ICD_VENDORS", Some(file))]),
+            None => finding.with([
                 ("OCL_ICD_VENDORS", Some(NEW_FOLDER)),
                 ("OCL_ICD_FILENAMES", Some(&victim.icd.library())),
             ]),
@@ -161,18 +140,10 @@ pub fn unusable_devices(facts: &Facts) -> Vec<Finding> {
                 findings.push(blame(finding, remedy, facts, driver));
             }
         };
-        let unlisted = experiment
-            .snapshot
-            .platforms
-            .iter()
-            .filter_map(|platform| platform.online.as_ref().err());
-        let unlisted = unlisted.filter(|failure| failure.code().is_some());
-        add(
-            "cannot-list",
-            "fails to list its devices",
-            unlisted.map(ToString::to_string).collect(),
-            "Read the kernel's log, and update the driver.",
-        );
+        let errors = experiment.snapshot.platforms.iter().filter_map(|p| p.online.as_ref().err());
+        let errors = errors.filter(|failure| failure.code().is_some()).map(ToString::to_string);
+        let remedy = "Read the kernel's log, and update the driver.";
+        add("cannot-list", "fails to list its devices", errors.collect(), remedy);
         let remedy = match experiment.observed.output.iter().any(|line| line.contains(".bc")) {
             true => "Install the libclc that matches Mesa's LLVM, or change driver.",
             false => "Update or change the driver, or free the device if another program holds it.",

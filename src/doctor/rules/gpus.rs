@@ -15,9 +15,7 @@ pub fn confinement(facts: &Facts) -> Vec<Finding> {
     let system = &facts.system;
     let has_driver = |vendor| facts.loaded_driver_of(vendor).is_some();
     let mut findings = Vec::new();
-    for vendor in
-        Vendor::ALL.into_iter().filter(|&vendor| facts.lacks_gpu_of(vendor) && !has_driver(vendor))
-    {
+    for vendor in Vendor::ALL.into_iter().filter(|&v| facts.lacks_gpu_of(v) && !has_driver(v)) {
         findings.extend(system.sandbox.map(|sandbox| {
             let finding = Finding::error("sandbox", format!("the host's {vendor} driver is not visible inside this {sandbox}"))
                 .evidence(facts.missing_gpus(vendor))
@@ -27,11 +25,8 @@ pub fn confinement(facts: &Facts) -> Vec<Finding> {
         }));
     }
     let lacks_nvidia = !has_driver(Vendor::Nvidia) && facts.unregistered_nvidia.is_none();
-    if system.is_wsl()
-        && system.node("/dev/dxg").is_some()
-        && lacks_nvidia
-        && !facts.has_gpu_device()
-    {
+    let has_wsl_gpu = system.is_wsl() && system.node("/dev/dxg").is_some();
+    if has_wsl_gpu && lacks_nvidia && !facts.has_gpu_device() {
         findings.push(
             Finding::error("wsl", "under WSL, NVIDIA supplies CUDA but not OpenCL")
                 .evidence([format!("the kernel is {}, /dev/dxg is there, and {NVIDIA_LIBRARY} is not", system.kernel)])
@@ -45,9 +40,8 @@ pub fn confinement(facts: &Facts) -> Vec<Finding> {
 pub fn filters(facts: &Facts) -> Vec<Finding> {
     let judge = |vendor: Vendor| {
         let driver = facts.loaded_driver_of(vendor).filter(|_| facts.lacks_gpu_of(vendor))?;
-        let set = Vec::from_iter(
-            vendor.filters().iter().filter_map(|&name| Some((name, facts.variables.get(name)?))),
-        );
+        let set = vendor.filters().iter().filter_map(|&n| Some((n, facts.variables.get(n)?)));
+        let set = Vec::from_iter(set);
         let finding =
             Finding::error("device-filter", format!("{} hides {vendor} GPUs", set.first()?.0))
                 .about(&driver.icd)
@@ -67,47 +61,35 @@ pub fn vendors(facts: &Facts) -> Vec<Finding> {
 
 fn nvidia_unregistered(facts: &Facts) -> Option<Finding> {
     let path = facts.unregistered_nvidia.as_ref()?;
-    let is_registered = facts
-        .system_registry
-        .icds()
-        .any(|icd| Vendor::of_library(&icd.library()) == Some(Vendor::Nvidia));
+    let mut vendors = facts.system_registry.icds().map(|icd| Vendor::of_library(&icd.library()));
+    let is_registered = vendors.any(|vendor| vendor == Some(Vendor::Nvidia));
     let has_hardware =
         facts.lacks_gpu_of(Vendor::Nvidia) || facts.system.node("/dev/nvidiactl").is_some();
     let (location, sudo) = (&facts.registry.location, facts.system.sudo());
     let folder = if location.is_dir() { location } else { &facts.system_registry.location };
-    let finding = Finding::error(
-        "nvidia-unregistered",
-        "NVIDIA's driver is present, but no ICD file names it",
-    )
-    .evidence([format!("{NVIDIA_LIBRARY} loads from {}", path.display())])
-    .remedy("Register it, or update the container toolkit.")
-    .command(format!("{sudo}mkdir -p {}", quoted(folder)))
-    .command(register(facts, &folder.join("nvidia.icd"), NVIDIA_LIBRARY))
-    .explains([Vendor::Nvidia])
-    .tried_with(vec![
-        ("OCL_ICD_VENDORS", Some(NVIDIA_LIBRARY.into())),
-        ("OCL_ICD_FILENAMES", Some(NVIDIA_LIBRARY.into())),
-    ]);
+    let verdict = "NVIDIA's driver is present, but no ICD file names it";
+    let overrides = ["OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"];
+    let finding = Finding::error("nvidia-unregistered", verdict)
+        .evidence([format!("{NVIDIA_LIBRARY} loads from {}", path.display())])
+        .remedy("Register it, or update the container toolkit.")
+        .command(format!("{sudo}mkdir -p {}", quoted(folder)))
+        .command(register(facts, &folder.join("nvidia.icd"), NVIDIA_LIBRARY))
+        .explains([Vendor::Nvidia])
+        .tried_with(overrides.map(|name| (name, Some(NVIDIA_LIBRARY.into()))).into());
     (!is_registered).then(|| if has_hardware { finding } else { finding.only_if_confirmed() })
 }
 
 fn nvidia_mismatch(facts: &Facts) -> Option<Finding> {
     let (driver, module) = (facts.driver_of(Vendor::Nvidia)?, facts.system.nvidia_module.as_ref()?);
     let path = driver.path()?.to_string_lossy();
-    let (_, version) = path
-        .rsplit_once(".so.")
-        .filter(|(_, version)| version.contains('.') && version != module)?;
-    // NVIDIA's forward-compatibility packages differ from the module, and work.
-    driver.is_empty().then(|| {
-        Finding::error(
-            "nvidia-mismatch",
-            "NVIDIA's libraries were updated under a running kernel module",
-        )
+    let (_, version) = path.rsplit_once(".so.").filter(|(_, v)| v.contains('.') && v != module)?;
+    let verdict = "NVIDIA's libraries were updated under a running kernel module";
+    let finding = Finding::error("nvidia-mismatch", verdict)
         .evidence([format!("the module is {module}, and {path} is {version}")])
         .remedy("Reboot. If they still differ, install the same version of both.")
-        .command(format!("{}reboot", facts.system.sudo()))
-        .about(&driver.icd)
-    })
+        .command(format!("{}reboot", facts.system.sudo()));
+    // NVIDIA's forward-compatibility packages differ from the module, and work.
+    driver.is_empty().then(|| finding.about(&driver.icd))
 }
 
 fn nvidia_uvm(facts: &Facts) -> Option<Finding> {
@@ -136,14 +118,10 @@ fn amd_unsupported(facts: &Facts) -> Option<Finding> {
     let kfd = system.node("/dev/kfd").filter(|node| !node.is_denied)?;
     let is_old = gpus.iter().any(|gpu| is_before_vega(gpu.device_id));
     (is_old || !system.kfd_refusals.is_empty()).then_some(())?;
+    let age = |id| if is_before_vega(id) { ": Polaris or older" } else { "" };
     let finding = Finding::error("amd-unsupported", "ROCm does not accept this GPU or its slot")
         .about(&driver.icd)
-        .evidence(gpus.iter().map(|gpu| {
-            format!(
-                "{gpu}{}",
-                if is_before_vega(gpu.device_id) { ": Polaris or older" } else { "" }
-            )
-        }))
+        .evidence(gpus.iter().map(|gpu| format!("{gpu}{}", age(gpu.device_id))))
         .evidence([kfd])
         .evidence(system.kfd_refusals.iter().map(|line| format!("the kernel says: {line}")));
     Some(match is_old && system.kfd_refusals.is_empty() {
@@ -159,42 +137,28 @@ fn amd_unsupported(facts: &Facts) -> Option<Finding> {
 fn intel(facts: &Facts) -> Option<Finding> {
     let system = &facts.system;
     let driver = facts.loaded_driver_of(Vendor::Intel)?;
-    let gpu = facts
-        .missing_gpus(Vendor::Intel)
-        .into_iter()
-        .find(|gpu| gpu.render_node.as_ref().is_some_and(|node| system.opens(node)))?;
+    let mut gpus = facts.missing_gpus(Vendor::Intel).into_iter();
+    let gpu = gpus.find(|gpu| gpu.render_node.as_ref().is_some_and(|node| system.opens(node)))?;
     let release = driver.release.map(|(year, week)| format!("the runtime is {year}.{week:02}"));
     let has_legacy = facts.drivers.iter().any(|driver| driver.icd.library().contains("legacy1"));
-    if is_legacy_intel(gpu.device_id)
-        && !has_legacy
-        && driver.release.is_none_or(|release| release > INTEL_LEGACY_END)
-    {
-        let finding = Finding::error(
-            "intel-legacy",
-            "this release of Intel's runtime no longer serves Gen8, Gen9 and Gen11",
-        );
-        return Some(
-            finding.about(&driver.icd).evidence([gpu]).evidence(release)
-                .remedy("Install intel-opencl-icd-legacy1, from release 24.35 of Intel's compute-runtime, beside it."),
-        );
+    let is_new_runtime = driver.release.is_none_or(|release| release > INTEL_LEGACY_END);
+    if is_legacy_intel(gpu.device_id) && !has_legacy && is_new_runtime {
+        let verdict = "this release of Intel's runtime no longer serves Gen8, Gen9 and Gen11";
+        let remedy = "Install intel-opencl-icd-legacy1, from release 24.35 of Intel's compute-runtime, beside it.";
+        let finding = Finding::error("intel-legacy", verdict).about(&driver.icd);
+        return Some(finding.evidence([gpu]).evidence(release).remedy(remedy));
     }
     let mut numbers =
         system.kernel.split(|c: char| !c.is_ascii_digit()).map(|part| part.parse::<u32>().ok());
     let is_new_kernel = (numbers.next()??, numbers.next()??) >= (6, 8);
     let is_old_runtime = driver.release.is_none_or(|release| release < INTEL_KERNEL_FIX);
-    (is_new_kernel
-        && is_old_runtime
-        && driver.is_empty()
-        && gpu.kernel_driver.as_deref() == Some("i915"))
-    .then(|| {
-        Finding::error(
-            "intel-kernel",
-            "Intel's runtime and this kernel disagree on the GPU's address space",
-        )
+    let has_i915 = gpu.kernel_driver.as_deref() == Some("i915");
+    let verdict = "Intel's runtime and this kernel disagree on the GPU's address space";
+    let finding = Finding::error("intel-kernel", verdict)
         .about(&driver.icd)
         .evidence([gpu.to_string(), format!("the kernel is {}", system.kernel)])
         .evidence(release)
         .remedy("Update the runtime or the kernel. Meanwhile:")
-        .with([("NEOReadDebugKeys", Some("1")), ("OverrideGpuAddressSpace", Some("48"))])
-    })
+        .with([("NEOReadDebugKeys", Some("1")), ("OverrideGpuAddressSpace", Some("48"))]);
+    (is_new_kernel && is_old_runtime && driver.is_empty() && has_i915).then_some(finding)
 }

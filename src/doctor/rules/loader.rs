@@ -15,11 +15,8 @@ use crate::terminal::quoted;
 
 pub fn absent(facts: &Facts) -> Vec<Finding> {
     let Err(reason) = &facts.loader else { return Vec::new() };
-    let finding = Finding::error(
-        "no-loader",
-        "there is no ICD loader that loads, so no program can reach a driver",
-    )
-    .evidence([reason]);
+    let verdict = "there is no ICD loader that loads, so no program can reach a driver";
+    let finding = Finding::error("no-loader", verdict).evidence([reason]);
     let detour = ["OPENCL_DYLIB_PATH", "LD_LIBRARY_PATH"]
         .into_iter()
         .find(|name| facts.variables.contains_key(name) && facts.system_loader.is_some());
@@ -54,27 +51,19 @@ pub fn shadowed(facts: &Facts) -> Vec<Finding> {
         others.splice(..0, system_path.parent().map(Path::to_owned));
     }
     let describe = |path: &Path, opencl: Option<ApiVersion>| {
-        format!(
-            "{} has the entry points of OpenCL {}",
-            path.display(),
-            opencl.unwrap_or(ApiVersion(1, 0))
-        )
+        let opencl = opencl.unwrap_or(ApiVersion(1, 0));
+        format!("{} has the entry points of OpenCL {opencl}", path.display())
     };
     let severity = if is_harmful { Severity::Error } else { Severity::Warning };
-    let finding = Finding::new(
-        "loader-shadowed",
-        severity,
-        "an older loader, as toolkits bring along, is used in place of the system's",
-    )
-    .evidence([describe(own_path, own.opencl), describe(system_path, system.opencl)])
-    .evidence(newest.map(|version| format!("the newest platform has OpenCL {version}")))
-    .remedy("Let the linker find the system's loader first, or remove the toolkit's copy.");
+    let verdict = "an older loader, as toolkits bring along, is used in place of the system's";
+    let finding = Finding::new("loader-shadowed", severity, verdict)
+        .evidence([describe(own_path, own.opencl), describe(system_path, system.opencl)])
+        .evidence(newest.map(|version| format!("the newest platform has OpenCL {version}")))
+        .remedy("Let the linker find the system's loader first, or remove the toolkit's copy.");
+    let search = env::join_paths(&others).ok().filter(|_| !others.is_empty());
     vec![match facts.variables.contains_key("OPENCL_DYLIB_PATH") {
         true => finding.without("OPENCL_DYLIB_PATH"),
-        false => finding.with([(
-            "LD_LIBRARY_PATH",
-            env::join_paths(&others).ok().filter(|_| !others.is_empty()),
-        )]),
+        false => finding.with([("LD_LIBRARY_PATH", search)]),
     }]
 }
 
@@ -94,13 +83,13 @@ pub fn private(facts: &Facts) -> Vec<Finding> {
     if facts.registry.variable.is_some() || hidden.is_empty() {
         return Vec::new();
     }
-    let finding = Finding::error(
-        "private-loader",
-        format!("this loader reads {location}, which lacks the system's drivers"),
-    )
-    .evidence(hidden.iter().map(|icd| format!("not seen: {icd}")))
-    .remedy("Point it at the system's folder. In conda, the package ocl-icd-system does that too.")
-    .explains(vendors_of(&hidden));
+    let verdict = format!("this loader reads {location}, which lacks the system's drivers");
+    let finding = Finding::error("private-loader", verdict)
+        .evidence(hidden.iter().map(|icd| format!("not seen: {icd}")))
+        .remedy(
+            "Point it at the system's folder. In conda, the package ocl-icd-system does that too.",
+        )
+        .explains(vendors_of(&hidden));
     vec![finding.with([("OCL_ICD_VENDORS", Some(SYSTEM_FOLDER))]).only_if_confirmed()]
 }
 
@@ -150,12 +139,8 @@ pub fn is_no_library(facts: &Facts) -> bool {
 }
 
 pub fn ignored_override(facts: &Facts) -> Vec<Finding> {
-    let is_ocl_icd = facts.loader.as_ref().is_ok_and(|loader| loader.is_ocl_icd());
-    let Some(value) =
-        facts.variables.get("OCL_ICD_FILENAMES").filter(|v| is_ocl_icd && !v.is_empty())
-    else {
-        return Vec::new();
-    };
+    let value = facts.variables.get("OCL_ICD_FILENAMES").filter(|value| !value.is_empty());
+    let Some(value) = value.filter(|_| facts.has_ocl_icd()) else { return Vec::new() };
     let is_registered = |library: &Path| {
         let real = library.canonicalize().ok();
         facts.drivers.iter().any(|driver| {
@@ -165,12 +150,9 @@ pub fn ignored_override(facts: &Facts) -> Vec<Finding> {
     let unseen = env::split_paths(value)
         .find(|library| !is_registered(library) && (library.is_relative() || library.exists()));
     let severity = if unseen.is_some() { Severity::Error } else { Severity::Warning };
-    let finding = Finding::new(
-        "override-ignored",
-        severity,
-        "this loader, ocl-icd, does not read OCL_ICD_FILENAMES",
-    )
-    .evidence([format!("OCL_ICD_FILENAMES={}", quoted(value))]);
+    let verdict = "this loader, ocl-icd, does not read OCL_ICD_FILENAMES";
+    let finding = Finding::new("override-ignored", severity, verdict)
+        .evidence([format!("OCL_ICD_FILENAMES={}", quoted(value))]);
     vec![match unseen {
         Some(library) => finding
             .remedy(

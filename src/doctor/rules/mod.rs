@@ -57,10 +57,8 @@ pub fn unexplained(facts: &Facts, findings: &[Finding]) -> Vec<Finding> {
             let verdict =
                 format!("{} starts, and finds no hardware that it serves", driver.title());
             let note = Finding::new("no-hardware", Severity::Note, verdict);
-            unexplained.push(
-                note.evidence(drivers::output_tail(driver.alone.as_ref()))
-                    .remedy("Nothing needs doing."),
-            );
+            let output = drivers::output_tail(driver.alone.as_ref());
+            unexplained.push(note.evidence(output).remedy("Nothing needs doing."));
         }
     }
 
@@ -79,31 +77,23 @@ pub fn unexplained(facts: &Facts, findings: &[Finding]) -> Vec<Finding> {
 
 fn unserved(facts: &Facts, vendor: Vendor) -> Finding {
     let gpus = facts.missing_gpus(vendor);
-    match facts.driver_of(vendor) {
-        Some(driver) => Finding::error(
-            "unexplained",
-            format!("{vendor}'s driver does not list this GPU, for no known cause"),
-        )
-        .evidence(gpus)
-        .evidence(drivers::output_tail(driver.alone.as_ref()))
-        .remedy(
-            "Read the kernel's log, and report it with the output of 'clinfo doctor --markdown'.",
-        )
-        .command(format!(
-            "{}dmesg | grep -i {}",
-            facts.system.sudo(),
-            vendor.kernel_driver()
-        )),
-        None => Finding::error("no-driver", format!("no OpenCL driver serves this {vendor} GPU"))
+    let sudo = facts.system.sudo();
+    if let Some(driver) = facts.driver_of(vendor) {
+        let verdict = format!("{vendor}'s driver does not list this GPU, for no known cause");
+        let remedy =
+            "Read the kernel's log, and report it with the output of 'clinfo doctor --markdown'.";
+        return Finding::error("unexplained", verdict)
             .evidence(gpus)
-            .remedy(match vendor {
-                Vendor::Amd => {
-                    "Install ROCm's OpenCL runtime, or Mesa's. On Debian and Ubuntu:".into()
-                }
-                _ => format!("Install {vendor}'s OpenCL driver. On Debian:"),
-            })
-            .command(format!("{}apt install {}", facts.system.sudo(), vendor.package())),
+            .evidence(drivers::output_tail(driver.alone.as_ref()))
+            .remedy(remedy)
+            .command(format!("{sudo}dmesg | grep -i {}", vendor.kernel_driver()));
     }
+    let remedy = match vendor {
+        Vendor::Amd => "Install ROCm's OpenCL runtime, or Mesa's. On Debian and Ubuntu:".into(),
+        _ => format!("Install {vendor}'s OpenCL driver. On Debian:"),
+    };
+    let finding = Finding::error("no-driver", format!("no OpenCL driver serves this {vendor} GPU"));
+    finding.evidence(gpus).remedy(remedy).command(format!("{sudo}apt install {}", vendor.package()))
 }
 
 fn no_device(facts: &Facts, has_drivers: bool) -> Finding {
@@ -112,17 +102,10 @@ fn no_device(facts: &Facts, has_drivers: bool) -> Finding {
             .evidence(["the loader lists no available device"])
             .remedy("Install or update the graphics driver from the GPU's vendor.");
     }
+    let verdict = "no installed driver has a usable device, for no known cause";
+    let empty = facts.drivers.iter().map(|d| format!("{} lists no available device", d.title()));
     let finding = match has_drivers {
-        true => Finding::error(
-            "unexplained",
-            "no installed driver has a usable device, for no known cause",
-        )
-        .evidence(
-            facts
-                .drivers
-                .iter()
-                .map(|driver| format!("{} lists no available device", driver.title())),
-        ),
+        true => Finding::error("unexplained", verdict).evidence(empty),
         false => Finding::error("no-driver", "no OpenCL driver is registered")
             .evidence([format!("{} has no .icd file", facts.registry.location.display())]),
     };

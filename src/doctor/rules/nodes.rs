@@ -58,9 +58,8 @@ pub fn absent(facts: &Facts) -> Vec<Finding> {
     let judge = |vendor: Vendor| {
         let gpus = facts.missing_gpus(vendor);
         let nodes = gpus.iter().flat_map(|gpu| needed(facts, gpu));
-        let mut absent = Vec::from_iter(
-            nodes.filter(|path| path.is_none_or(|path| system.node(path).is_none())),
-        );
+        let is_absent = |path: &Option<&str>| path.is_none_or(|path| system.node(path).is_none());
+        let mut absent = Vec::from_iter(nodes.filter(is_absent));
         absent.sort();
         absent.dedup();
         // Without NVIDIA's driver, its node is not the first thing to mend.
@@ -69,18 +68,15 @@ pub fn absent(facts: &Facts) -> Vec<Finding> {
         if absent.is_empty() || is_premature || system.is_wsl() {
             return None;
         }
-        let verdict = if system.is_container {
-            "was not passed into this container"
-        } else {
-            "has no kernel driver that offers compute"
+        let verdict = match system.is_container {
+            true => "was not passed into this container",
+            false => "has no kernel driver that offers compute",
         };
-        let finding =
-            Finding::error("node-absent", format!("this {vendor} GPU {verdict}"))
-                .evidence(&gpus)
-                .evidence(absent.iter().map(|path| {
-                    format!("there is no {}", path.unwrap_or("render node in /dev/dri"))
-                }))
-                .explains([vendor]);
+        let absent = absent.iter().map(|path| path.unwrap_or("render node in /dev/dri"));
+        let finding = Finding::error("node-absent", format!("this {vendor} GPU {verdict}"))
+            .evidence(&gpus)
+            .evidence(absent.map(|path| format!("there is no {path}")))
+            .explains([vendor]);
         Some(match system.is_container {
             true => finding.remedy("Start the container with the device.").command(format!("docker run {} IMAGE", match vendor {
                 Vendor::Nvidia => "--gpus all",

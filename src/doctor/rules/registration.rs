@@ -1,6 +1,6 @@
 //! ICD files, and the libraries that they name.
 
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::iter;
 use std::path::{Path, PathBuf};
 
@@ -56,68 +56,54 @@ fn make_readable(facts: &Facts, path: &Path) -> String {
 pub fn unread_files(facts: &Facts) -> Vec<Finding> {
     let judge = |entry: &Entry| match entry {
         Entry::Registered(_) => None,
-        Entry::Unreadable(path, error) if error.kind() == ErrorKind::PermissionDenied => Some(
-            Finding::error(
-                "icd-unreadable",
-                format!("{} is hidden from this user", path.display()),
-            )
-            .evidence([format!("opening it gives: {error}")])
-            .remedy("Make it and the folders above it readable.")
-            .command(make_readable(facts, path))
-            .explains(Vendor::ALL),
-        ),
-        Entry::Unreadable(path, error) => Some(
-            Finding::error("icd-ignored", format!("the loader skips {}", path.display()))
-                .evidence([if error.kind() == ErrorKind::NotFound {
-                    "it is a link to nothing".into()
-                } else {
-                    error.to_string()
-                }])
-                .remedy("Put an ICD file or a link to one in its place, or move it away.")
-                .command(remove(facts, &Icd { file: Some(path.clone()), contents: Vec::new() })),
-        ),
-        Entry::Misnamed(icd) => {
-            let file = icd.file.as_ref()?;
-            // As in `nvidia.icd.bak`: somebody has switched it off.
-            let name = file.file_name()?.to_string_lossy();
-            let is_retired = name.contains(".icd");
-            let is_spare =
-                is_retired || facts.registry.icds().any(|other| other.library() == icd.library());
-            let is_needed =
-                Vendor::of_library(&icd.library()).is_some_and(|vendor| facts.lacks_gpu_of(vendor));
-            let is_harmless = is_spare && !is_needed && devices(&facts.together).next().is_some();
-            let stem = name.split(if is_retired { ".icd" } else { "." }).next()?;
-            Some(
-                Finding::new(
-                    "icd-ignored",
-                    if is_harmless { Severity::Note } else { Severity::Error },
-                    format!("the loader skips {}", file.display()),
-                )
-                .evidence([format!(
-                    "it names {}, but its own name does not end in .icd",
-                    icd.library()
-                )])
-                .remedy("Rename it, if the driver is wanted.")
-                .command(rename(facts, file, |suffix| {
-                    file.with_file_name(format!("{stem}{suffix}.icd"))
-                }))
-                .about(icd),
-            )
-        }
+        Entry::Unreadable(path, error) => Some(unreadable(facts, path, error)),
+        Entry::Misnamed(icd) => misnamed(facts, icd),
     };
     facts.registry.entries.iter().filter_map(judge).collect()
 }
 
+fn unreadable(facts: &Facts, path: &Path, error: &io::Error) -> Finding {
+    if error.kind() == ErrorKind::PermissionDenied {
+        let verdict = format!("{} is hidden from this user", path.display());
+        return Finding::error("icd-unreadable", verdict)
+            .evidence([format!("opening it gives: {error}")])
+            .remedy("Make it and the folders above it readable.")
+            .command(make_readable(facts, path))
+            .explains(Vendor::ALL);
+    }
+    let is_dangling = error.kind() == ErrorKind::NotFound;
+    Finding::error("icd-ignored", format!("the loader skips {}", path.display()))
+        .evidence([if is_dangling { "it is a link to nothing".into() } else { error.to_string() }])
+        .remedy("Put an ICD file or a link to one in its place, or move it away.")
+        .command(remove(facts, &Icd { file: Some(path.into()), contents: Vec::new() }))
+}
+
+fn misnamed(facts: &Facts, icd: &Icd) -> Option<Finding> {
+    let (file, library) = (icd.file.as_ref()?, icd.library());
+    let name = file.file_name()?.to_string_lossy();
+    // As in `nvidia.icd.bak`: somebody has switched it off.
+    let is_retired = name.contains(".icd");
+    let is_spare = is_retired || facts.registry.icds().any(|other| other.library() == library);
+    let is_needed = Vendor::of_library(&library).is_some_and(|vendor| facts.lacks_gpu_of(vendor));
+    let is_harmless = is_spare && !is_needed && devices(&facts.together).next().is_some();
+    let severity = if is_harmless { Severity::Note } else { Severity::Error };
+    let stem = name.split(if is_retired { ".icd" } else { "." }).next()?;
+    let finding =
+        Finding::new("icd-ignored", severity, format!("the loader skips {}", file.display()))
+            .evidence([format!("it names {library}, but its own name does not end in .icd")])
+            .remedy("Rename it, if the driver is wanted.")
+            .command(rename(facts, file, |suffix| {
+                file.with_file_name(format!("{stem}{suffix}.icd"))
+            }));
+    Some(finding.about(icd))
+}
+
 pub fn broken_libraries(facts: &Facts) -> Vec<Finding> {
     let drivers = facts.drivers.iter().filter(|_| !is_no_library(facts));
-    let broken = drivers.filter(|driver| {
-        driver.alone.as_ref().is_none_or(|alone| alone.snapshot.platform_count == 0)
-    });
-    broken
-        .filter_map(|driver| {
-            Some(malformed(facts, driver).or_else(|| unloadable(facts, driver))?.about(&driver.icd))
-        })
-        .collect()
+    let broken =
+        drivers.filter(|d| d.alone.as_ref().is_none_or(|a| a.snapshot.platform_count == 0));
+    let judge = |driver| malformed(facts, driver).or_else(|| unloadable(facts, driver));
+    broken.filter_map(|driver| Some(judge(driver)?.about(&driver.icd))).collect()
 }
 
 /// Loaders strip one line feed, and nothing else. ocl-icd stops at the first.
@@ -172,24 +158,21 @@ fn unloadable(facts: &Facts, driver: &Driver) -> Option<Finding> {
 }
 
 fn remedy_absence(finding: Finding, facts: &Facts, driver: &Driver) -> Finding {
+    const ADVICE: &str = "Write the library's full path into the file, or add its folder to the \
+                          linker's configuration and run ldconfig. If the driver is gone:";
     match driver.copy.as_ref().zip(driver.icd.file.as_ref()) {
         Some((copy, file)) => finding
             .evidence([format!("there is a copy at {}", copy.display())])
             .remedy("Name that copy.")
             .command(register(facts, file, copy)),
-        None => finding
-            .remedy(
-                "Write the library's full path into the file, or add its folder to the linker's \
-                 configuration and run ldconfig. If the driver is gone:",
-            )
-            .command(remove(facts, &driver.icd)),
+        None => finding.remedy(ADVICE).command(remove(facts, &driver.icd)),
     }
 }
 
 fn remedy_load_error(finding: Finding, message: &str, facts: &Facts, driver: &Driver) -> Finding {
     let name = driver.icd.library();
     let path = driver.copy.as_deref().filter(|_| !name.contains('/')).unwrap_or(name.as_ref());
-    if driver.loads_without_library_path {
+    if driver.is_shadowed {
         finding
             .remedy("LD_LIBRARY_PATH gives it a library that does not fit.")
             .without("LD_LIBRARY_PATH")
@@ -200,12 +183,9 @@ fn remedy_load_error(finding: Finding, message: &str, facts: &Facts, driver: &Dr
             .remedy("Install a build of the driver for this system's architecture.")
             .command(format!("file -L {}", quoted(path)))
     } else {
-        finding
-            .remedy(
-                "Install what the message names, or a build of the driver for this system. \
-                 To see what it needs:",
-            )
-            .command(format!("ldd {}", quoted(path)))
+        let remedy = "Install what the message names, or a build of the driver for this system. \
+                      To see what it needs:";
+        finding.remedy(remedy).command(format!("ldd {}", quoted(path)))
     }
 }
 
@@ -213,21 +193,11 @@ pub fn duplicates(facts: &Facts) -> Vec<Finding> {
     let duplicate = |(index, driver): (usize, &Driver)| {
         let path = driver.path()?;
         let first = facts.drivers[..index].iter().find(|other| other.path() == Some(path))?;
-        Some(
-            Finding::new(
-                "duplicate",
-                Severity::Warning,
-                "one driver is registered twice, so its devices can be listed twice",
-            )
-            .evidence([format!(
-                "{} and {} both lead to {}",
-                first.title(),
-                driver.title(),
-                path.display()
-            )])
-            .remedy("Move one away.")
-            .command(remove(facts, &driver.icd)),
-        )
+        let verdict = "one driver is registered twice, so its devices can be listed twice";
+        let both =
+            format!("{} and {} both lead to {}", first.title(), driver.title(), path.display());
+        let finding = Finding::new("duplicate", Severity::Warning, verdict).evidence([both]);
+        Some(finding.remedy("Move one away.").command(remove(facts, &driver.icd)))
     };
     facts.drivers.iter().enumerate().filter_map(duplicate).collect()
 }

@@ -15,19 +15,8 @@ const CACHE_COMPLAINTS: [&str; 3] = [
     "pocl_cache_init_topdir: Assertion",
 ];
 /// What `RUSTICL_ENABLE` can name, as far as it matters which values are mistakes.
-const MESA_DRIVERS: [&str; 11] = [
-    "asahi",
-    "etnaviv",
-    "freedreno",
-    "iris",
-    "llvmpipe",
-    "nouveau",
-    "panfrost",
-    "r600",
-    "radeonsi",
-    "swrast",
-    "zink",
-];
+const MESA_DRIVERS: &str =
+    "asahi etnaviv freedreno iris llvmpipe nouveau panfrost r600 radeonsi swrast zink";
 
 pub fn unset_or_wrong(facts: &Facts) -> Vec<Finding> {
     let judge = |driver: &Driver| match cache_complaint(driver) {
@@ -72,13 +61,10 @@ fn rusticl(facts: &Facts, driver: &Driver) -> Option<Finding> {
         value.as_ref().is_some_and(|value| value.split([',', ':']).any(|word| word == name))
     };
     // If the vendor's own driver is registered, a missing GPU is its fault and not rusticl's.
-    let waiting = Vendor::ALL
-        .into_iter()
-        .filter(|&vendor| facts.lacks_gpu_of(vendor) && facts.driver_of(vendor).is_none());
-    let waiting = Vec::from_iter(
-        waiting.filter(|vendor| vendor.mesa_driver().is_some_and(|name| !names(name))),
-    );
-    if waiting.is_empty() && MESA_DRIVERS.into_iter().any(names) {
+    let mut waiting = Vec::from(Vendor::ALL);
+    waiting.retain(|&vendor| facts.lacks_gpu_of(vendor) && facts.driver_of(vendor).is_none());
+    waiting.retain(|vendor| vendor.mesa_driver().is_some_and(|name| !names(name)));
+    if waiting.is_empty() && MESA_DRIVERS.split(' ').any(names) {
         return None;
     }
     let is_wanted = !waiting.is_empty()
@@ -91,17 +77,12 @@ fn rusticl(facts: &Facts, driver: &Driver) -> Option<Finding> {
         }
         None => "RUSTICL_ENABLE is not set".into(),
     };
-    let finding = Finding::new(
-        "rusticl-off",
-        if is_wanted { Severity::Error } else { Severity::Note },
-        "rusticl lists no device until it is switched on",
-    )
-    .about(&driver.icd)
-    .evidence([evidence])
-    .remedy("To use it, name a Mesa driver. A service needs that in its own environment.")
-    .explains(waiting);
-    Some(
-        finding
-            .with([("RUSTICL_ENABLE", Some(if wanted.is_empty() { "llvmpipe" } else { &wanted }))]),
-    )
+    let severity = if is_wanted { Severity::Error } else { Severity::Note };
+    let verdict = "rusticl lists no device until it is switched on";
+    let finding = Finding::new("rusticl-off", severity, verdict)
+        .about(&driver.icd)
+        .evidence([evidence])
+        .remedy("To use it, name a Mesa driver. A service needs that in its own environment.")
+        .with([("RUSTICL_ENABLE", Some(if wanted.is_empty() { "llvmpipe" } else { &wanted }))]);
+    Some(finding.explains(waiting))
 }

@@ -84,11 +84,9 @@ pub fn read(text: &str, unknown: &mut Unknown) -> anyhow::Result<Snapshot> {
         Ok(saved) => saved.version,
         Err(_) => first_value::<Versioned>(text)?.version,
     };
-    ensure!(
-        version == VERSION,
-        "it has version {version} of the format {FORMAT}, and this clinfo reads version {VERSION}{}",
-        if version > VERSION { "; use a newer clinfo" } else { "" }
-    );
+    let advice = if version > VERSION { "; use a newer clinfo" } else { "" };
+    let known = format!("this clinfo reads version {VERSION}{advice}");
+    ensure!(version == VERSION, "it has version {version} of the format {FORMAT}, and {known}");
     saved?.restore(unknown).context(DAMAGED)
 }
 
@@ -105,9 +103,7 @@ impl SavedSnapshot {
         ensure!(listed <= count, "it has {listed} platforms, but counts {count}");
         let null = self.null_platform.map(|null| (self.platform_count, null));
         let platforms = (0..).zip(self.platforms).chain(null);
-        let platforms = platforms.map(|(number, platform)| {
-            platform.restore(number, number == self.platform_count, unknown)
-        });
+        let platforms = platforms.map(|(n, saved)| saved.restore(n, self.platform_count, unknown));
         let fault = |json| Fault::from_json(json).context("a fault is incomplete");
         Ok(Snapshot {
             platform_count: self.platform_count,
@@ -137,12 +133,7 @@ impl SavedPlatform {
         }
     }
 
-    fn restore(
-        self,
-        number: u32,
-        is_null: bool,
-        unknown: &mut Unknown,
-    ) -> anyhow::Result<Platform> {
+    fn restore(self, number: u32, count: u32, unknown: &mut Unknown) -> anyhow::Result<Platform> {
         let answers = self.properties.restore(unknown)?;
         let mut list = |devices: Vec<Properties>, failure: Option<SavedFailure>| match failure {
             Some(failure) => failure.restore().map(Err),
@@ -153,7 +144,7 @@ impl SavedPlatform {
         let online = list(self.devices, self.devices_failure)?;
         let offline = self.offline_devices.map(|all| list(all, self.offline_devices_failure));
         let (offline, omitted) = (offline.transpose()?, self.omitted_devices);
-        Ok(Platform { number, is_null, answers, online, offline, omitted })
+        Ok(Platform { number, is_null: number == count, answers, online, offline, omitted })
     }
 }
 

@@ -24,14 +24,10 @@ pub struct Bench {
 }
 
 impl Bench {
-    pub fn new(
-        handles: (Platform, Device),
-        call: &Measure,
-        source: &str,
-    ) -> Result<Bench, Failure> {
+    pub fn new(handles: (Platform, Device), call: &Measure, code: &str) -> Result<Bench, Failure> {
         let ((platform, device), &Measure { device: id, test, limits, .. }) = (handles, call);
         let context = Context::on_device(platform, device)?;
-        let (queue, program) = (Queue::new(&context, device)?, compile(&context, device, source));
+        let (queue, program) = (Queue::new(&context, device)?, compile(&context, device, code));
         let words = buffer_words(test, limits);
         Ok(Bench { id, device, test, limits, words, data: None, program, queue, context })
     }
