@@ -23,8 +23,8 @@ use std::sync::LazyLock;
 
 mod aliases;
 mod attributes;
+mod common_gates;
 mod core;
-mod gate;
 mod kernel;
 mod khr;
 mod loader;
@@ -34,7 +34,7 @@ mod platform;
 mod vendor;
 
 pub use self::core::*;
-pub use gate::*;
+pub use common_gates::*;
 pub use kernel::*;
 pub use khr::*;
 pub use loader::*;

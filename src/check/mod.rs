@@ -48,7 +48,7 @@ impl Check {
     pub fn run(&self, options: probe::Options) -> anyhow::Result<(Verdict, Snapshot)> {
         // The test kernel differs on every run, so a periodic check would fill the caches.
         sys::set_default_variables(&NO_KERNEL_CACHES);
-        let mut probe = probe::start(&self.plan(), options)?;
+        let mut probe = probe::gather(&self.plan(), options)?;
         let mut verdict = self.judge(&probe.snapshot);
 
         let [double, half] = [Precision::Double, Precision::Half].map(|precision| {

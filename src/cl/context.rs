@@ -6,11 +6,11 @@ use std::ptr::{null, null_mut};
 use cl3::context::{CL_CONTEXT_DEVICES, CL_CONTEXT_PLATFORM, create_context_from_type};
 use opencl3::context::Context as Inner;
 
-use super::call::{Result, announce, attempt};
 use super::info::{self, BufferSize};
 use super::loader::Loader;
 use super::owned::Owned;
 use super::platform::{Device, Platform};
+use super::step::{Result, announce, attempt};
 use crate::catalog::names::{TYPE_ALL, type_symbol};
 
 const CL_CONTEXT_OFFLINE_DEVICES_AMD: isize = 0x403F;

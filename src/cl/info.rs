@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_void};
 use std::ptr;
 
-use super::call::{Error, ErrorKind, Result, announce, codes, named, status};
+use super::step::{Error, ErrorKind, Result, announce, codes, named, status};
 use crate::catalog::{Kind, Length, Param};
 
 /// Some 500 times the longest reply seen from a real driver.

@@ -7,8 +7,8 @@ use std::sync::OnceLock;
 
 use cl3::OpenClRuntime;
 
-use super::call::{Error, ErrorKind, Result};
 use super::info;
+use super::step::{Error, ErrorKind, Result};
 use crate::catalog::Param;
 use crate::sys::{self, LOADER_NAME};
 use crate::terminal::note;

@@ -1,6 +1,5 @@
 //! Safe, typed OpenCL on opencl3. docs/architecture.md says where and why it goes below that crate.
 
-mod call;
 mod context;
 mod info;
 mod loader;
@@ -8,10 +7,11 @@ mod owned;
 mod platform;
 mod program;
 mod queue;
+mod step;
 
-pub use call::{Error, ErrorKind, announce, codes, error_name, on_announcement};
 pub use context::Context;
 pub use loader::{Library, Loader};
 pub use platform::{Device, Platform};
 pub use program::{Kernel, Program};
 pub use queue::{Argument, Buffer, Queue};
+pub use step::{Error, ErrorKind, announce, codes, error_name, on_announcement};

@@ -6,7 +6,7 @@ use opencl3::command_queue::CommandQueue;
 use opencl3::memory::{Buffer, ClMem};
 use opencl3::{context::Context, kernel::Kernel, program::Program};
 
-use super::call::{Result, announce, attempt};
+use super::step::{Result, announce, attempt};
 
 pub struct Owned<T: Object>(pub(super) ManuallyDrop<T>);
 

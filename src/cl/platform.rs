@@ -3,9 +3,9 @@
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
-use super::call::{Error, Result, announce, named, status};
 use super::info;
 use super::loader::Loader;
+use super::step::{Error, Result, announce, named, status};
 use crate::catalog::{Param, names::TYPE_ALL};
 
 /// More platforms or devices than this is a driver's mistake.

@@ -6,12 +6,12 @@ use cl3::kernel::CL_KERNEL_WORK_GROUP_SIZE;
 use cl3::program::{CL_PROGRAM_BUILD_LOG, build_program};
 use opencl3::{kernel, program};
 
-use super::call::{Result, announce, attempt};
 use super::context::Context;
 use super::info::{self, BufferSize};
 use super::loader::Loader;
 use super::owned::Owned;
 use super::platform::Device;
+use super::step::{Result, announce, attempt};
 use crate::catalog::Param;
 
 pub type Program = Owned<program::Program>;

@@ -11,12 +11,12 @@ use opencl3::error_codes::CL_MAP_FAILURE;
 use opencl3::memory::{self, CL_MAP_READ, CL_MAP_WRITE, CL_MEM_READ_WRITE, ClMem};
 use opencl3::types::CL_BLOCKING;
 
-use super::call::{Result, attempt, status};
 use super::context::Context;
 use super::loader::Loader;
 use super::owned::Owned;
 use super::platform::Device;
 use super::program::Kernel;
+use super::step::{Result, attempt, status};
 
 pub type Buffer = Owned<memory::Buffer<u32>>;
 pub type Queue = Owned<CommandQueue>;

@@ -45,7 +45,7 @@ impl Flags {
         match &self.files[..] {
             [old] => {
                 let (old, plan) = (diff::read(old, normalizer)?, diff::plan());
-                let here = probe::start(&plan, console.options)?.finish();
+                let here = probe::gather(&plan, console.options)?.finish();
                 let status = console.conclude(&here, &plan.selection, |_| Ok(()))?;
                 Ok(status.with_verdict(self.print(&old, &normalizer.normalize(&here), console)?))
             }

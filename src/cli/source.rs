@@ -20,7 +20,7 @@ impl Source {
         match &self.from {
             Some(path) if plan.exhaustive => import::load(path),
             Some(path) => Ok(import::load(path)?.narrowed(plan)),
-            None => Ok(probe::start(plan, console.options)?.finish()),
+            None => Ok(probe::gather(plan, console.options)?.finish()),
         }
     }
 }

@@ -171,7 +171,7 @@ impl Requirement {
             (self.field.name, self.field.field_type(), self.operator.spellings());
         let (found, wanted) = (self.field.read(id, device), self.wanted.readable(field_type));
         // If a report gave only part of a list, an item that is not in it may still exist.
-        let is_partial = self.field.params().iter().any(|param| device.clear_bits(param).is_some());
+        let is_partial = self.field.params().iter().any(|param| device.is_partial(param));
         let is_proven = |(found, order): &(Datum, Ordering)| {
             order.is_eq() || !is_partial || matches!(found, Datum::Flag(_))
         };

@@ -41,7 +41,7 @@ pub type Print<'a> = &'a mut dyn FnMut(&str) -> anyhow::Result<bool>;
 impl Peak {
     pub fn run(&self, options: probe::Options, print: Print) -> anyhow::Result<Verdict> {
         let selection = &self.filter.selection;
-        let mut probe = probe::start(&self.filter.plan(&PARAMS.map(Field::of)), options)?;
+        let mut probe = probe::gather(&self.filter.plan(&PARAMS.map(Field::of)), options)?;
         let results = Results::new(self.measure(&mut probe, print)?);
         let snapshot = probe.finish();
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::gather::gather;
 use super::process::Mode;
+use super::queries::ask_plan;
 use super::supervisor::Supervisor;
 use crate::protocol::{Call, ListPlatforms, Target};
 use crate::snapshot::{DeviceId, Failure, Plan, Snapshot};
@@ -31,9 +31,9 @@ impl Probe {
     }
 
     /// Asks the drivers all that is in the plan.
-    pub(super) fn gather(mut self, plan: &Plan) -> Probe {
+    pub(super) fn ask_plan(mut self, plan: &Plan) -> Probe {
         for (index, (supervisor, platforms)) in self.groups.iter_mut().enumerate() {
-            gather(supervisor, platforms.clone(), plan, index == 0, &mut self.snapshot);
+            ask_plan(supervisor, platforms.clone(), plan, index == 0, &mut self.snapshot);
         }
         self.snapshot.platforms.sort_by_key(|platform| platform.number);
         self.snapshot.is_live = true;

@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use super::options::Timeouts;
-use super::process::Worker;
+use super::process::WorkerProcess;
 use super::worker_env::{Variable, WorkerEnv};
 use crate::catalog::{CL_ICDL_NAME, CL_ICDL_VERSION};
 use crate::protocol::*;
@@ -29,14 +29,14 @@ impl LoaderInfo {
         timeouts: Timeouts,
     ) -> io::Result<Result<LoaderInfo, String>> {
         let env = WorkerEnv::new(Some(&[]), variables)?;
-        let mut worker = Worker::spawn(&env, timeouts, true)?;
+        let mut worker = WorkerProcess::spawn(&env, timeouts, true)?;
         let count = worker.call(ListPlatforms { first: 0 });
         let is_lost = match &count {
             Err(Failure { cause: Cause::NoLoader(reason), .. }) => return Ok(Err(reason.clone())),
             count => count.as_ref().is_err_and(Failure::is_fault),
         };
         if is_lost {
-            worker = Worker::spawn(&env, timeouts, true)?;
+            worker = WorkerProcess::spawn(&env, timeouts, true)?;
         }
         let path = worker.call(LoaderPath {}).ok().flatten();
         let opencl = worker.call(LoaderVersion {}).ok();
@@ -74,7 +74,7 @@ impl Library {
         // The linker takes no NUL, and would open the program itself for an empty name.
         let names = names.iter().map(|name| name.replace('\0', "")).filter(|name| !name.is_empty());
         let call = OpenLibraries { names: names.collect() };
-        Ok(match Worker::spawn(&env, timeouts, true)?.call(call) {
+        Ok(match WorkerProcess::spawn(&env, timeouts, true)?.call(call) {
             Ok(Opened::Driver { path }) => {
                 Library::Driver(std::fs::canonicalize(&path).unwrap_or(path.into()))
             }

@@ -11,7 +11,7 @@ pub struct Options {
     pub timeouts: Timeouts,
 }
 
-/// How long one driver call may take.
+/// How long one step in a driver may take.
 #[derive(Clone, Copy, Debug)]
 pub struct Timeouts {
     query: Duration,
@@ -27,6 +27,6 @@ impl Timeouts {
     }
 
     pub(super) fn of(self, call: &AnyCall) -> Duration {
-        if call.is_slow() { self.slow } else { self.query }
+        if call.gets_long_timeout() { self.slow } else { self.query }
     }
 }

@@ -71,7 +71,7 @@ impl Pending {
     }
 }
 
-pub struct Worker {
+pub struct WorkerProcess {
     child: Child,
     requests: ChildStdin,
     replies: Receiver<Reply>,
@@ -82,9 +82,9 @@ pub struct Worker {
     recorder: Option<Recorder>,
 }
 
-impl Worker {
+impl WorkerProcess {
     /// Of a `quiet` worker, neither long waits nor its drivers' output are shown.
-    pub fn spawn(env: &WorkerEnv, timeouts: Timeouts, quiet: bool) -> io::Result<Worker> {
+    pub fn spawn(env: &WorkerEnv, timeouts: Timeouts, quiet: bool) -> io::Result<WorkerProcess> {
         let (quiet, recorder) = (quiet || env.is_experiment(), env.recorder.clone());
         let mut command = Command::new(own_path()?);
         command.arg(worker::ARGUMENT);
@@ -113,7 +113,7 @@ impl Worker {
             });
             drop(output_sender);
         })?;
-        Ok(Worker { child, requests, replies, driver_output, timeouts, quiet, recorder })
+        Ok(WorkerProcess { child, requests, replies, driver_output, timeouts, quiet, recorder })
     }
 
     /// Makes one call, taking the worker's loss as its failure.
@@ -178,8 +178,8 @@ impl Worker {
         }
     }
 
-    /// Ends a healthy worker. The kernel needs a tenth of a report's time to unmap a compiler, so
-    /// we do not wait for that if init will collect the process. An experiment exits normally.
+    /// Ends a healthy worker. The OS is slow to unmap a driver's compiler, so we skip the wait if
+    /// init will reap the worker. An experiment exits normally.
     pub fn shut_down(mut self) {
         if let Some(recorder) = self.recorder.clone() {
             recorder.record_libraries(self.child.id());
@@ -246,7 +246,7 @@ impl Worker {
     }
 }
 
-impl Drop for Worker {
+impl Drop for WorkerProcess {
     fn drop(&mut self) {
         // SIGKILL, because drivers catch SIGTERM and have destructors that crash.
         _ = self.child.kill();

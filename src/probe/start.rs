@@ -17,16 +17,16 @@ use crate::snapshot::{Culprit, Failure, Fault, Icd, Plan};
 use crate::terminal::note;
 
 /// Starts the drivers, and asks what is in the plan. Only a failure to start a worker is an error.
-pub fn start(plan: &Plan, options: Options) -> anyhow::Result<Probe> {
+pub fn gather(plan: &Plan, options: Options) -> anyhow::Result<Probe> {
     const NO_WORKER: &str = "cannot start a worker process (--no-isolate needs none)";
-    let first = start_drivers(options).context(NO_WORKER)?.gather(plan);
+    let first = start_drivers(options).context(NO_WORKER)?.ask_plan(plan);
     if !first.is_broken() {
         return Ok(first);
     }
     // The fault changed the machine: a GPU fell off the bus, or its driver no longer starts.
     note("the drivers did not come back as they were; starting over, so numbers may change");
     let faults = first.finish().faults;
-    let mut second = start_drivers(options).context(NO_WORKER)?.gather(plan);
+    let mut second = start_drivers(options).context(NO_WORKER)?.ask_plan(plan);
     second.snapshot.faults.splice(..0, faults);
     Ok(second)
 }

@@ -4,7 +4,7 @@ use std::io;
 
 use super::fault_log::{FaultLog, MAX_FAULTS};
 use super::options::Timeouts;
-use super::process::{AnyResult, Mode, Outcome, Worker, typed};
+use super::process::{AnyResult, Mode, Outcome, WorkerProcess, typed};
 use super::worker_env::WorkerEnv;
 use crate::cl::codes::*;
 use crate::parallel::in_parallel;
@@ -28,7 +28,7 @@ const FINAL_ERRORS: [i32; 5] = [
 pub struct Supervisor {
     /// With `--no-isolate` the drivers run here, and nothing can be recovered.
     in_process: Option<Session>,
-    worker: Option<Worker>,
+    worker: Option<WorkerProcess>,
     env: WorkerEnv,
     timeouts: Timeouts,
     /// The lists of platforms and devices so far, which a new worker must repeat with equal counts.
@@ -44,7 +44,7 @@ impl Supervisor {
     }
 
     pub fn isolated(env: WorkerEnv, timeouts: Timeouts) -> io::Result<Supervisor> {
-        let worker = Some(Worker::spawn(&env, timeouts, false)?);
+        let worker = Some(WorkerProcess::spawn(&env, timeouts, false)?);
         Ok(Supervisor { worker, env, ..Supervisor::idle(timeouts) })
     }
 
@@ -217,9 +217,10 @@ fn respawn(
     timeouts: Timeouts,
     listings: &[(AnyCall, AnyAnswer)],
     quiet: bool,
-) -> Result<Worker, Failure> {
+) -> Result<WorkerProcess, Failure> {
     let skipped = |reason| Failure::new("start a worker", Cause::Skipped(reason));
-    let mut worker = Worker::spawn(env, timeouts, quiet).map_err(|e| skipped(e.to_string()))?;
+    let mut worker =
+        WorkerProcess::spawn(env, timeouts, quiet).map_err(|e| skipped(e.to_string()))?;
     for (listing, count) in listings {
         if worker.call_any(listing.clone())? != *count {
             return Err(skipped("the platforms or devices changed".into()));

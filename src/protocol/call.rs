@@ -148,7 +148,7 @@ impl AnyCall {
     }
 
     /// Whether a healthy driver may need many seconds.
-    pub fn is_slow(&self) -> bool {
+    pub fn gets_long_timeout(&self) -> bool {
         match self {
             Self::GetInfo(call) => call.param().object == Object::Kernel,
             Self::Exit(_) => false,

@@ -16,7 +16,7 @@ pub fn cell(view: &View, row: &Row, subject: Subject) -> Option<String> {
         let failure = subject.answer(param)?.as_ref().err()?;
         (index == 0 || !is_dispensable(param, failure, subject)).then_some(failure)
     });
-    let shown = view.shows(subject, &row.gate, &row.expected, failure);
+    let shown = view.shows(subject, &row.gate, &row.shows_refusal, failure);
     if let Style::Precision(extensions) = row.style
         && (!shown || subject.meets(&extensions) == Some(false))
         && !failure.is_some_and(Failure::is_fault)

@@ -58,7 +58,7 @@ impl View {
         if self.format == Format::Raw && !self.list {
             queries.push(CL_PLATFORM_ICD_SUFFIX_KHR.into());
         }
-        // Even `--prop` needs one answer, to tell whether the loader describes itself.
+        // JSON has `icd_loader` only if the loader answers something, even if `--prop` hides that.
         queries.push(CL_ICDL_NAME.into());
         Plan {
             selection: self.selection.clone(),
@@ -74,7 +74,7 @@ impl View {
     fn queries(&self, rows: impl Iterator<Item = &'static Row>) -> Vec<Query> {
         let mut queries = Vec::new();
         for row in rows {
-            for RawEntry { key, param, gate, expected } in row.entries() {
+            for RawEntry { key, param, gate, shows_refusal } in row.entries() {
                 if !self.matches(key) {
                     continue;
                 }
@@ -82,7 +82,7 @@ impl View {
                 let gate = if self.format == Format::Text { row.gate } else { gate };
                 let asked = if self.scope == Scope::Applicable { gate } else { Gate::Always };
                 queries.push(Query { param, gate: asked });
-                let inputs = gate.inputs().into_iter().chain(expected.inputs());
+                let inputs = gate.inputs().into_iter().chain(shows_refusal.inputs());
                 queries.extend(inputs.map(Query::from));
             }
         }
@@ -130,7 +130,8 @@ impl View {
         let entries = rows.flat_map(Row::entries).filter(|entry| self.matches(entry.key));
         entries.filter_map(move |entry| {
             let answer = subject.answer(entry.param)?;
-            let shown = self.shows(subject, &entry.gate, &entry.expected, answer.as_ref().err());
+            let shown =
+                self.shows(subject, &entry.gate, &entry.shows_refusal, answer.as_ref().err());
             shown.then_some((entry, answer))
         })
     }
@@ -140,7 +141,7 @@ impl View {
         &self,
         subject: Subject,
         gate: &Gate,
-        expected: &Gate,
+        shows_refusal: &Gate,
         failure: Option<&Failure>,
     ) -> bool {
         let applies = subject.meets(gate);
@@ -150,7 +151,7 @@ impl View {
                 applies != Some(false) || self.scope == Scope::Answered
             }
             Some(Cause::Malformed(_)) => applies == Some(true),
-            Some(_) => applies == Some(true) && subject.meets(expected) != Some(false),
+            Some(_) => applies == Some(true) && subject.meets(shows_refusal) != Some(false),
         }
     }
 

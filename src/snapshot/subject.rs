@@ -35,7 +35,12 @@ impl<'a> Subject<'a> {
         self.answer(param)?.as_ref().ok().map(Value::known)
     }
 
-    /// `None` unless only a part of the value is known.
+    /// Whether a report gave only a part of the value.
+    pub fn is_partial(self, param: &Param) -> bool {
+        self.clear_bits(param).is_some()
+    }
+
+    /// The bits of a partial value that are known not to be set.
     pub fn clear_bits(self, param: &Param) -> Option<u64> {
         match self.answer(param)? {
             Ok(Value::Partial { clear_bits, .. }) => Some(*clear_bits),
@@ -75,8 +80,7 @@ impl<'a> Subject<'a> {
     ///
     /// Unknown is not false: a lost extension string must not take every extension's queries along.
     pub fn meets(self, gate: &Gate) -> Option<bool> {
-        let found =
-            |param, found: bool| (found || self.clear_bits(param).is_none()).then_some(found);
+        let found = |param, found: bool| (found || !self.is_partial(param)).then_some(found);
         match *gate {
             Gate::Always => Some(true),
             Gate::Never => Some(false),

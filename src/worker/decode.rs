@@ -1,4 +1,4 @@
-//! From a reply's bytes to a value, refusing any length that the type does not allow.
+//! From a driver's bytes to a value, refusing any length that the type does not allow.
 
 use crate::catalog::{Kind, Width};
 use crate::snapshot::{DeviceId, DeviceRef, NamedVersion, PciAddress, QueueFamily, Value};

@@ -51,8 +51,10 @@ pub fn serve() -> io::Error {
 
 fn read_requests(pipe: File, queue: &mpsc::Sender<(usize, AnyCall, bool)>) {
     for line in BufReader::new(pipe).lines().map_while(Result::ok) {
-        let Ok(Request::Call { id, call, concurrent }) = serde_json::from_str(&line) else { break };
-        _ = queue.send((id, call, concurrent));
+        match serde_json::from_str(&line) {
+            Ok(Request::Call { id, call, concurrent }) => _ = queue.send((id, call, concurrent)),
+            Ok(Request::Quit) | Err(_) => break,
+        }
     }
     sys::close_output();
     sys::exit_now(0)

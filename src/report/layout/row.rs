@@ -12,7 +12,7 @@ pub struct Row {
     /// When the row applies. That is its first parameter's gate, unless set.
     pub gate: Gate,
     /// When a driver's refusal is shown. What C clinfo does not ask appears only if answered.
-    pub expected: Gate,
+    pub shows_refusal: Gate,
     /// The raw name of its first parameter.
     pub key: &'static str,
 }
@@ -75,7 +75,7 @@ pub struct RawEntry {
     pub key: &'static str,
     pub param: &'static Param,
     pub gate: Gate,
-    pub expected: Gate,
+    pub shows_refusal: Gate,
 }
 
 pub(super) const fn row(label: &'static str, params: &'static [&'static Param]) -> Row {
@@ -83,7 +83,7 @@ pub(super) const fn row(label: &'static str, params: &'static [&'static Param]) 
         [first, ..] => (first.gate, first.symbol),
         [] => (Gate::Always, ""),
     };
-    Row { label, params, style: Style::Plain, gate, expected: Gate::Always, key }
+    Row { label, params, style: Style::Plain, gate, shows_refusal: Gate::Always, key }
 }
 
 pub(super) const fn heading(label: &'static str) -> Row {
@@ -99,12 +99,12 @@ impl Row {
         Row { gate, ..self }
     }
 
-    pub(super) const fn expected(self, expected: Gate) -> Row {
-        Row { expected, ..self }
+    pub(super) const fn shows_refusal(self, shows_refusal: Gate) -> Row {
+        Row { shows_refusal, ..self }
     }
 
     pub(super) const fn if_answered(self) -> Row {
-        self.expected(Gate::Never)
+        self.shows_refusal(Gate::Never)
     }
 
     pub(super) const fn only_with_all_props(self) -> Row {
@@ -119,7 +119,7 @@ impl Row {
         self.params.iter().enumerate().map(|(index, &param)| {
             let (key, gate) =
                 if index == 0 { (self.key, self.gate) } else { (param.symbol, param.gate) };
-            RawEntry { key, param, gate, expected: self.expected }
+            RawEntry { key, param, gate, shows_refusal: self.shows_refusal }
         })
     }
 }

@@ -1,4 +1,4 @@
-//! What all driver calls share: each has a name, which is announced before it and is in its error.
+//! A step is one OpenCL function call. Its name is announced before it, and is in its error.
 
 use std::sync::OnceLock;
 
@@ -15,7 +15,7 @@ pub mod codes {
 pub type Result<T> = std::result::Result<T, Error>;
 
 pub struct Error {
-    /// The name of the call, such as `build program`.
+    /// The name of the step, such as `build program`.
     pub action: String,
     pub kind: ErrorKind,
 }
@@ -39,8 +39,8 @@ pub fn error_name(code: i32) -> &'static str {
 
 static LISTENER: OnceLock<fn(&str)> = OnceLock::new();
 
-/// Has `listener` told of each driver call before it is made, so that a crash can be traced to it.
-/// The first call of a list or an info query is left out: the caller knows it, and they are many.
+/// Has `listener` told of each step before it is taken, so that a crash can be traced to it.
+/// The first step of a list or an info query is left out: the caller knows it, and they are many.
 pub fn on_announcement(listener: fn(&str)) {
     _ = LISTENER.set(listener);
 }
@@ -49,7 +49,7 @@ pub fn announce(action: &str) {
     LISTENER.get().inspect(|listener| listener(action));
 }
 
-/// Announces a call, and makes it.
+/// Announces a step, and takes it.
 pub(super) fn attempt<T>(action: &str, call: impl FnOnce() -> opencl3::Result<T>) -> Result<T> {
     announce(action);
     named(action, call())

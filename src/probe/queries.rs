@@ -16,7 +16,7 @@ const HAS_OFFLINE_DEVICES: Gate = platform_ext("cl_amd_offline_devices");
 
 /// Adds the platforms with these numbers to the snapshot. The `primary` group of drivers also
 /// answers for the loader and the NULL platform.
-pub fn gather(
+pub fn ask_plan(
     supervisor: &mut Supervisor,
     numbers: Range<u32>,
     plan: &Plan,
@@ -119,7 +119,9 @@ impl Queries<'_> {
             let first = calls.len();
             for Query { param, gate } in queries {
                 let call = GetInfo::new(target, param);
-                if (param.object == Object::Platform) == matches!(target, Target::Platform(_))
+                let fits_target =
+                    (param.object == Object::Platform) == matches!(target, Target::Platform(_));
+                if fits_target
                     && subject.answer(param).is_none()
                     && subject.meets(gate) != Some(false)
                     && !calls[first..].contains(&call)
