@@ -2,7 +2,8 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::iter::successors;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
@@ -15,7 +16,18 @@ pub fn is_stdin(path: &Path) -> bool {
 
 /// Descriptor 1 does not lead to stdout while a command runs, so these must not be opened.
 pub fn is_stdout(path: &Path) -> bool {
-    matches!(path.to_str(), Some("-" | "/dev/stdout" | "/dev/fd/1" | "/proc/self/fd/1"))
+    matches!(path.to_str(), Some("-" | "/dev/stdout")) || descriptor(path) == Some(1)
+}
+
+/// The open descriptor that a path such as /dev/stderr names, directly or through links.
+fn descriptor(path: &Path) -> Option<u32> {
+    const MAX_LINKS: usize = 40;
+    let real = |folder: &Path| folder.canonicalize().unwrap_or(folder.into());
+    let tables = ["/dev/fd", "/proc/self/fd", "/proc/thread-self/fd"].map(|t| real(t.as_ref()));
+    let follow = |path: &PathBuf| Some(path.parent()?.join(path.read_link().ok()?));
+    let mut paths = successors(std::path::absolute(path).ok(), follow).take(MAX_LINKS);
+    let entry = paths.find(|path| path.parent().is_some_and(|up| tables.contains(&real(up))))?;
+    entry.file_name()?.to_str()?.parse().ok()
 }
 
 /// What messages call a file that is read.
@@ -50,7 +62,7 @@ pub fn replace(path: &Path, contents: &[u8]) -> anyhow::Result<()> {
 
 fn try_replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     // The shell has opened it, perhaps to add to a log.
-    if ["/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|open| path.starts_with(open)) {
+    if descriptor(path).is_some() {
         return File::options().append(true).open(path)?.write_all(contents);
     }
     let old = fs::metadata(path).ok();

@@ -23,6 +23,7 @@ mod report;
 mod snapshot;
 #[allow(unsafe_code)]
 mod sys;
+mod temp;
 mod terminal;
 mod text;
 mod worker;
@@ -32,8 +33,11 @@ use cli::Status;
 fn main() {
     let words: Vec<_> = std::env::args_os().collect();
     let outcome = match words.as_slice() {
-        [_, argument] if argument == worker::ARGUMENT => Err(worker::serve().into()),
-        _ => cli::run(&words),
+        [_, .., argument] if argument == worker::ARGUMENT => Err(worker::serve().into()),
+        _ => {
+            sys::prepare_parent();
+            cli::run(&words)
+        }
     };
     let status = outcome.unwrap_or_else(|error| {
         terminal::note(format_args!("{error:#}"));

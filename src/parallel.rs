@@ -1,5 +1,6 @@
 //! Waiting for several things at once.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 /// Maps `items` with a thread for each, or in this thread where none can be had.
@@ -20,4 +21,9 @@ pub fn join<A: Send, B>(first: impl Fn() -> A + Sync, second: impl FnOnce() -> B
         let second = second();
         (thread.and_then(|thread| thread.join().ok()).unwrap_or_else(&first), second)
     })
+}
+
+/// Locks the mutex, even if a thread has panicked while holding it.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,8 +1,15 @@
-//! Which answers need care when they are compared, masked or read back.
+//! Which answers need care when they are decoded, compared, masked or read back.
 
 use super::*;
 
 impl Param {
+    /// How to read a reply of this many bytes, where a `size_t` has `word` bytes. The 32-bit build
+    /// of Microsoft's OpenCLOn12 sends one 64-bit parameter as a `size_t`.
+    pub fn kind_of_reply(&self, bytes: usize, word: usize) -> Kind {
+        let is_size = self == CL_DEVICE_MAX_MEM_ALLOC_SIZE && bytes == word;
+        if is_size { Kind::Size } else { self.kind }
+    }
+
     pub fn lists_extensions(&self) -> bool {
         self == CL_DEVICE_EXTENSIONS || self == CL_PLATFORM_EXTENSIONS
     }
@@ -38,5 +45,19 @@ impl Param {
         self.is_private()
             || PLACES.contains(&self)
             || matches!(self.kind, Kind::PciKhr | Kind::PciAmd)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_32_bit_program_takes_4_bytes_for_the_largest_allocation() {
+        let is_size = |param: &Param, word| matches!(param.kind_of_reply(4, word), Kind::Size);
+        assert!(is_size(CL_DEVICE_MAX_MEM_ALLOC_SIZE, 4));
+        assert!(
+            !is_size(CL_DEVICE_MAX_MEM_ALLOC_SIZE, 8) && !is_size(CL_DEVICE_GLOBAL_MEM_SIZE, 4)
+        );
     }
 }

@@ -13,7 +13,9 @@ pub fn report(verdict: &Verdict) -> String {
     let count = Case("device count".into(), shortage, verdict.summary());
     let devices = verdict.devices.iter().map(|device| {
         let outcome = match device.matches() {
-            true => device.run_failure().map(|_| "failure"),
+            true => device
+                .run_failure()
+                .map(|f| if f.is_deadline() && f.is_skipped() { "skipped" } else { "failure" }),
             // A device that does not match is a failure only if too few others pass.
             false => shortage.or(Some("skipped")),
         };

@@ -27,7 +27,8 @@ pub struct Check {
 impl Check {
     pub fn plan(&self) -> Plan {
         let mut plan = self.filter.plan(&[]);
-        plan.queries.push(CL_DEVICE_NAME.into());
+        // First, so that a device which hangs on a later query can be named.
+        plan.queries.insert(0, CL_DEVICE_NAME.into());
         plan
     }
 
@@ -48,7 +49,7 @@ impl Check {
     pub fn run(&self, options: probe::Options) -> anyhow::Result<(Verdict, Snapshot)> {
         // The test kernel differs on every run, so a periodic check would fill the caches.
         sys::set_default_variables(&NO_KERNEL_CACHES);
-        let mut probe = probe::gather(&self.plan(), options)?;
+        let mut probe = probe::gather(&Plan { has_follow_up: true, ..self.plan() }, options)?;
         let mut verdict = self.judge(&probe.snapshot);
 
         let [double, half] = [Precision::Double, Precision::Half].map(|precision| {

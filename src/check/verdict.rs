@@ -68,6 +68,7 @@ impl DeviceVerdict {
     pub fn message(&self) -> String {
         match &self.run {
             Some(Ok(types)) => format!("ok; test kernel verified in {}", types.join(", ")),
+            Some(Err(failure)) if failure.is_skipped() => format!("test kernel not run: {failure}"),
             Some(Err(failure)) => format!("test kernel failed: {failure}"),
             None if self.matches() => "ok".into(),
             None => joined(self.unmet.iter().map(|unmet| &unmet.message), "; "),
@@ -110,11 +111,16 @@ impl Verdict {
     }
 
     fn failed_runs(&self) -> usize {
-        self.devices.iter().filter_map(DeviceVerdict::run_failure).count()
+        self.devices
+            .iter()
+            .filter_map(DeviceVerdict::run_failure)
+            .filter(|f| !f.is_skipped())
+            .count()
     }
 
     pub fn passed(&self) -> bool {
-        self.has_enough() && self.failed_runs() == 0 && self.faults.is_empty()
+        let all_ran = self.devices.iter().all(|device| device.run_failure().is_none());
+        self.has_enough() && all_ran && self.faults.is_empty()
     }
 
     pub fn summary(&self) -> String {
@@ -126,8 +132,12 @@ impl Verdict {
         if self.failed_runs() > 0 {
             summary += &format!("; the test kernel failed on {}", self.failed_runs());
         }
-        if !self.faults.is_empty() {
-            summary += "; a driver crashed or hung";
+        // A scheduler keeps only this line, as the reason for draining the node.
+        if let Some((first, others)) = self.faults.split_first() {
+            let is_certain = self.faults.iter().any(|fault| !fault.failure.is_deadline());
+            summary += if is_certain { "; a driver crashed or hung: " } else { "; " };
+            summary += &first.to_string();
+            summary.extend((!others.is_empty()).then(|| format!(" (and {} more)", others.len())));
         }
         summary
     }

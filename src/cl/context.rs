@@ -32,12 +32,12 @@ impl Context {
         Ok(Owned(ManuallyDrop::new(Inner::new(attempt(&action, create)?, &[]))))
     }
 
-    /// AMD's compile-only devices. They live only as long as their context, so that is kept.
-    pub fn offline_devices(platform: Platform) -> Result<Vec<Device>> {
+    /// On all of a platform's devices and AMD's compile-only ones, which live only as long as it.
+    pub fn with_offline_devices(platform: Platform) -> Result<Context> {
         let list =
             [CL_CONTEXT_PLATFORM, platform.0.id() as isize, CL_CONTEXT_OFFLINE_DEVICES_AMD, 1, 0];
         let create = || create_context_from_type(TYPE_ALL, list.as_ptr(), None, null_mut());
-        ManuallyDrop::new(Owned::create(|| Ok(Inner::new(create()?, &[])))?).devices()
+        Owned::create(|| Ok(Inner::new(create()?, &[])))
     }
 
     pub fn devices(&self) -> Result<Vec<Device>> {

@@ -10,6 +10,8 @@ use crate::catalog::{Kind, Length, Param};
 const MAX_REPLY_BYTES: usize = 16 << 20;
 /// Spare bytes behind each buffer, for drivers that write a wider type than they were asked for.
 const SLACK_BYTES: usize = 256;
+/// That of OpenCL's widest type. rusticl aborts on a buffer that is not aligned for its reply.
+const ALIGNMENT: usize = 128;
 /// ROCm refuses to say how long a list of devices is, so such a buffer must fit any machine.
 const MAX_PEERS: usize = 4096;
 
@@ -73,7 +75,9 @@ pub fn fetch(symbol: &str, size: BufferSize, get: Getter) -> Result<Vec<u8>> {
         _ => return Err(Error::malformed(&action, format!("claims {offered} bytes"))),
     }
 
-    let mut buffer = vec![0; offered + SLACK_BYTES];
+    let mut memory = vec![0; ALIGNMENT + offered + SLACK_BYTES];
+    let start = memory.as_ptr().align_offset(ALIGNMENT);
+    let buffer = &mut memory[start..];
     // Some drivers give the size only in the first of the two calls.
     let mut written = if fixed { 0 } else { offered };
     let returned = get(offered, buffer.as_mut_ptr().cast(), &raw mut written);
@@ -88,6 +92,5 @@ pub fn fetch(symbol: &str, size: BufferSize, get: Getter) -> Result<Vec<u8>> {
     if written > offered {
         return Err(Error::malformed(&action, format!("{written} bytes, expected {offered}")));
     }
-    buffer.truncate(written);
-    Ok(buffer)
+    Ok(buffer[..written].into())
 }

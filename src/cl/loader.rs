@@ -1,5 +1,6 @@
 //! The ICD loader, and opening a driver's library without it.
 
+use std::env;
 use std::error::Error as _;
 use std::ffi::{CStr, c_char, c_void};
 use std::mem::ManuallyDrop;
@@ -23,6 +24,8 @@ const ENTRY_POINTS: [((u32, u32), &str); 6] = [
     ((3, 0), "clSetContextDestructorCallback"),
 ];
 
+/// To the dynamic linker, this name is the program with all that is preloaded into it.
+const WHOLE_PROGRAM: &str = "";
 const LOADER_INFO: &CStr = c"clGetICDLoaderInfoOCLICD";
 
 type GetAddress = unsafe extern "system" fn(*const c_char) -> Option<GetLoaderInfo>;
@@ -44,9 +47,17 @@ impl Loader {
         })
     }
 
+    /// Lets preloaded libraries replace the loader's functions, as they do in a program that is
+    /// linked to it. Call it before any thread is started.
+    pub fn allow_preloads() {
+        if env::var_os("LD_PRELOAD").is_some_and(|list| !list.is_empty()) {
+            sys::set_default_variables(&[("OPENCL_DYLIB_PATH", WHOLE_PROGRAM)]);
+        }
+    }
+
     fn open() -> std::result::Result<Loader, String> {
         // cl3's order of preference, so that both handles name one library.
-        let preferred = std::env::var("OPENCL_DYLIB_PATH");
+        let preferred = env::var("OPENCL_DYLIB_PATH");
         let mut names = preferred.iter().flat_map(|names| names.split(';'));
         let complain = |reason| note(format_args!("ignoring OPENCL_DYLIB_PATH: {reason}"));
         let open = |name| Some((name, Library::open(name).map_err(complain).ok()?));
@@ -54,11 +65,12 @@ impl Loader {
             Some(found) => found,
             None => (LOADER_NAME, Library::open(LOADER_NAME)?),
         };
+        // A preloaded library may supply every function, so a missing loader is no error yet.
+        let added = (name == WHOLE_PROGRAM)
+            .then(|| Library::open(LOADER_NAME).map(|_| sys::open_globally(LOADER_NAME)));
         if library.address("clGetPlatformIDs").is_none() {
-            return Err(match name {
-                "" => "OPENCL_DYLIB_PATH is set, but to an empty name".into(),
-                name => format!("{name} has no clGetPlatformIDs"),
-            });
+            let name = added.transpose()?.map_or(name, |()| LOADER_NAME);
+            return Err(format!("{name} has no clGetPlatformIDs"));
         }
         let api = cl3::load_library().as_ref().map_err(ToString::to_string)?;
         Ok(Loader { api, library })

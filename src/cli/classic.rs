@@ -39,7 +39,7 @@ pub fn normalize(
         }
         let (flag, attached) = match word.split_once('=') {
             _ if word.starts_with("-d") && word.len() > 2 => ("-d", Some(&word[2..])),
-            Some((flag @ ("--timeout" | "--from"), value)) => (flag, Some(value)),
+            Some((flag @ ("--timeout" | "--deadline" | "--from"), value)) => (flag, Some(value)),
             _ => (word, None),
         };
         let Some(arg) = command.get_arguments().find(|arg| is_named(arg, flag)) else {
@@ -60,8 +60,9 @@ pub fn normalize(
                 let missing = "please specify part of a property's name after --prop";
                 Some(parse_prop(value(missing, Status::No)?).map_err(refuse)?)
             }
-            "--timeout" => {
-                Some(value("clinfo: --timeout needs a number of seconds", Status::Trouble)?.into())
+            "--timeout" | "--deadline" => {
+                let missing = format!("clinfo: {long} needs a number of seconds");
+                Some(value(&missing, Status::Trouble)?.into())
             }
             "--from" => Some(value("clinfo: --from needs a file", Status::Trouble)?.into()),
             _ => None,

@@ -46,7 +46,8 @@ impl Flags {
                 note(format_args!("waiting for the drivers, up to {seconds} s a call"));
             }
         });
-        let diagnosis = Diagnosis::make(timeouts).context("cannot try the drivers")?;
+        let diagnosis = Diagnosis::make(timeouts)
+            .context("cannot start a worker process (clinfo --no-isolate needs none)")?;
         drop(busy);
 
         if self.json {

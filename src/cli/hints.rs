@@ -6,20 +6,28 @@ use crate::terminal::note;
 
 pub fn explain(snapshot: &Snapshot, selection: &Selection) {
     snapshot.faults.iter().filter(|fault| !is_repeat(fault, snapshot)).for_each(note);
-    let culprits = || snapshot.faults.iter().map(|fault| &fault.culprit);
-    if culprits().any(|culprit| matches!(culprit, Culprit::Icds(_))) {
+    // A driver that the deadline cut short may only be slow.
+    let (late, certain): (Vec<&Fault>, Vec<_>) =
+        snapshot.faults.iter().partition(|fault| fault.failure.is_deadline());
+    let is_at_start = |fault: &&Fault| matches!(fault.culprit, Culprit::Icds(_));
+    if certain.iter().any(is_at_start) {
         let remedy = "update the driver or move its ICD file away";
         note(format_args!("OpenCL applications will fail until that is fixed: {remedy}"));
+    } else if snapshot.platform_count == 0 && !certain.is_empty() {
+        note("OpenCL applications will fail until that is fixed");
+    }
+    if snapshot.faults.iter().any(|fault| is_at_start(&fault)) && snapshot.platform_count > 0 {
         note(
             "the drivers that can start are reported; platform and device numbers are provisional",
         );
-    } else if snapshot.platform_count == 0 && !snapshot.faults.is_empty() {
-        note("OpenCL applications will fail until that is fixed");
+    }
+    if !late.is_empty() {
+        note("the deadline cut the run short; what is marked as skipped was never asked");
     }
 
-    for platform in &snapshot.platforms {
-        if let Some(failure) = platform.online.as_ref().err().filter(|failure| !failure.is_fault())
-        {
+    for platform in snapshot.real_platforms() {
+        let refusal = platform.online.as_ref().err().filter(|f| !f.is_fault() && !f.is_deadline());
+        if let Some(failure) = refusal {
             note(format_args!("platform {} cannot list its devices: {failure}", platform.number));
         }
     }
@@ -27,7 +35,8 @@ pub fn explain(snapshot: &Snapshot, selection: &Selection) {
         explain_emptiness(snapshot, selection);
     }
     let is_empty = snapshot.platforms.iter().all(|platform| platform.online_count() == 0);
-    if snapshot.is_live && is_empty && (selection.is_everything() || snapshot.platform_count == 0) {
+    let is_whole = selection.is_everything() || snapshot.platform_count == 0;
+    if snapshot.is_live && is_empty && is_whole && late.is_empty() {
         note("run 'clinfo doctor' for the cause and the fix");
     }
 }

@@ -19,6 +19,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::time::Duration;
 
+use anyhow::{anyhow, ensure};
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::probe::{self, Timeouts};
@@ -28,7 +29,7 @@ pub use status::Status;
 
 const MORE: &str = "\
 More: -A/--always-all-props --human --offline --null-platform --timeout
-      --no-isolate -v/--version. --help has them all, and examples.";
+      --deadline --no-isolate -v/--version. --help has them all, and examples.";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,6 +38,8 @@ Examples:
   clinfo --from pasted-report.txt --json
 
 Raw output is the default if the program's path contains \"raw\".
+CLINFO_TIMEOUT and CLINFO_DEADLINE are the defaults of those flags.
+CLINFO_EXIT_ZERO=1 turns status 3 into 0, for the report only.
 Exit status: 0 done, 1 bad -d or --prop, 2 other trouble, 3 a driver crashed or hung.";
 
 /// Show the properties of all OpenCL platforms and devices
@@ -57,8 +60,12 @@ struct Cli {
     report: report::Flags,
 
     /// Limit each driver call [default: 10; 60 to start or build]
-    #[arg(long, global = true, hide_short_help = true, display_order = 90, value_name = "SECONDS", value_parser = parse_timeout)]
+    #[arg(long, global = true, hide_short_help = true, display_order = 90, value_name = "SECONDS", value_parser = parse_seconds)]
     timeout: Option<Duration>,
+
+    /// End the run after this long, with what has been gathered
+    #[arg(long, global = true, hide_short_help = true, display_order = 90, value_name = "SECONDS", value_parser = parse_seconds)]
+    deadline: Option<Duration>,
 
     /// Run the drivers in this process, for a debugger; not with doctor
     #[arg(long, global = true, hide_short_help = true, display_order = 91)]
@@ -94,9 +101,24 @@ enum Command {
     Generate(generate::Flags),
 }
 
-fn parse_timeout(text: &str) -> Result<Duration, &'static str> {
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     let limit = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     limit.filter(|limit| !limit.is_zero()).ok_or("expected a number of seconds above 0")
+}
+
+fn parse_switch(text: &str) -> Result<bool, &'static str> {
+    matches!(text, "0" | "1").then_some(text == "1").ok_or("expected 0 or 1")
+}
+
+/// `None` if the variable is unset or empty.
+fn variable<T>(
+    name: &str,
+    parse: fn(&str) -> Result<T, &'static str>,
+) -> anyhow::Result<Option<T>> {
+    let value = std::env::var_os(name).unwrap_or_default();
+    let value = value.to_string_lossy();
+    let parsed = (!value.trim().is_empty()).then(|| parse(value.trim())).transpose();
+    parsed.map_err(|problem| anyhow!("invalid value '{value}' for {name}: {problem}"))
 }
 
 /// Runs the command line, whose first word is the program's name.
@@ -123,10 +145,20 @@ pub fn run(words: &[OsString]) -> anyhow::Result<Status> {
         Err(help) => return written(write!(io::stdout(), "{help}")).map(|()| Status::Done),
     };
 
-    let timeouts = Timeouts::new(cli.timeout);
+    let both = cli.no_isolate && cli.deadline.is_some();
+    ensure!(!both, "--deadline needs worker processes; leave out --no-isolate");
+    let seconds = |flag: Option<_>, name| {
+        flag.map_or_else(|| variable(name, parse_seconds), |time| Ok(Some(time)))
+    };
+    let limit = seconds(cli.timeout, "CLINFO_TIMEOUT")?;
+    let timeouts = Timeouts::new(limit, seconds(cli.deadline, "CLINFO_DEADLINE")?);
+    let exits_zero = variable("CLINFO_EXIT_ZERO", parse_switch)? == Some(true);
     let console = &mut Console::new(probe::Options { isolate: !cli.no_isolate, timeouts })?;
     match cli.command {
-        None => cli.report.run(&program, console),
+        None => match cli.report.run(&program, console)? {
+            Status::DriverFault if exits_zero => Ok(Status::Done),
+            status => Ok(status),
+        },
         Some(Command::Devices(flags)) => flags.run(console),
         Some(Command::Check(flags)) => flags.run(console),
         Some(Command::Doctor(flags)) => flags.run(console),

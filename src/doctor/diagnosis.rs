@@ -9,7 +9,7 @@ use super::facts::Facts;
 use super::finding::{Finding, Severity};
 use super::rules;
 use crate::parallel::in_parallel;
-use crate::probe::{Experiment, Library, Timeouts};
+use crate::probe::{Experiment, Timeouts};
 use crate::snapshot::Fault;
 
 pub struct Diagnosis {
@@ -24,10 +24,15 @@ impl Diagnosis {
         let facts = Facts::gather(timeouts)?;
         let mut findings = rules::judge(&facts);
         let outcomes = in_parallel(&findings, |finding| finding.try_remedy(&facts, timeouts));
+        let is_late = timeouts.is_expired();
         for (finding, outcome) in findings.iter_mut().zip(outcomes) {
-            finding.record_outcome(outcome?);
+            // A remedy that the deadline cut short has not been shown to fail.
+            finding.record_outcome(outcome?.filter(|&works| works || !is_late));
         }
-        findings.extend(rules::unexplained(&facts, &findings));
+        match is_late {
+            true => findings.push(rules::deadline(&facts)),
+            false => findings.extend(rules::unexplained(&facts, &findings)),
+        }
         findings.sort_by_key(|finding| finding.severity);
         Ok(Diagnosis { facts, findings })
     }
@@ -44,7 +49,7 @@ impl Diagnosis {
             json!({
                 "file": driver.icd.file.as_deref().map(path),
                 "library": driver.icd.library(),
-                "loads": matches!(driver.library, Library::Driver(_) | Library::NotDriver),
+                "loads": (!driver.is_unopened()).then(|| driver.load_error().is_none()),
                 "path": driver.path().map(path),
                 "message": driver.load_error(),
                 "alone": driver.alone.as_ref().map(experiment),

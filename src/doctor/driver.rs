@@ -62,6 +62,11 @@ impl Driver {
         if let Library::Driver(path) = &self.library { Some(path) } else { None }
     }
 
+    /// Whether the deadline passed before its library had been opened.
+    pub fn is_unopened(&self) -> bool {
+        matches!(&self.library, Library::Faulty(failure) if failure.is_deadline())
+    }
+
     pub fn load_error(&self) -> Option<String> {
         match &self.library {
             Library::Unloadable(message) => Some(message.clone()),

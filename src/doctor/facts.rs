@@ -54,6 +54,8 @@ pub struct Facts {
     /// NVIDIA's library, if it loads although nothing registers it.
     pub unregistered_nvidia: Option<PathBuf>,
     pub system: System,
+    /// Whether the deadline passed while these were gathered. What is absent then proves nothing.
+    pub is_incomplete: bool,
 }
 
 impl Facts {
@@ -81,6 +83,7 @@ impl Facts {
             clashes: Vec::new(),
             unregistered_nvidia: None,
             system: System::default(),
+            is_incomplete: false,
         };
         facts.try_drivers(timeouts)?;
         if Registry::IS_IN_FILES
@@ -91,7 +94,8 @@ impl Facts {
         }
         // Last, because NVIDIA's driver makes its nodes when it is first used.
         let has_hung = facts.experiments().any(|experiment| experiment.observed.is_stuck);
-        facts.system = System::gather(!has_hung);
+        facts.is_incomplete = timeouts.is_expired();
+        facts.system = System::gather(!has_hung && !facts.is_incomplete);
         Ok(facts)
     }
 
@@ -112,7 +116,7 @@ impl Facts {
             let (library, alone) = (library?, alone.transpose()?);
             self.drivers.push(Driver::new(icd.clone(), library, alone, &mut unmatched, timeouts)?);
         }
-        if self.better_loader().is_none() {
+        if self.better_loader().is_none() && !self.lacks_slash() && !timeouts.is_expired() {
             self.clashes = clash::find(&self.drivers, &self.together, timeouts)?;
         }
         Ok(())
@@ -133,6 +137,23 @@ impl Facts {
     pub fn better_loader(&self) -> Option<&LoaderInfo> {
         let own = self.loader.as_ref().ok()?;
         self.system_loader.as_ref().filter(|system| system.opencl > own.opencl)
+    }
+
+    /// Whether `OCL_ICD_VENDORS` names a folder without the final slash that this loader needs, as
+    /// the CUDA toolkit's does. Each driver alone is tried in a folder that has one.
+    pub fn lacks_slash(&self) -> bool {
+        let (Registry { variable, location, .. }, together) =
+            (&self.registry, &self.together.snapshot);
+        let alone = self.drivers.iter().filter(|driver| driver.icd.file.is_some());
+        let mut working = alone
+            .filter(|d| d.alone.as_ref().is_some_and(|a| a.snapshot.platform_count > 0))
+            .peekable();
+        *variable == Some("OCL_ICD_VENDORS")
+            && !location.as_os_str().as_encoded_bytes().ends_with(b"/")
+            && !self.has_ocl_icd()
+            && together.faults.is_empty()
+            && working.peek().is_some()
+            && working.all(|driver| driver.together.is_empty())
     }
 
     pub fn has_ocl_icd(&self) -> bool {
@@ -177,7 +198,8 @@ impl Facts {
 
     /// `None` if it is not looked for.
     pub fn has_found(&self, gpu: &Gpu) -> Option<bool> {
-        gpu.expected_of().map(|vendor| !self.missing_gpus(vendor).contains(&gpu))
+        let vendor = gpu.expected_of().filter(|_| !self.is_incomplete);
+        vendor.map(|vendor| !self.missing_gpus(vendor).contains(&gpu))
     }
 
     pub fn lacks_gpu_of(&self, vendor: Vendor) -> bool {
@@ -189,9 +211,11 @@ impl Facts {
     }
 
     pub fn not_examined(&self) -> Vec<&'static str> {
-        let is_unselective = self.loader.is_ok() && self.environment_for_one().is_none();
+        let is_unselective =
+            self.loader.is_ok() && self.environment_for_one().is_none() && !self.is_incomplete;
         let loads_all = !Registry::IS_IN_FILES || is_unselective;
         let gaps = [
+            (self.is_incomplete, "whatever the deadline left no time for"),
             (!Registry::IS_IN_FILES, "how drivers are registered on this system"),
             (loads_all, "each driver alone, since this loader always loads them all"),
             (!self.system.has_bus, "the GPUs on the PCI bus, for want of /sys"),

@@ -12,6 +12,7 @@ use super::facts::Facts;
 use super::vendor::Vendor;
 use crate::probe::{Experiment, Timeouts, Variable};
 use crate::snapshot::Icd;
+use crate::temp::TempFolder;
 use crate::terminal::quoted;
 
 /// Stands for a new, empty folder as a variable's value.
@@ -125,7 +126,7 @@ impl Finding {
 
     pub fn record_outcome(&mut self, confirmed: Option<bool>) {
         self.confirmed = confirmed;
-        if confirmed == Some(false)
+        if confirmed != Some(true)
             && self.retry.as_ref().is_some_and(|retry| retry.needs_confirmation)
         {
             self.severity = Severity::Note;
@@ -136,7 +137,7 @@ impl Finding {
 impl Retry {
     /// Whether a device appears or starts to work, or a newer loader is used.
     fn run(&self, icd: Option<&Icd>, facts: &Facts, timeouts: Timeouts) -> io::Result<bool> {
-        let folder = tempfile::tempdir()?;
+        let folder = TempFolder::new("clinfo-", |_| Ok(()))?;
         let driver = facts.drivers.iter().find(|driver| Some(&driver.icd) == icd);
         let alone =
             driver.and_then(|driver| Some((slice::from_ref(&driver.icd), driver.alone.as_ref()?)));

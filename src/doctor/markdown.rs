@@ -15,7 +15,7 @@ use crate::text::joined;
 pub fn report(diagnosis: &Diagnosis, options: probe::Options) -> anyhow::Result<String> {
     let together = &diagnosis.facts.together.snapshot;
     // An experiment stops at its first fault, so after one the report is gathered anew.
-    let mut snapshot = match together.faults.is_empty() {
+    let mut snapshot = match together.faults.is_empty() || options.timeouts.is_expired() {
         true => together.clone(),
         false => probe::gather(&whole_report(), options)?.finish(),
     };

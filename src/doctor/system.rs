@@ -196,7 +196,7 @@ impl Root {
         let user = sys::user_id().and_then(|id| entry("/etc/passwd", id));
         let mut members = listed.iter().flat_map(|group| group[3].split(','));
         let is_member = user.is_some_and(|user| members.any(|name| name == user[0]));
-        let untried = (!may_open).then(|| "not tried, since a driver hangs".into());
+        let untried = (!may_open).then(|| "not tried, since a driver may hang".into());
         Some(Node {
             mode: format!("{:03o}", mode & 0o777),
             owner,

@@ -21,7 +21,12 @@ impl Diagnosis {
         let errors =
             self.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
         let devices = counted(devices(&self.facts.together).count(), "device");
+        let is_unknown =
+            self.facts.together.snapshot.faults.iter().any(|f| f.failure.is_deadline());
         match errors {
+            _ if is_unknown => {
+                format!("{} found. What programs see is not known.", counted(errors, "problem"))
+            }
             0 => format!("No problem found. Programs see {devices}."),
             _ => format!("{} found. Programs see {devices}.", counted(errors, "problem")),
         }
@@ -96,6 +101,9 @@ fn library(driver: &Driver) -> String {
         }
         (Library::Driver(path), _) => {
             format!("{} loads from {}", driver.icd.library(), path.display())
+        }
+        _ if driver.is_unopened() => {
+            format!("{} had not loaded by the deadline", quoted(driver.icd.library()))
         }
         (_, Some(error)) => format!("{} does not load: {error}", quoted(driver.icd.library())),
         _ => format!("{} is no driver", quoted(driver.icd.library())),

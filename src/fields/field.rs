@@ -75,10 +75,11 @@ impl Field {
         }
     }
 
-    /// The same, with a failed query noted on stderr. Crashes and hangs are reported later.
+    /// The same, with a failed query noted on stderr. Faults and the deadline are told later.
     pub fn read_or_warn(self, id: DeviceId, device: Subject) -> Option<Datum> {
         let datum = self.read(id, device);
-        let failure = self.failure(device).filter(|failure| datum.is_none() && !failure.is_fault());
+        let failure =
+            self.failure(device).filter(|f| datum.is_none() && !f.is_fault() && !f.is_deadline());
         failure.inspect(|failure| note(format_args!("{} of {id}: {failure}", self.name)));
         datum
     }

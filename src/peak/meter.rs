@@ -5,7 +5,7 @@ use super::subtests::subtests;
 use crate::catalog::names::{FP_FMA, TYPE_CPU, TYPE_GPU};
 use crate::catalog::*;
 use crate::probe::Probe;
-use crate::protocol::{Limits, Measure, Test};
+use crate::protocol::{Limits, Measure, RunTestKernel, Test};
 use crate::snapshot::{Cause, DeviceId, Failure, Subject};
 
 /// What is asked of each device before it is measured.
@@ -28,10 +28,14 @@ pub const PARAMS: [&Param; 14] = [
 
 /// A device, and what its tests need to know of it.
 pub struct Meter {
-    id: DeviceId,
+    pub id: DeviceId,
     limits: Limits,
     has_half: bool,
     has_double: bool,
+    /// Whether a call of its own has hung.
+    pub has_hung: bool,
+    /// Set if it is known to hang, and is not to be measured.
+    lost: Option<Failure>,
 }
 
 impl Meter {
@@ -52,11 +56,23 @@ impl Meter {
                 .min(number(CL_DEVICE_GLOBAL_MEM_SIZE, u64::MAX) / 4),
         };
         let [has_half, has_double] = [FP16, FP64].map(|gate| device.meets(&gate) != Some(false));
-        Meter { id, limits, has_half, has_double }
+        Meter { id, limits, has_half, has_double, has_hung: false, lost: None }
+    }
+
+    /// Runs the test kernel on all the devices at once, and gives up those on which it hangs.
+    /// Finding them one by one would cost a wait each.
+    pub fn give_up_hanging(meters: &mut [Meter], probe: &mut Probe) {
+        let ids = Vec::from_iter(meters.iter().map(|meter| meter.id));
+        let call = |device| RunTestKernel { device, double: false, half: false };
+        for (meter, answer) in meters.iter_mut().zip(probe.ask_each(&ids, call)) {
+            let skipped = Cause::Skipped("a test kernel hung on this device".into());
+            meter.lost =
+                answer.err().filter(Failure::is_hang).map(|f| Failure::new(f.action, skipped));
+        }
     }
 
     /// Measures each row of the test as the iterator gets to it.
-    pub fn rows(&self, probe: &mut Probe, test: Test) -> impl Iterator<Item = Row> {
+    pub fn rows(&mut self, probe: &mut Probe, test: Test) -> impl Iterator<Item = Row> {
         let is_supported = match test {
             Test::ComputeHp => self.has_half,
             Test::ComputeDp => self.has_double,
@@ -64,7 +80,7 @@ impl Meter {
         };
         // A fault skips the rest of its test. The next test tries the device again.
         probe.reset_fault_count(self.id);
-        let mut fault: Option<Failure> = None;
+        let mut fault = self.lost.clone();
         subtests(test).into_iter().flat_map(move |(subtest, labels)| {
             let call = Measure { device: self.id, test, subtest, limits: self.limits };
             let answer = is_supported.then(|| match &fault {
@@ -73,6 +89,7 @@ impl Meter {
             });
             if let Some(Err(failure)) = answer.as_ref().filter(|_| fault.is_none()) {
                 let skipped = Cause::Skipped("an earlier row took the driver down".into());
+                self.has_hung |= failure.is_hang();
                 fault = failure.is_fault().then(|| Failure::new(&failure.action, skipped));
             }
             labels.into_iter().enumerate().map(move |(index, label)| {

@@ -6,6 +6,8 @@ mod results;
 mod subtests;
 mod text;
 
+use std::mem;
+
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
@@ -14,7 +16,7 @@ pub use baseline::Baseline;
 use crate::fields::{Field, Filter};
 use crate::probe::{self, Probe};
 use crate::protocol::Test;
-use crate::snapshot::{Fault, Snapshot};
+use crate::snapshot::{Fault, Plan, Snapshot};
 use crate::terminal::note;
 use baseline::Comparison;
 use meter::{Meter, PARAMS};
@@ -41,7 +43,8 @@ pub type Print<'a> = &'a mut dyn FnMut(&str) -> anyhow::Result<bool>;
 impl Peak {
     pub fn run(&self, options: probe::Options, print: Print) -> anyhow::Result<Verdict> {
         let selection = &self.filter.selection;
-        let mut probe = probe::gather(&self.filter.plan(&PARAMS.map(Field::of)), options)?;
+        let plan = Plan { has_follow_up: true, ..self.filter.plan(&PARAMS.map(Field::of)) };
+        let mut probe = probe::gather(&plan, options)?;
         let results = Results::new(self.measure(&mut probe, print)?);
         let snapshot = probe.finish();
 
@@ -61,8 +64,8 @@ impl Peak {
     /// Prints the text as it goes. It stops if the reader has left and no baseline needs the rest.
     fn measure(&self, probe: &mut Probe, print: Print) -> anyhow::Result<Vec<DeviceResults>> {
         let devices = self.filter.choose(&probe.snapshot).into_iter();
-        let devices: Vec<_> =
-            devices.map(|(id, d)| (id, Meter::of(id, d), DeviceResults::of(id, d))).collect();
+        let (mut meters, devices): (Vec<_>, Vec<_>) =
+            devices.map(|(id, d)| (Meter::of(id, d), DeviceResults::of(id, d))).unzip();
         let rows: usize =
             self.tests.iter().flat_map(|&test| subtests(test)).map(|(_, rows)| rows.len()).sum();
         let style =
@@ -71,14 +74,17 @@ impl Peak {
         let mut show = |text: String| bar.suspend(|| print(&text));
 
         let (mut measured, mut platform) = (Vec::new(), None);
-        for (id, meter, mut device) in devices {
+        let mut has_checked = false;
+        for (index, mut device) in devices.into_iter().enumerate() {
+            let id = meters[index].id;
+            probe.leaves_time = index + 1 < meters.len();
             if platform.replace(id.platform) != Some(id.platform) {
                 show(text::platform(&device))?;
             }
             show(text::device(&device))?;
             for &test in &self.tests {
                 bar.set_message(format!("{id} {}", text::title(test)));
-                for row in meter.rows(probe, test) {
+                for row in meters[index].rows(probe, test) {
                     bar.inc(1);
                     let has_reader = show(text::row(&row))?;
                     device.results.push(row);
@@ -86,6 +92,9 @@ impl Peak {
                         measured.push(device);
                         return Ok(measured);
                     }
+                }
+                if meters[index].has_hung && !mem::replace(&mut has_checked, true) {
+                    Meter::give_up_hanging(&mut meters[index..], probe);
                 }
             }
             show("\n".into())?;

@@ -2,19 +2,28 @@
 
 use std::ops::Range;
 
-use super::process::Mode;
-use super::queries::ask_plan;
+use super::batch::Mode;
 use super::supervisor::Supervisor;
-use crate::protocol::{Call, ListPlatforms, Target};
-use crate::snapshot::{DeviceId, Failure, Plan, Snapshot};
+use super::{null_platform, queries};
+use crate::protocol::{Call, ListPlatforms, PlatformId, Target};
+use crate::snapshot::{DeviceId, Failure, Fault, Plan, Platform, Snapshot};
 
 #[derive(Default)]
 pub struct Probe {
     /// Its faults are complete only after [`Probe::finish`].
     pub snapshot: Snapshot,
-    /// Drivers that share a process, with the numbers of their platforms. There is one group,
-    /// unless some drivers clash or not even the loader works.
-    groups: Vec<(Supervisor, Range<u32>)>,
+    /// There is one, unless some drivers clash or not even the loader works.
+    groups: Vec<Group>,
+    /// Whether each [`Probe::ask_each`] gets only half of the time that remains before the deadline.
+    pub leaves_time: bool,
+}
+
+/// Drivers that share a process.
+struct Group {
+    supervisor: Supervisor,
+    numbers: Range<u32>,
+    /// The selected ones, from when they are listed until they are answered.
+    platforms: Vec<Platform>,
 }
 
 impl Probe {
@@ -26,23 +35,61 @@ impl Probe {
             Err(failure) if failure.is_fault() => return Err(failure),
             Err(failure) => self.snapshot.start_failure = Some(failure),
         }
-        self.groups.push((supervisor, first..self.snapshot.platform_count));
+        let numbers = first..self.snapshot.platform_count;
+        self.groups.push(Group { supervisor, numbers, platforms: Vec::new() });
         Ok(())
     }
 
-    /// Asks the drivers all that is in the plan.
-    pub(super) fn ask_plan(mut self, plan: &Plan) -> Probe {
-        for (index, (supervisor, platforms)) in self.groups.iter_mut().enumerate() {
-            ask_plan(supervisor, platforms.clone(), plan, index == 0, &mut self.snapshot);
+    /// The first group answers for the NULL platform.
+    fn null_platform(&self) -> Option<PlatformId> {
+        let has_platforms = self.groups.first().is_some_and(|group| !group.numbers.is_empty());
+        has_platforms.then_some(PlatformId::Null(self.snapshot.platform_count))
+    }
+
+    pub(super) fn list_devices(mut self, plan: &Plan) -> Probe {
+        let mut null = self.null_platform().filter(|_| plan.null_platform);
+        for Group { supervisor, numbers, platforms } in &mut self.groups {
+            let ids = numbers.clone().map(PlatformId::Listed).chain(null.take());
+            for id in ids.filter(|id| plan.selection.has_platform(id.number())) {
+                let platform =
+                    Platform::new(id.number(), queries::list_devices(supervisor, id, false));
+                platforms.push(Platform { is_null: matches!(id, PlatformId::Null(_)), ..platform });
+            }
         }
-        self.snapshot.platforms.sort_by_key(|platform| platform.number);
-        self.snapshot.is_live = true;
+        self
+    }
+
+    /// Asks the listed platforms and devices all that is in the plan.
+    pub(super) fn ask_plan(mut self, plan: &Plan) -> Probe {
+        let (mut null, snapshot) = (self.null_platform(), &mut self.snapshot);
+        if let Some(group) = self.groups.first_mut().filter(|_| plan.loader) {
+            snapshot.loader = queries::ask_loader(&mut group.supervisor, plan);
+        }
+        for Group { supervisor, platforms, .. } in &mut self.groups {
+            queries::ask_online(supervisor, platforms, plan);
+            let start = snapshot.platforms.len();
+            snapshot.platforms.append(platforms);
+            if let Some(null) = null.take().filter(|_| plan.null_behavior) {
+                snapshot.null_behavior = null_platform::ask(supervisor, null, snapshot);
+            }
+            queries::ask_offline(supervisor, &mut snapshot.platforms[start..], plan);
+        }
+        snapshot.platforms.sort_by_key(|platform| platform.number);
+        snapshot.is_live = true;
+        self
+    }
+
+    /// Ends the workers that replaced lost ones, which would die with the thread that started them.
+    pub(super) fn without_later_workers(mut self) -> Probe {
+        for Group { supervisor, .. } in &mut self.groups {
+            supervisor.worker.take_if(|_| supervisor.faults.fault_count() > 0);
+        }
         self
     }
 
     /// Whether a worker was lost, and no new one could take its place.
     pub(super) fn is_broken(&self) -> bool {
-        self.groups.iter().any(|(supervisor, _)| supervisor.is_broken())
+        self.groups.iter().any(|group| group.supervisor.broken.is_some())
     }
 
     /// Makes a call on each device, all at once. The devices are in order, and so are the answers.
@@ -51,24 +98,35 @@ impl Probe {
         devices: &[DeviceId],
         call: impl Fn(DeviceId) -> C,
     ) -> Vec<Result<C::Answer, Failure>> {
-        let ask = |(supervisor, platforms): &mut (Supervisor, Range<u32>)| {
-            let own = devices.iter().copied().filter(|id| platforms.contains(&id.platform));
-            supervisor.ask(&Vec::from_iter(own.map(&call)), Mode::Concurrent)
-        };
-        self.groups.iter_mut().flat_map(ask).collect()
+        let mut answers = Vec::new();
+        for Group { supervisor, numbers, .. } in &mut self.groups {
+            let own = devices.iter().copied().filter(|id| numbers.contains(&id.platform));
+            let timeouts = supervisor.launcher.timeouts;
+            supervisor.launcher.timeouts =
+                if self.leaves_time { timeouts.halved() } else { timeouts };
+            answers.extend(supervisor.ask(&Vec::from_iter(own.map(&call)), Mode::Concurrent));
+            supervisor.launcher.timeouts = timeouts;
+        }
+        answers
     }
 
     /// Lets a device be called again after it was given up for too many faults.
     pub fn reset_fault_count(&mut self, device: DeviceId) {
-        for (supervisor, _) in &mut self.groups {
-            supervisor.faults.reset_count(Target::Device(device));
+        for group in &mut self.groups {
+            group.supervisor.faults.reset_count(Target::Device(device));
         }
     }
 
     /// Ends the workers.
     pub fn finish(mut self) -> Snapshot {
-        let faults = self.groups.into_iter().flat_map(|(supervisor, _)| supervisor.finish());
+        let faults = self.groups.into_iter().flat_map(|group| group.supervisor.finish());
         self.snapshot.faults.extend(faults);
         self.snapshot
+    }
+
+    /// The faults so far.
+    pub(super) fn faults(&self) -> Vec<Fault> {
+        let later = self.groups.iter().flat_map(|group| group.supervisor.faults.faults());
+        self.snapshot.faults.iter().cloned().chain(later).collect()
     }
 }

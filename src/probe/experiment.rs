@@ -28,7 +28,7 @@ impl Experiment {
         if let Err(failure) = probe.add(Supervisor::isolated(env, timeouts)?) {
             probe.snapshot.faults.push(Fault { culprit: Culprit::Loader, failure });
         }
-        let snapshot = probe.ask_plan(plan).finish();
+        let snapshot = probe.list_devices(plan).ask_plan(plan).finish();
         Ok(Experiment { snapshot, observed: recorder.observed().clone() })
     }
 }

@@ -3,63 +3,140 @@
 use std::collections::BTreeMap;
 
 use crate::catalog::{CL_DEVICE_NAME, CL_PLATFORM_NAME};
-use crate::protocol::{AnyAnswer, AnyCall, GetInfo, PlatformId, Target};
-use crate::snapshot::{Culprit, Failure, Fault};
+use crate::protocol::{AnyAnswer, AnyCall, AnyResult, GetInfo, PlatformId, Target};
+use crate::snapshot::{Cause, Culprit, DeviceId, Failure, Fault};
 
 /// How many crashes and hangs a device or platform may cause before it is left alone.
-pub const MAX_FAULTS: usize = 4;
+const MAX_FAULTS: usize = 4;
+/// One hang may be one bad query. A second, with no answer between, is a device that is gone.
+const MAX_HANGS_IN_A_ROW: usize = 2;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct FaultLog {
     faults: Vec<(Target, Failure)>,
-    counts: BTreeMap<Target, usize>,
+    pub records: BTreeMap<Target, Record>,
+    /// The first call that the deadline kept from being made.
+    unasked: Option<Failure>,
     /// For messages: the names that were asked for, and by number the platforms with devices.
     names: BTreeMap<Target, Option<String>>,
     platforms: BTreeMap<u32, PlatformId>,
+    /// For each device, the number that it was first listed under.
+    first_ids: BTreeMap<DeviceId, DeviceId>,
+}
+
+/// What decides whether a target is called again.
+#[derive(Clone, Copy, Default)]
+pub struct Record {
+    faults: usize,
+    hangs_in_a_row: usize,
+    has_hung: bool,
+    has_hung_in_context: bool,
+    /// Whether it has used up its share of the time before the deadline.
+    is_out_of_time: bool,
 }
 
 impl FaultLog {
     /// Keeps a call's result if it is a fault, or helps to name a culprit.
-    pub fn observe(&mut self, call: &AnyCall, result: &Result<AnyAnswer, Failure>) {
-        match call {
-            AnyCall::ListDevices(call) => {
-                self.platforms.insert(call.platform.number(), call.platform);
+    pub fn observe(&mut self, call: &AnyCall, result: &AnyResult) {
+        match (call, result) {
+            (AnyCall::ListDevices(call), Ok(AnyAnswer::ListDevices(first_ids))) => {
+                let (platform, offline) = (call.platform.number(), call.offline);
+                self.platforms.insert(platform, call.platform);
+                let ids = (0..).map(|index| DeviceId { platform, offline, index });
+                self.first_ids.extend(ids.zip(first_ids.iter().copied()));
             }
-            AnyCall::GetInfo(call) if name_query(call.target).as_ref() == Some(call) => {
+            (AnyCall::GetInfo(call), _) if name_query(call.target).as_ref() == Some(call) => {
                 let name =
                     if let Ok(AnyAnswer::GetInfo(name)) = result { name.text() } else { None };
                 self.names.insert(call.target, name.map(String::from));
             }
             _ => {}
         }
-        if let Err(failure) = result {
-            self.record(call.target(), failure);
+        match result {
+            Err(failure) if failure.is_fault() || failure.is_skipped() => {
+                self.record(call.target(), failure)
+            }
+            _ => _ = self.records.entry(call.target()).and_modify(|r| r.hangs_in_a_row = 0),
         }
     }
 
     pub fn record(&mut self, target: Target, failure: &Failure) {
         if failure.is_fault() {
             self.faults.push((target, failure.clone()));
-            *self.counts.entry(target).or_default() += 1;
+            let record = self.records.entry(target).or_default();
+            record.faults += 1;
+            if failure.is_hang() {
+                record.hangs_in_a_row += 1;
+                record.has_hung = true;
+                record.has_hung_in_context |= failure.action.starts_with("create context");
+                record.is_out_of_time |= failure.is_deadline();
+            }
+        } else if failure.is_deadline() {
+            self.unasked.get_or_insert_with(|| failure.clone());
         }
     }
 
     pub fn reset_count(&mut self, target: Target) {
-        self.counts.entry(target).and_modify(|counts| *counts = 0);
+        self.records.entry(target).and_modify(|record| record.faults = 0);
     }
 
     pub fn fault_count(&self) -> usize {
         self.faults.len()
     }
 
-    pub fn has_given_up(&self, target: Target) -> bool {
-        self.counts.get(&target).is_some_and(|&counts| counts >= MAX_FAULTS)
+    /// The same device under the number that it was first listed with.
+    pub fn first_listed(&self, target: Target) -> Target {
+        let Target::Device(id) = target else { return target };
+        Target::Device(self.first_ids.get(&id).copied().unwrap_or(id))
+    }
+
+    /// Why the call would most likely cost another wait or crash, and is better not made.
+    pub fn reason_to_skip(&self, call: &AnyCall) -> Option<Cause> {
+        let (target, first) = (call.target(), self.first_listed(call.target()));
+        let [own, original] =
+            [target, first].map(|t| self.records.get(&t).copied().unwrap_or_default());
+        // A context that is made from a type may hold any device of the platform.
+        let hangs = |(&other, record): (&Target, &Record)| {
+            record.has_hung_in_context && self.platform_of(other) == target
+        };
+        let is_by_type = matches!(call, AnyCall::ContextFromType(_));
+        let context_hangs = (call.makes_context() && own.has_hung_in_context)
+            || (is_by_type && self.records.iter().any(hangs));
+        Some(Cause::Skipped(match first {
+            _ if own.is_out_of_time => return Some(Cause::past_deadline()),
+            _ if own.faults >= MAX_FAULTS => format!("given up after {MAX_FAULTS} faults"),
+            _ if own.hangs_in_a_row >= MAX_HANGS_IN_A_ROW => {
+                format!("given up after {MAX_HANGS_IN_A_ROW} hangs in a row")
+            }
+            _ if context_hangs => "an earlier context hung".into(),
+            Target::Device(id) if first != target && original.has_hung => {
+                format!("the same device hung as {id}")
+            }
+            _ => return None,
+        }))
+    }
+
+    /// A copy for another worker, without the faults so far.
+    pub fn fork(&self) -> FaultLog {
+        FaultLog { faults: Vec::new(), ..self.clone() }
+    }
+
+    /// Takes back a fork, whose worker has called these targets.
+    pub fn merge(&mut self, fork: FaultLog, targets: &[Target]) {
+        self.records.extend(targets.iter().filter_map(|t| Some((*t, *fork.records.get(t)?))));
+        self.names.extend(fork.names);
+        self.unasked = self.unasked.take().or(fork.unasked);
+        // If the drivers no longer start, every new worker has that fault.
+        let has_start_fault = self.faults.iter().any(|(target, _)| *target == Target::Loader);
+        let is_new =
+            |(target, _): &(Target, Failure)| *target != Target::Loader || !has_start_fault;
+        self.faults.extend(fork.faults.into_iter().filter(is_new));
     }
 
     /// The queries that would name the culprits, where the command itself had no use for a name.
     pub fn missing_names(&self) -> Vec<GetInfo> {
         let mut targets: Vec<_> =
-            self.counts.keys().flat_map(|&t| [t, self.platform_of(t)]).collect();
+            self.records.keys().flat_map(|&t| [t, self.platform_of(t)]).collect();
         targets.sort();
         targets.dedup();
         targets.into_iter().filter(|t| !self.names.contains_key(t)).filter_map(name_query).collect()
@@ -67,12 +144,16 @@ impl FaultLog {
 
     pub fn culprit(&self, target: Target) -> Culprit {
         let name = |target| self.names.get(&target).cloned().flatten();
-        let driver = name(self.platform_of(target));
+        let driver = self.driver_name(target);
         match target {
             Target::Loader => Culprit::Loader,
             Target::Platform(id) => Culprit::Platform { number: id.number(), driver },
             Target::Device(id) => Culprit::Device { id, name: name(target), driver },
         }
+    }
+
+    pub fn driver_name(&self, target: Target) -> Option<String> {
+        self.names.get(&self.platform_of(target)).cloned().flatten()
     }
 
     fn platform_of(&self, target: Target) -> Target {
@@ -81,7 +162,9 @@ impl FaultLog {
     }
 
     pub fn faults(&self) -> Vec<Fault> {
-        let faults = self.faults.iter().cloned();
+        let was_pending = self.faults.iter().any(|(_, failure)| failure.is_deadline());
+        let unasked = self.unasked.clone().filter(|_| !was_pending).map(|f| (Target::Loader, f));
+        let faults = self.faults.iter().cloned().chain(unasked);
         faults.map(|(target, failure)| Fault { culprit: self.culprit(target), failure }).collect()
     }
 }

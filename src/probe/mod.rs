@@ -1,11 +1,16 @@
 //! The parent's side: turns a plan into calls, supervises the worker, and recovers from drivers.
 
+mod batch;
+mod contexts;
 mod drivers;
 mod experiment;
 mod fault_log;
+mod lanes;
+mod launcher;
 mod library;
 mod null_platform;
 mod options;
+mod partition;
 mod process;
 mod queries;
 mod registry;

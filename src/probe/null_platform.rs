@@ -1,12 +1,11 @@
 //! Finds out what becomes of calls that name no platform, and says it in C clinfo's words.
 
-use super::process::{AnyResult, typed};
 use super::supervisor::Supervisor;
 use crate::catalog::names::*;
 use crate::catalog::{CL_DEVICE_NAME, CL_PLATFORM_NAME};
 use crate::cl::codes::*;
 use crate::protocol::*;
-use crate::snapshot::{Answer, DeviceId, DeviceRef, Failure, NullCall, Platform, Snapshot};
+use crate::snapshot::{DeviceId, DeviceRef, Failure, NullCall, Platform, Snapshot};
 
 /// In the order of [`NullCall::FROM_TYPE`].
 const TYPES: [u64; 6] = [TYPE_DEFAULT, TYPE_CPU, TYPE_GPU, TYPE_ACCELERATOR, TYPE_CUSTOM, TYPE_ALL];
@@ -15,93 +14,61 @@ const NO_PLATFORM: &str = "No platform";
 const NO_DEVICES: &str = "No devices found in platform";
 const STRAY_DEVICE: &str = "<error: platform not found>";
 
-/// Split in two, so that its contexts can overlap the other slow calls.
-pub struct NullProbe {
-    name: Answer,
-    first_device: Result<Option<DeviceRef>, Failure>,
-    /// The platform that the loader puts in place of NULL.
-    default: Option<u32>,
-    /// That platform's first device, and another platform's.
-    devices: [Option<DeviceId>; 2],
-    /// Who is blamed for a fault in a context whose platform the loader chose.
-    suspect: PlatformId,
-}
-
-impl NullProbe {
-    pub fn begin(supervisor: &mut Supervisor, null: PlatformId, platforms: &[Platform]) -> Self {
-        let name = supervisor.ask_one(GetInfo::new(Target::Platform(null), CL_PLATFORM_NAME));
-        let first_device = supervisor.ask_one(FirstDevice { platform: null });
-        let default = match (&first_device, &empty_platforms(platforms)[..]) {
-            (Ok(device), _) => device.as_ref().and_then(DeviceRef::platform),
-            (Err(error), [only]) if error.code() == Some(CL_DEVICE_NOT_FOUND) => Some(only.number),
-            _ => None,
+/// Makes the calls one at a time, since several of them make a context on the same device.
+pub fn ask(supervisor: &mut Supervisor, null: PlatformId, snapshot: &Snapshot) -> Vec<NullCall> {
+    let name = match supervisor.ask_one(GetInfo::new(Target::Platform(null), CL_PLATFORM_NAME)) {
+        Ok(name) => name.text().unwrap_or_default().into(),
+        Err(failure) if failure.code() == Some(CL_INVALID_PLATFORM) => NO_PLATFORM.into(),
+        Err(failure) => failure.to_string(),
+    };
+    let first_device = supervisor.ask_one(FirstDevice { platform: null });
+    // The platform that the loader puts in place of NULL.
+    let default = match (&first_device, &empty_platforms(&snapshot.platforms)[..]) {
+        (Ok(device), _) => device.as_ref().and_then(DeviceRef::platform),
+        (Err(error), [only]) if error.code() == Some(CL_DEVICE_NOT_FOUND) => Some(only.number),
+        _ => None,
+    };
+    let mut context = |is_default: bool, otherwise: &str| {
+        let mut usable = snapshot.real_platforms().filter(|platform| platform.online_count() > 0);
+        let platform = usable.find(|platform| (Some(platform.number) == default) == is_default);
+        let Some(device) = platform.map(|p| DeviceId::online(p.number, 0)) else {
+            return otherwise.into();
         };
-        let devices = [true, false].map(|is_default| {
-            let mut usable = platforms.iter().filter(|p| !p.is_null && p.online_count() > 0);
-            let platform = usable.find(|p| (Some(p.number) == default) == is_default)?;
-            Some(DeviceId::online(platform.number, 0))
-        });
-        let suspect =
-            platforms.iter().find(|p| Some(p.number) == default).map_or(null, PlatformId::of);
-        NullProbe { name, first_device, default, devices, suspect }
+        let created = supervisor.ask_one(ContextOnDevice { device });
+        success(&created.map(|()| Some(DeviceRef::Listed(device))), snapshot)
+    };
+    let outcomes = [
+        name,
+        device_list(&first_device, snapshot),
+        context(true, if default.is_some() { NO_DEVICES } else { NO_PLATFORM }),
+        context(false, "<error: no devices in non-default plaforms>"),
+    ];
+    let mut calls: Vec<_> =
+        NullCall::PLAIN.iter().zip(outcomes).map(|(c, said)| NullCall::new(c, said)).collect();
+    if default.is_some() && snapshot.platform_count == 1 {
+        calls.pop();
     }
-
-    pub fn slow_calls(&self) -> impl Iterator<Item = AnyCall> {
-        let by_device = self.devices.into_iter().flatten().map(|device| ContextOnDevice { device });
-        let by_type =
-            TYPES.map(|device_type| ContextFromType { platform: self.suspect, device_type });
-        by_device.map(Into::into).chain(by_type.map(Into::into))
-    }
-
-    /// Takes the answers to [`NullProbe::slow_calls`].
-    pub fn finish(
-        self,
-        mut answers: impl Iterator<Item = AnyResult>,
-        snapshot: &Snapshot,
-    ) -> Vec<NullCall> {
-        let name = match &self.name {
-            Ok(name) => name.text().unwrap_or_default().into(),
-            Err(failure) if failure.code() == Some(CL_INVALID_PLATFORM) => NO_PLATFORM.into(),
-            Err(failure) => failure.to_string(),
-        };
-        let mut context = |device: Option<DeviceId>, otherwise: &str| {
-            let Some(device) = device else { return otherwise.into() };
-            let created = answers.next().map(typed::<ContextOnDevice>).expect("it was asked");
-            success(&created.map(|()| Some(DeviceRef::Listed(device))), snapshot)
-        };
-        let no_default = if self.default.is_some() { NO_DEVICES } else { NO_PLATFORM };
-        let outcomes = [
-            name,
-            self.device_list(snapshot),
-            context(self.devices[0], no_default),
-            context(self.devices[1], "<error: no devices in non-default plaforms>"),
-        ];
-        let mut calls: Vec<_> =
-            NullCall::PLAIN.iter().zip(outcomes).map(|(c, said)| NullCall::new(c, said)).collect();
-        if self.default.is_some() && snapshot.platform_count == 1 {
-            calls.pop();
-        }
-        let answers = answers.map(typed::<ContextFromType>);
-        calls.extend(NullCall::FROM_TYPE.iter().zip(answers).map(|(call, answer)| match answer {
+    // Loaders that have no default platform make these contexts on the first.
+    let platform = PlatformId::Listed(default.unwrap_or(0));
+    for (call, device_type) in NullCall::FROM_TYPE.iter().zip(TYPES) {
+        calls.push(match supervisor.ask_one(ContextFromType { platform, device_type }) {
             Ok(devices) => context_devices(call, &devices, snapshot),
             Err(failure) => NullCall::new(call, context_refusal(&failure)),
-        }));
-        calls
+        });
     }
+    calls
+}
 
-    fn device_list(&self, snapshot: &Snapshot) -> String {
-        let empty = empty_platforms(&snapshot.platforms);
-        match (self.first_device.as_ref().err().and_then(Failure::code), &empty[..]) {
-            (Some(CL_INVALID_PLATFORM), _) => NO_PLATFORM.into(),
-            (Some(CL_DEVICE_NOT_FOUND), []) => "<error: 0 devices, no matching platform!>".into(),
-            (Some(CL_DEVICE_NOT_FOUND), [only]) => {
-                format!("{NO_DEVICES} [{}?]", only.subject().name(CL_PLATFORM_NAME))
-            }
-            (Some(CL_DEVICE_NOT_FOUND), _) => {
-                "<error: 0 devices, multiple matching platforms!>".into()
-            }
-            _ => success(&self.first_device, snapshot),
+fn device_list(first_device: &Result<Option<DeviceRef>, Failure>, snapshot: &Snapshot) -> String {
+    let empty = empty_platforms(&snapshot.platforms);
+    match (first_device.as_ref().err().and_then(Failure::code), &empty[..]) {
+        (Some(CL_INVALID_PLATFORM), _) => NO_PLATFORM.into(),
+        (Some(CL_DEVICE_NOT_FOUND), []) => "<error: 0 devices, no matching platform!>".into(),
+        (Some(CL_DEVICE_NOT_FOUND), [only]) => {
+            format!("{NO_DEVICES} [{}?]", only.subject().name(CL_PLATFORM_NAME))
         }
+        (Some(CL_DEVICE_NOT_FOUND), _) => "<error: 0 devices, multiple matching platforms!>".into(),
+        _ => success(first_device, snapshot),
     }
 }
 

@@ -1,15 +1,21 @@
 //! Gets an answer for every call, starting a new worker whenever a driver takes one down.
 
-use std::io;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+use std::{io, slice};
 
-use super::fault_log::{FaultLog, MAX_FAULTS};
+use super::batch::{Batch, End, Mode};
+use super::contexts;
+use super::fault_log::FaultLog;
+use super::launcher::Launcher;
 use super::options::Timeouts;
-use super::process::{AnyResult, Mode, Outcome, WorkerProcess, typed};
+use super::process::WorkerProcess;
 use super::worker_env::WorkerEnv;
-use crate::cl::codes::*;
-use crate::parallel::in_parallel;
-use crate::protocol::{AnyAnswer, AnyCall, Call, Target};
-use crate::snapshot::{Cause, Failure, Fault};
+use crate::cl::{Loader, codes::*};
+use crate::parallel::{in_parallel, lock};
+use crate::protocol::{AnyCall, AnyResult, Call, Exit, GetInfo, Target, typed};
+use crate::snapshot::{Answer, Cause, Failure, Fault};
 use crate::terminal::note;
 use crate::worker::Session;
 
@@ -28,40 +34,56 @@ const FINAL_ERRORS: [i32; 5] = [
 pub struct Supervisor {
     /// With `--no-isolate` the drivers run here, and nothing can be recovered.
     in_process: Option<Session>,
-    worker: Option<WorkerProcess>,
-    env: WorkerEnv,
-    timeouts: Timeouts,
-    /// The lists of platforms and devices so far, which a new worker must repeat with equal counts.
-    listings: Vec<(AnyCall, AnyAnswer)>,
+    pub worker: Option<WorkerProcess>,
+    pub launcher: Launcher,
     /// Why no new worker could take the place of the last one.
-    broken: Option<String>,
+    pub broken: Option<String>,
     pub faults: FaultLog,
+}
+
+/// A query that has not answered yet, with the worker that is still busy with it.
+pub struct Stall {
+    worker: WorkerProcess,
+    batch: Batch,
+    index: usize,
+}
+
+impl Stall {
+    pub fn call(&self) -> &GetInfo {
+        let AnyCall::GetInfo(call) = &self.batch.calls[self.index] else {
+            unreachable!("only queries are given a time to stall");
+        };
+        call
+    }
 }
 
 impl Supervisor {
     pub fn in_process() -> Supervisor {
-        Supervisor { in_process: Some(Session::default()), ..Supervisor::idle(Timeouts::new(None)) }
+        Loader::allow_preloads();
+        let (env, timeouts) = (Arc::default(), Timeouts::new(None, None));
+        let launcher = Launcher { env, timeouts, listings: Vec::new() };
+        Supervisor {
+            in_process: Some(Session::default()),
+            ..Supervisor::new(launcher, FaultLog::default())
+        }
     }
 
     pub fn isolated(env: WorkerEnv, timeouts: Timeouts) -> io::Result<Supervisor> {
         let worker = Some(WorkerProcess::spawn(&env, timeouts, false)?);
-        Ok(Supervisor { worker, env, ..Supervisor::idle(timeouts) })
+        let launcher = Launcher { env: Arc::new(env), timeouts, listings: Vec::new() };
+        Ok(Supervisor { worker, ..Supervisor::new(launcher, FaultLog::default()) })
     }
 
-    fn idle(timeouts: Timeouts) -> Supervisor {
-        let (in_process, worker, env, listings, broken, faults) = Default::default();
-        Supervisor { in_process, worker, env, timeouts, listings, broken, faults }
+    /// It starts a worker when it needs one.
+    pub fn new(launcher: Launcher, faults: FaultLog) -> Supervisor {
+        Supervisor { in_process: None, worker: None, launcher, broken: None, faults }
     }
 
-    pub fn is_broken(&self) -> bool {
-        self.broken.is_some()
-    }
-
-    /// Lists platforms or devices, and returns their number.
-    pub fn list<C: Call<Answer = u32>>(&mut self, listing: C) -> Result<u32, Failure> {
-        let count = self.ask_one(listing.clone())?;
-        self.listings.push((listing.into(), C::wrap(count)));
-        Ok(count)
+    /// Lists platforms or devices, here and in every later worker.
+    pub fn list<C: Call<Answer: Clone>>(&mut self, listing: C) -> Result<C::Answer, Failure> {
+        let answer = self.ask_one(listing.clone())?;
+        self.launcher.listings.push((listing.into(), C::wrap(answer.clone())));
+        Ok(answer)
     }
 
     pub fn ask_one<C: Call>(&mut self, call: C) -> Result<C::Answer, Failure> {
@@ -71,124 +93,208 @@ impl Supervisor {
     /// Returns one result for each call, in order.
     pub fn ask<C: Call>(&mut self, calls: &[C], mode: Mode) -> Vec<Result<C::Answer, Failure>> {
         let calls = Vec::from_iter(calls.iter().cloned().map(Into::into));
-        self.ask_any(&calls, mode).into_iter().map(typed::<C>).collect()
+        let answers = match mode {
+            _ if self.launcher.env.is_experiment() => self.ask_in_experiment(&calls),
+            Mode::Sequential => self.ask_all(&calls, mode),
+            Mode::Concurrent => self.ask_in_waves(&calls),
+        };
+        answers.into_iter().map(typed::<C>).collect()
     }
 
-    /// The same for calls of several kinds. [`typed`] gives each result its type again.
-    pub fn ask_any(&mut self, calls: &[AnyCall], mode: Mode) -> Vec<AnyResult> {
-        // After a crash among concurrent calls, each is repeated alone in a new worker. In an
-        // experiment that would hide a crash which needs two drivers to build in one process.
-        let is_concurrent = calls.len() > 1 && !self.env.is_experiment();
-        let mode = if is_concurrent { mode } else { Mode::Sequential };
-        calls.chunks(BATCH).flat_map(|batch| self.ask_batch(batch, mode)).collect()
+    /// Makes the queries in order, but stops at one that is silent for a suspiciously long time.
+    pub fn ask_until_stall(&mut self, calls: &[GetInfo]) -> (Vec<Option<Answer>>, Option<Stall>) {
+        let calls = Vec::from_iter(calls.iter().cloned().map(Into::into));
+        let time = (!self.launcher.env.is_experiment()).then(|| self.launcher.timeouts.stall());
+        let (answers, stall) = self.ask_some(&calls, Mode::Sequential, time);
+        (answers.into_iter().map(|answer| answer.map(typed::<GetInfo>)).collect(), stall)
+    }
+
+    /// Waits out the rest of a stalled query's time. Its worker has other calls queued, so it ends.
+    pub fn resume(&mut self, Stall { mut worker, mut batch, index }: Stall) -> Answer {
+        worker.timeouts = self.launcher.timeouts;
+        if let End::Lost(suspects) = batch.run(&mut worker, &mut self.faults, None) {
+            batch.answers[index] = self.blame(&batch, suspects).pop().map(|(_, answer)| answer);
+        }
+        typed::<GetInfo>(batch.answers.swap_remove(index).expect("it was answered or blamed"))
     }
 
     /// Ends the worker, and returns the faults with the names of their drivers and devices.
     pub fn finish(mut self) -> Vec<Fault> {
-        self.ask(&self.faults.missing_names(), Mode::Sequential);
-        if let Some(worker) = self.worker.take() {
-            worker.shut_down();
+        let has_time = |supervisor: &Supervisor| !supervisor.launcher.timeouts.is_expired();
+        if has_time(&self) {
+            self.ask(&self.faults.missing_names(), Mode::Sequential);
+        }
+        match (self.worker.take(), self.launcher.env.recorder.clone()) {
+            // An experiment exits as programs do, to see whether the drivers' destructors crash.
+            (Some(mut worker), Some(recorder)) if has_time(&self) => {
+                recorder.record_libraries(worker.id());
+                let failure = worker.call(Exit {}).err();
+                recorder.observed().exit_failure = failure.filter(|_| !worker.has_exited_cleanly());
+            }
+            (Some(worker), _) if has_time(&self) => worker.quit(),
+            _ => {}
         }
         self.faults.faults()
     }
 
-    fn ask_batch(&mut self, calls: &[AnyCall], mode: Mode) -> Vec<AnyResult> {
-        if let Some(session) = &self.in_process {
-            return calls.iter().map(|call| session.answer(call.clone())).collect();
+    fn ask_in_waves(&mut self, calls: &[AnyCall]) -> Vec<AnyResult> {
+        let mut answers = BTreeMap::new();
+        for wave in contexts::waves(calls, &self.faults) {
+            let calls = Vec::from_iter(wave.iter().map(|&index| calls[index].clone()));
+            let mode = if calls.len() > 1 { Mode::Concurrent } else { Mode::Sequential };
+            answers.extend(wave.into_iter().zip(self.ask_all(&calls, mode)));
         }
-        let mut answers: Vec<Option<AnyResult>> = vec![None; calls.len()];
-        loop {
-            let (mut slots, mut open) = (Vec::new(), Vec::new());
-            for (slot, call) in answers.iter_mut().zip(calls).filter(|(slot, _)| slot.is_none()) {
-                match self.reason_to_skip(call.target()) {
-                    Some(why) => {
-                        *slot = Some(Err(Failure::new(call.action(), Cause::Skipped(why))))
-                    }
-                    None => {
-                        slots.push(slot);
-                        open.push(call.clone());
-                    }
-                }
-            }
-            if open.is_empty() {
-                return answers.into_iter().flatten().collect();
-            }
-            for (slot, answer) in slots.into_iter().zip(self.advance(&open, mode)) {
-                *slot = answer;
-            }
-        }
+        answers.into_values().collect()
     }
 
-    fn reason_to_skip(&self, target: Target) -> Option<String> {
-        let given_up = || format!("given up after {MAX_FAULTS} faults");
-        if self.env.is_experiment() && self.faults.fault_count() > 0 {
-            return Some("a trial ends at its first fault".into());
-        }
-        self.broken.clone().or_else(|| self.faults.has_given_up(target).then(given_up))
-    }
-
-    /// Runs the calls as far as one worker gets. If it is lost, that gives some of them a fault.
-    fn advance(&mut self, calls: &[AnyCall], mode: Mode) -> Vec<Option<AnyResult>> {
-        let fresh = || respawn(&self.env, self.timeouts, &self.listings, false);
-        let mut worker = match self.worker.take().map_or_else(fresh, Ok) {
-            Ok(worker) => worker,
-            Err(failure) => {
-                self.faults.record(Target::Loader, &failure);
-                self.broken = Some(format!("no new worker: {}", failure.cause.detail()));
-                return Vec::new();
-            }
+    /// Nothing overlaps here. Repeating a call alone would hide a crash that needs two drivers to
+    /// build in one process.
+    fn ask_in_experiment(&mut self, calls: &[AnyCall]) -> Vec<AnyResult> {
+        let ask = |calls: &[AnyCall]| {
+            let needs_turn = calls[0].makes_context() && self.reason_to_skip(&calls[0]).is_none();
+            let turn = contexts::turn(self.faults.driver_name(calls[0].target()));
+            let _held = needs_turn.then(|| lock(&turn));
+            self.ask_all(calls, Mode::Sequential)
         };
-        let Outcome { mut answers, suspects } = worker.run(calls, mode, &mut self.faults);
-        let is_lost = !suspects.is_empty();
-        // An error among concurrent calls may be another call's doing, so it is asked again: several
-        // contexts can exhaust a device, and one driver's `exit` destroys the others' state.
-        let is_doubtful = |failure: &Failure| {
-            is_lost || failure.code().is_some_and(|code| !FINAL_ERRORS.contains(&code))
-        };
-        let doubtful = Vec::from_iter((0..calls.len()).filter(|&index| {
-            mode == Mode::Concurrent
-                && matches!(&answers[index], Some(Err(failure)) if is_doubtful(failure))
-        }));
-        if !is_lost {
-            self.worker = Some(worker);
-        } else {
-            drop(worker);
-            for (index, answer) in self.blame(calls, mode, suspects) {
-                answers[index] = Some(answer);
-            }
-        }
-        for index in doubtful {
-            answers[index] = self.ask_any(&calls[index..=index], Mode::Sequential).pop();
-        }
-        answers
+        calls.chunk_by(|a, b| !a.makes_context() && !b.makes_context()).flat_map(ask).collect()
     }
 
-    /// Finds out which of the calls that were running are to blame.
-    fn blame(
+    fn ask_all(&mut self, calls: &[AnyCall], mode: Mode) -> Vec<AnyResult> {
+        self.ask_some(calls, mode, None).0.into_iter().flatten().collect()
+    }
+
+    /// Answers are missing only after a stall.
+    fn ask_some(
         &mut self,
         calls: &[AnyCall],
         mode: Mode,
-        suspects: Vec<(usize, Failure)>,
-    ) -> Vec<(usize, AnyResult)> {
-        let (first, failure) = suspects[0].clone();
+        stall: Option<Duration>,
+    ) -> (Vec<Option<AnyResult>>, Option<Stall>) {
+        if let Some(session) = &self.in_process {
+            return (calls.iter().map(|call| Some(session.answer(call.clone()))).collect(), None);
+        }
+        let mut answers: Vec<Option<AnyResult>> = vec![None; calls.len()];
+        let mut next = 0;
+        while next < calls.len() {
+            let mut open = Vec::from_iter(next..calls.len().min(next + BATCH));
+            open.retain(|&index| {
+                answers[index] = answers[index].take().or_else(|| self.skip(&calls[index]));
+                answers[index].is_none()
+            });
+            let Some(&first) = open.first() else {
+                next += BATCH;
+                continue;
+            };
+            next = first;
+            let Some(mut worker) = self.take_worker() else { continue };
+            let mut batch = Batch::new(open.iter().map(|&i| calls[i].clone()).collect(), mode);
+            let end = batch.run(&mut worker, &mut self.faults, stall);
+            let mut keep = |batch: &mut Batch| {
+                open.iter().zip(&mut batch.answers).for_each(|(&i, new)| answers[i] = new.take());
+            };
+            if let End::Stalled = end {
+                keep(&mut batch);
+                return (answers, Some(Stall { index: batch.keep_stalled(), worker, batch }));
+            }
+            self.recover(worker, &mut batch, end);
+            keep(&mut batch);
+        }
+        (answers, None)
+    }
+
+    fn skip(&mut self, call: &AnyCall) -> Option<AnyResult> {
+        let failure = Failure::new(call.action(), self.reason_to_skip(call)?);
+        self.faults.record(call.target(), &failure);
+        Some(Err(failure))
+    }
+
+    fn reason_to_skip(&self, call: &AnyCall) -> Option<Cause> {
+        if self.launcher.timeouts.is_expired() {
+            Some(Cause::past_deadline())
+        } else if self.launcher.env.is_experiment() && self.faults.fault_count() > 0 {
+            Some(Cause::Skipped("a trial ends at its first fault".into()))
+        } else {
+            self.broken.clone().map(Cause::Skipped).or_else(|| self.faults.reason_to_skip(call))
+        }
+    }
+
+    fn take_worker(&mut self) -> Option<WorkerProcess> {
+        match self.worker.take().map_or_else(|| self.launcher.spawn(false), Ok) {
+            Ok(mut worker) => {
+                worker.timeouts = self.launcher.timeouts;
+                return Some(worker);
+            }
+            Err(failure) => {
+                self.faults.record(Target::Loader, &failure);
+                let reason = format!("no new worker: {}", failure.cause.detail());
+                self.broken = (!failure.is_deadline()).then_some(reason);
+            }
+        }
+        None
+    }
+
+    /// Keeps the worker or blames its loss on some calls, and repeats those with doubtful errors.
+    fn recover(&mut self, worker: WorkerProcess, batch: &mut Batch, end: End) {
+        // An error among concurrent calls may be another call's doing: several contexts can exhaust
+        // a driver, and one driver's `exit` destroys the others' state. A wrong result always counts.
+        let is_doubtful = |failure: &Failure| match failure.cause {
+            Cause::Error(code) if !FINAL_ERRORS.contains(&code) => true,
+            Cause::Wrong(_) => false,
+            _ => matches!(end, End::Lost(_)),
+        };
+        let doubtful = Vec::from_iter((0..batch.calls.len()).filter(|&index| {
+            batch.mode == Mode::Concurrent
+                && matches!(&batch.answers[index], Some(Err(failure)) if is_doubtful(failure))
+        }));
+        if let End::Lost(suspects) = end {
+            drop(worker);
+            for (index, answer) in self.blame(batch, suspects) {
+                batch.answers[index] = Some(answer);
+            }
+        } else {
+            self.worker = Some(worker);
+        }
+        for index in doubtful {
+            if self.reason_to_skip(&batch.calls[index]).is_none() {
+                batch.answers[index] = self.ask_alone(&batch.calls[index]).into();
+            }
+        }
+    }
+
+    fn ask_alone(&mut self, call: &AnyCall) -> AnyResult {
+        self.ask_all(slice::from_ref(call), Mode::Sequential).remove(0)
+    }
+
+    /// Finds out which of the calls that were running are to blame.
+    fn blame(&mut self, batch: &Batch, suspects: Vec<(usize, Failure)>) -> Vec<(usize, AnyResult)> {
+        let failure = suspects[0].1.clone();
         let hung = matches!(failure.cause, Cause::TimedOut(_));
         // If only one call was running, it is the cause, and a hang need not be waited for again.
-        if mode == Mode::Sequential || (hung && suspects.len() == 1) {
-            let answer = Err(failure);
-            self.faults.observe(&calls[first], &answer);
-            return vec![(first, answer)];
+        // At the deadline, all that were running are named.
+        if batch.mode == Mode::Sequential || (hung && suspects.len() == 1) || failure.is_deadline()
+        {
+            let answers =
+                Vec::from_iter(suspects.into_iter().map(|(i, failure)| (i, Err(failure))));
+            answers.iter().for_each(|(i, answer)| self.faults.observe(&batch.calls[*i], answer));
+            return answers;
         }
 
         let known_faults = self.faults.fault_count();
-        let replay = Vec::from_iter(suspects.iter().map(|&(index, _)| calls[index].clone()));
-        let answers = if hung {
-            self.ask_separately(&replay)
-        } else {
-            self.ask_any(&replay, Mode::Sequential)
+        let replay = Vec::from_iter(suspects.iter().map(|&(index, _)| batch.calls[index].clone()));
+        let answers = match hung {
+            true => self.ask_separately(&replay),
+            false => self.ask_all(&replay, Mode::Sequential),
         };
         if self.faults.fault_count() == known_faults {
-            let how = format!("{} ({})", failure.cause.name(), failure.cause.detail());
-            note(format!("a driver {how} while calls overlapped, but answered each of them alone"));
+            if answers.iter().any(|answer| answer.as_ref().is_err_and(Failure::is_skipped)) {
+                // The calls could not all be repeated, so the fault stands, without a culprit.
+                self.faults.record(Target::Loader, &failure);
+            } else {
+                let how = format!("{} ({})", failure.cause.name(), failure.cause.detail());
+                note(format!(
+                    "a driver {how} while calls overlapped, but answered each of them alone"
+                ));
+            }
         }
         suspects.into_iter().map(|(index, _)| index).zip(answers).collect()
     }
@@ -196,35 +302,14 @@ impl Supervisor {
     /// Gives each call a worker of its own, so that many hangs cost one wait.
     fn ask_separately(&mut self, calls: &[AnyCall]) -> Vec<AnyResult> {
         note(format_args!("trying {} unanswered calls again, each alone", calls.len()));
-        let (env, timeouts, listings) = (&self.env, self.timeouts, &self.listings);
-        let answers = in_parallel(calls, |call| {
-            Some(respawn(env, timeouts, listings, true).ok()?.call_any(call.clone()))
-        });
-        let record = |(answer, call): (Option<AnyResult>, &AnyCall)| match answer {
-            Some(answer) => {
-                self.faults.observe(call, &answer);
-                answer
-            }
-            None => self.ask_any(std::slice::from_ref(call), Mode::Sequential).remove(0),
+        let launcher = &self.launcher;
+        let answers =
+            in_parallel(calls, |call| Some(launcher.spawn(true).ok()?.call_any(call.clone())));
+        let record = |(answer, call): (Option<AnyResult>, &AnyCall)| {
+            answer
+                .inspect(|answer| self.faults.observe(call, answer))
+                .unwrap_or_else(|| self.ask_alone(call))
         };
         answers.into_iter().zip(calls).map(record).collect()
     }
-}
-
-/// Starts a worker in which the same numbers mean the same platforms and devices.
-fn respawn(
-    env: &WorkerEnv,
-    timeouts: Timeouts,
-    listings: &[(AnyCall, AnyAnswer)],
-    quiet: bool,
-) -> Result<WorkerProcess, Failure> {
-    let skipped = |reason| Failure::new("start a worker", Cause::Skipped(reason));
-    let mut worker =
-        WorkerProcess::spawn(env, timeouts, quiet).map_err(|e| skipped(e.to_string()))?;
-    for (listing, count) in listings {
-        if worker.call_any(listing.clone())? != *count {
-            return Err(skipped("the platforms or devices changed".into()));
-        }
-    }
-    Ok(worker)
 }

@@ -6,11 +6,11 @@ use std::fs::{self, File};
 use std::io;
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use tempfile::TempDir;
-
+use crate::parallel::lock;
 use crate::snapshot::{Failure, Icd};
+use crate::temp::TempFolder;
 
 const MAX_LINES: usize = 200;
 
@@ -20,7 +20,7 @@ pub type Variable = (&'static str, Option<OsString>);
 #[derive(Default)]
 pub struct WorkerEnv {
     /// A private vendors folder.
-    vendors: Option<TempDir>,
+    vendors: Option<TempFolder>,
     variables: Vec<Variable>,
     /// Set in an experiment. It takes what the drivers print, in place of stderr.
     pub recorder: Option<Recorder>,
@@ -31,15 +31,17 @@ impl WorkerEnv {
     pub fn new(icds: Option<&[Icd]>, variables: Vec<Variable>) -> io::Result<WorkerEnv> {
         let env = WorkerEnv { variables, ..WorkerEnv::default() };
         let Some(icds) = icds else { return Ok(env) };
-        let folder = TempDir::with_prefix("clinfo-vendors-")?;
-        for number in 0..icds.len() {
-            File::create(folder.path().join(format!("{number}.icd")))?;
-        }
-        // Loaders go by the order of the directory, which names do not control.
-        let entries = fs::read_dir(&folder)?.collect::<io::Result<Vec<_>>>()?;
-        for (entry, icd) in entries.iter().zip(icds) {
-            fs::write(entry.path(), &icd.contents)?;
-        }
+        let folder = TempFolder::new("clinfo-vendors-", |folder| {
+            for number in 0..icds.len() {
+                File::create(folder.join(format!("{number}.icd")))?;
+            }
+            // Loaders go by the order of the directory, which names do not control.
+            let entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
+            entries
+                .iter()
+                .zip(icds)
+                .try_for_each(|(entry, icd)| fs::write(entry.path(), &icd.contents))
+        })?;
         Ok(WorkerEnv { vendors: Some(folder), ..env })
     }
 
@@ -49,7 +51,8 @@ impl WorkerEnv {
 
     pub fn apply(&self, command: &mut Command) {
         if let Some(vendors) = &self.vendors {
-            command.env("OCL_ICD_VENDORS", vendors.path()).env_remove("OCL_ICD_FILENAMES");
+            // The CUDA toolkit's loader needs the slash at the end.
+            command.env("OCL_ICD_VENDORS", vendors.path().join("")).env_remove("OCL_ICD_FILENAMES");
         }
         for (name, value) in &self.variables {
             match value {
@@ -77,7 +80,7 @@ pub struct Recorder(Arc<Mutex<Observed>>);
 
 impl Recorder {
     pub fn observed(&self) -> MutexGuard<'_, Observed> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 
     pub fn record_line(&self, line: String) {

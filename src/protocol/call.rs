@@ -4,13 +4,20 @@ use serde::{Deserialize, Serialize};
 
 use super::measurement::{Limits, Subtest, Test, Timing};
 use crate::catalog::{self, Object, Param};
-use crate::snapshot::{ApiVersion, DeviceId, DeviceRef, Platform, Value};
+use crate::snapshot::{ApiVersion, DeviceId, DeviceRef, Failure, Platform, Value};
 
 pub trait Call: Clone + Into<AnyCall> {
     type Answer;
     fn wrap(answer: Self::Answer) -> AnyAnswer;
     /// `None` if it answers another kind of call.
     fn unwrap(answer: AnyAnswer) -> Option<Self::Answer>;
+}
+
+pub type AnyResult = Result<AnyAnswer, Failure>;
+
+/// Gives a result the type that belongs to its call.
+pub fn typed<C: Call>(result: AnyResult) -> Result<C::Answer, Failure> {
+    Ok(C::unwrap(result?).expect("the worker is this binary, which pairs them by type"))
 }
 
 /// Declares a struct for each `Name { fields } -> Answer;`, and the enums that cross the pipes.
@@ -44,8 +51,10 @@ macro_rules! calls {
 calls! {
     /// Starts the drivers, numbers their platforms from `first`, and counts them.
     ListPlatforms { first: u32 } -> u32;
-    /// Numbers the platform's devices for later calls, and counts them.
-    ListDevices { platform: PlatformId, offline: bool } -> u32;
+    /// Numbers the platform's devices for later calls. Gives for each the number that it was first
+    /// listed under: the NULL platform, or a driver that is registered twice, lists devices again.
+    /// Offline devices can be asked only until the next such list.
+    ListDevices { platform: PlatformId, offline: bool } -> Vec<DeviceId>;
     /// Asks for the parameter with this id.
     GetInfo { target: Target, id: u32 } -> Value;
     /// The newest OpenCL whose entry points the loader has.
@@ -144,6 +153,15 @@ impl AnyCall {
                 format!("create context from type {}", catalog::names::type_symbol(*device_type))
             }
             _ => "create context".into(),
+        }
+    }
+
+    pub fn makes_context(&self) -> bool {
+        match self {
+            Self::GetInfo(call) => call.param().object == Object::Kernel,
+            Self::ListDevices(call) => call.offline,
+            Self::ContextOnDevice(_) | Self::ContextFromType(_) => true,
+            _ => matches!(self, Self::RunTestKernel(_) | Self::Measure(_)),
         }
     }
 

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 pub use call::*;
 pub use measurement::{Limits, Shape, Subtest, Test, Timing, WIDTHS};
 
-use crate::snapshot::Failure;
+/// Starts each reply. Whatever else arrives on the worker's stdout was printed by a library.
+pub const REPLY_MARK: &str = "\x1eclinfo:";
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
@@ -20,8 +21,10 @@ pub enum Request {
 
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
+    /// The worker is ready, and has not opened the loader yet.
+    Hello { version: String },
     /// The call is about to do this in the driver.
     Step { id: usize, action: String },
     /// The call has ended.
-    Done { id: usize, result: Result<AnyAnswer, Failure> },
+    Done { id: usize, result: AnyResult },
 }

@@ -67,7 +67,7 @@ impl View {
             null_platform: self.null_platform,
             null_behavior: self.is_whole() && self.format == Format::Text,
             loader: self.shows_platform_rows(),
-            exhaustive: false,
+            ..Plan::default()
         }
     }
 
@@ -147,7 +147,7 @@ impl View {
         let applies = subject.meets(gate);
         match failure.map(|failure| &failure.cause) {
             _ if self.scope == Scope::Everything => true,
-            None | Some(Cause::Crashed(_) | Cause::TimedOut(_)) => {
+            None | Some(Cause::Crashed(_) | Cause::TimedOut(_) | Cause::Deadline(_)) => {
                 applies != Some(false) || self.scope == Scope::Answered
             }
             Some(Cause::Malformed(_)) => applies == Some(true),

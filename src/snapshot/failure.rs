@@ -28,9 +28,14 @@ pub enum Cause {
     /// The process ended in this way.
     Crashed(String),
     TimedOut(Duration),
-    /// Not asked, because of earlier faults.
+    /// The run's deadline ended the wait after this long. The driver may only be slow.
+    Deadline(Duration),
+    /// Not asked, because of earlier faults or the deadline.
     Skipped(String),
 }
+
+const PAST_DEADLINE: &str = "the deadline passed";
+const BEFORE_DEADLINE: &str = " before the deadline";
 
 impl Failure {
     pub fn new(action: impl Into<String>, cause: Cause) -> Failure {
@@ -58,7 +63,20 @@ impl Failure {
     }
 
     pub fn is_fault(&self) -> bool {
-        matches!(self.cause, Cause::Crashed(_) | Cause::TimedOut(_))
+        matches!(self.cause, Cause::Crashed(_)) || self.is_hang()
+    }
+
+    pub fn is_hang(&self) -> bool {
+        matches!(self.cause, Cause::TimedOut(_) | Cause::Deadline(_))
+    }
+
+    pub fn is_skipped(&self) -> bool {
+        matches!(self.cause, Cause::Skipped(_))
+    }
+
+    /// Whether the deadline ended the call, or kept it from being made.
+    pub fn is_deadline(&self) -> bool {
+        matches!(self.cause, Cause::Deadline(_)) || self.cause == Cause::past_deadline()
     }
 }
 
@@ -82,6 +100,10 @@ impl fmt::Display for Failure {
 }
 
 impl Cause {
+    pub fn past_deadline() -> Cause {
+        Cause::Skipped(PAST_DEADLINE.into())
+    }
+
     /// The cause with this name and detail.
     pub fn parse(name: &str, detail: &str) -> Option<Cause> {
         Some(match name {
@@ -91,8 +113,13 @@ impl Cause {
             "crashed" => Cause::Crashed(detail.into()),
             "skipped" => Cause::Skipped(detail.into()),
             "timed out" => {
-                let seconds = detail.strip_prefix("no answer in ")?.strip_suffix(" s")?;
-                Cause::TimedOut(Duration::try_from_secs_f64(seconds.parse().ok()?).ok()?)
+                let (seconds, rest) = detail.strip_prefix("no answer in ")?.split_once(" s")?;
+                let time = Duration::try_from_secs_f64(seconds.parse().ok()?).ok()?;
+                match rest {
+                    "" => Cause::TimedOut(time),
+                    BEFORE_DEADLINE => Cause::Deadline(time),
+                    _ => return None,
+                }
             }
             _ => Cause::Error(detail.strip_prefix("error ")?.parse().ok()?),
         })
@@ -105,7 +132,7 @@ impl Cause {
             Cause::Wrong(_) => "wrong result",
             Cause::NoLoader(_) => "no loader",
             Cause::Crashed(_) => "crashed",
-            Cause::TimedOut(_) => "timed out",
+            Cause::TimedOut(_) | Cause::Deadline(_) => "timed out",
             Cause::Skipped(_) => "skipped",
         }
     }
@@ -114,6 +141,9 @@ impl Cause {
         match self {
             Cause::Error(code) => format!("error {code}"),
             Cause::TimedOut(limit) => format!("no answer in {} s", limit.as_secs_f64()),
+            Cause::Deadline(time) => {
+                format!("no answer in {:.1} s{BEFORE_DEADLINE}", time.as_secs_f64())
+            }
             Cause::Malformed(detail)
             | Cause::Wrong(detail)
             | Cause::NoLoader(detail)

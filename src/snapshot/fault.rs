@@ -7,6 +7,8 @@ use serde_json::json;
 
 use super::{Cause, DeviceId, Failure};
 
+/// If the deadline passes while no call is pending, the first skipped call is kept as a fault too.
+/// It names no driver.
 #[derive(Clone, Debug)]
 pub struct Fault {
     pub culprit: Culprit,
@@ -60,7 +62,13 @@ impl Fault {
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} {}", self.culprit, self.failure.told())
+        let Fault { culprit, failure } = self;
+        match failure.is_skipped() {
+            true => {
+                write!(f, "{} before this was asked: {}", failure.cause.detail(), failure.action)
+            }
+            false => write!(f, "{culprit} {}", failure.told()),
+        }
     }
 }
 

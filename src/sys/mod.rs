@@ -1,5 +1,6 @@
 //! The little that differs between operating systems.
 
+mod launch;
 mod memory;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -8,11 +9,13 @@ mod system;
 use std::fs::File;
 use std::{env, io};
 
+pub use launch::own_command;
 pub use memory::spare_memory;
 use system::duplicate;
 pub use system::{
-    LOADER_NAME, describe_exit, exit_now, group_ids, kernel_log, library_path, orphans_are_reaped,
-    ownership, prepare_worker, user_id,
+    LOADER_NAME, describe_exit, exit_now, group_ids, is_interrupted, kernel_log, library_path,
+    on_interrupt, open_globally, orphans_are_reaped, ownership, prepare_parent, prepare_worker,
+    user_id,
 };
 
 /// Returns a private copy of stdout, and points descriptor 1 at stderr for drivers to print on.

@@ -2,13 +2,15 @@
 
 use std::ffi::{CStr, c_void};
 use std::fs::{File, Metadata};
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Read};
 use std::mem::{self, MaybeUninit};
 use std::os::fd::{AsFd, IntoRawFd, RawFd};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::ExitStatus;
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::SeqCst};
+use std::thread;
 
 pub const LOADER_NAME: &str = if cfg!(target_os = "macos") {
     "/System/Library/Frameworks/OpenCL.framework/OpenCL"
@@ -26,6 +28,59 @@ pub fn silent_input() -> io::Result<RawFd> {
 
 pub fn duplicate(stream: impl AsFd) -> io::Result<File> {
     Ok(stream.as_fd().try_clone_to_owned()?.into())
+}
+
+pub fn prepare_parent() {
+    // If our own parent ignores this signal, so do we, and the OS then discards how a worker ended.
+    // SAFETY: it takes only numbers.
+    unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
+}
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Has Ctrl-C, a hang-up or SIGTERM run `cleanup`, and then end the process as it would have.
+pub fn on_interrupt(cleanup: fn()) -> io::Result<()> {
+    static PIPE: AtomicI32 = AtomicI32::new(-1);
+    extern "C" fn handle(signal: libc::c_int) {
+        INTERRUPTED.store(true, SeqCst);
+        // SAFETY: a handler may call write, the pipe is never closed, and the buffer has one byte.
+        unsafe { libc::write(PIPE.load(SeqCst), [signal as u8].as_ptr().cast(), 1) };
+    }
+    let (mut reader, writer) = io::pipe()?;
+    PIPE.store(writer.into_raw_fd(), SeqCst);
+    thread::Builder::new().spawn(move || {
+        let mut signal = [0];
+        _ = reader.read_exact(&mut signal);
+        cleanup();
+        // SAFETY: these take only numbers.
+        unsafe {
+            libc::signal(signal[0].into(), libc::SIG_DFL);
+            libc::raise(signal[0].into());
+        }
+        // A container's first process survives that.
+        exit_now(128 + signal[0])
+    })?;
+    for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGTERM] {
+        // SAFETY: the handler does only what is allowed in one.
+        unsafe {
+            if libc::signal(signal, handle as *const () as libc::sighandler_t) == libc::SIG_IGN {
+                libc::signal(signal, libc::SIG_IGN);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Whether [`on_interrupt`] is about to end the process.
+pub fn is_interrupted() -> bool {
+    INTERRUPTED.load(SeqCst)
+}
+
+/// Adds an open library's symbols to the program's own, behind those of preloaded libraries.
+pub fn open_globally(name: &str) {
+    use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
+    // SAFETY: it is open already, so no initialiser runs.
+    mem::forget(unsafe { Library::open(Some(name), RTLD_LAZY | RTLD_GLOBAL) });
 }
 
 pub fn prepare_worker() {

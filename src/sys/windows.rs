@@ -38,6 +38,18 @@ pub fn withhold_streams() {
     }
 }
 
+pub fn prepare_parent() {}
+
+pub fn on_interrupt(_cleanup: fn()) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub fn is_interrupted() -> bool {
+    false
+}
+
+pub fn open_globally(_name: &str) {}
+
 pub fn prepare_worker() {
     // SAFETY: it takes only flags. Without them a crash waits behind a dialog box.
     unsafe { SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX) };

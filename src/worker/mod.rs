@@ -14,10 +14,11 @@ use std::thread;
 
 pub use session::Session;
 
+use crate::cl::Loader;
 use crate::protocol::{AnyCall, Request};
 use crate::sys;
 
-/// The first argument that turns this binary into a worker.
+/// The last argument, which turns this binary into a worker.
 pub const ARGUMENT: &str = "--internal-worker";
 
 /// Compilers recurse deeply, and expect the stack of a C program's main thread.
@@ -26,6 +27,7 @@ const STACK_BYTES: usize = 16 << 20;
 /// Answers requests from stdin until it closes, then ends the process.
 pub fn serve() -> io::Error {
     sys::prepare_worker();
+    Loader::allow_preloads();
     let requests = match sys::take_stdout().map(replies::open).and_then(|()| sys::take_stdin()) {
         Ok(requests) => requests,
         Err(error) => return error,
@@ -36,6 +38,7 @@ pub fn serve() -> io::Error {
         return error;
     }
 
+    replies::say_hello();
     let session = &Session::default();
     thread::scope(|scope| {
         for (id, call, concurrent) in queue {

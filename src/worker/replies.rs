@@ -3,10 +3,10 @@
 use std::cell::Cell;
 use std::fs::File;
 use std::io::Write;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
-use crate::protocol::{AnyAnswer, Reply};
-use crate::snapshot::Failure;
+use crate::parallel::lock;
+use crate::protocol::{AnyResult, REPLY_MARK, Reply};
 use crate::{cl, sys};
 
 static PIPE: OnceLock<Mutex<File>> = OnceLock::new();
@@ -22,8 +22,12 @@ pub fn open(pipe: File) {
     cl::on_announcement(|action| send(&Reply::Step { id: CURRENT.get(), action: action.into() }));
 }
 
+pub fn say_hello() {
+    send(&Reply::Hello { version: env!("CARGO_PKG_VERSION").into() });
+}
+
 /// Does the work of a call, and sends its result.
-pub fn answer(id: usize, work: impl FnOnce() -> Result<AnyAnswer, Failure>) {
+pub fn answer(id: usize, work: impl FnOnce() -> AnyResult) {
     CURRENT.set(id);
     send(&Reply::Done { id, result: work() });
 }
@@ -32,9 +36,10 @@ fn send(reply: &Reply) {
     let Some(pipe) = PIPE.get() else { return };
     // The worker may be killed once this reply is read, and what a driver printed must not be lost.
     sys::flush_c_streams();
-    let mut line = serde_json::to_vec(reply).expect("a reply has only string keys");
+    let mut line = Vec::from(REPLY_MARK);
+    serde_json::to_writer(&mut line, reply).expect("a reply has only string keys");
     line.push(b'\n');
-    if pipe.lock().unwrap_or_else(PoisonError::into_inner).write_all(&line).is_err() {
+    if lock(pipe).write_all(&line).is_err() {
         sys::exit_now(0);
     }
 }

@@ -1,7 +1,7 @@
 //! Carries out calls, and keeps the platforms and devices that their numbers stand for.
 
-use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::compile::compile;
 use super::decode::{Handles, decode};
@@ -9,6 +9,7 @@ use super::{peak, test_kernel};
 use crate::catalog::{CL_DEVICE_NAME, CL_DEVICE_PLATFORM, Object, Param};
 use crate::cl::codes::*;
 use crate::cl::{self, Context, Device, ErrorKind, Library, Loader, Platform};
+use crate::parallel::lock;
 use crate::protocol::*;
 use crate::snapshot::{Answer, ApiVersion, Cause, DeviceId, DeviceRef, Failure};
 
@@ -19,21 +20,30 @@ const PLAIN_KERNEL: &str = "kernel void probe(global float *x) { x[get_global_id
 struct Listed {
     platforms: BTreeMap<u32, Platform>,
     devices: BTreeMap<DeviceId, (Platform, Device)>,
+    /// By a device's address, the number that it was first listed under.
+    first_ids: HashMap<usize, DeviceId>,
+    /// It holds the online devices too, so no other context is made while it lives.
+    offline_context: Option<Arc<Context>>,
+}
+
+impl Listed {
+    fn forget_offline_devices(&mut self) {
+        self.devices.retain(|id, _| !id.offline);
+        self.first_ids.retain(|_, id| !id.offline);
+        self.offline_context = None;
+    }
 }
 
 #[derive(Default)]
 pub struct Session(Mutex<Listed>);
 
 /// Lets the compiler check that `work` gives the type of answer that this call has.
-fn handle<C: Call>(
-    call: C,
-    work: impl FnOnce(C) -> Result<C::Answer, Failure>,
-) -> Result<AnyAnswer, Failure> {
+fn handle<C: Call>(call: C, work: impl FnOnce(C) -> Result<C::Answer, Failure>) -> AnyResult {
     work(call).map(C::wrap)
 }
 
 impl Session {
-    pub fn answer(&self, call: AnyCall) -> Result<AnyAnswer, Failure> {
+    pub fn answer(&self, call: AnyCall) -> AnyResult {
         let action = &call.action();
         match call {
             AnyCall::ListPlatforms(call) => handle(call, |call| self.list_platforms(call)),
@@ -73,15 +83,24 @@ impl Session {
         Ok(platforms.len() as u32)
     }
 
-    fn list_devices(&self, call: ListDevices, action: &str) -> Result<u32, Failure> {
+    fn list_devices(&self, call: ListDevices, action: &str) -> Result<Vec<DeviceId>, Failure> {
         let (platform, offline) = (self.platform(call.platform)?, call.offline);
-        let devices = match offline {
-            true => Context::offline_devices(platform)?,
-            false => empty_if(CL_DEVICE_NOT_FOUND, platform.devices(action))?,
+        let devices = if offline {
+            self.listed().forget_offline_devices();
+            let context = Arc::new(Context::with_offline_devices(platform)?);
+            let devices = context.devices()?;
+            self.listed().offline_context = Some(context);
+            devices
+        } else {
+            empty_if(CL_DEVICE_NOT_FOUND, platform.devices(action))?
         };
-        let ids = (0..).map(|index| DeviceId { platform: call.platform.number(), offline, index });
-        self.listed().devices.extend(ids.zip(devices.iter().map(|&device| (platform, device))));
-        Ok(devices.len() as u32)
+        let mut listed = self.listed();
+        let add = |(index, device): (u32, Device)| {
+            let id = DeviceId { platform: call.platform.number(), offline, index };
+            listed.devices.insert(id, (platform, device));
+            *listed.first_ids.entry(device.address()).or_insert(id)
+        };
+        Ok((0..).zip(devices).map(add).collect())
     }
 
     fn info(&self, target: Target, param: &Param) -> Answer {
@@ -90,13 +109,16 @@ impl Session {
             Target::Platform(id) => self.platform(id)?.info(param)?,
             Target::Device(id) if param.object == Object::Kernel => {
                 let (platform, device) = self.device(id)?;
-                let context = Context::on_device(platform, device)?;
+                let kept = self.listed().offline_context.clone().filter(|_| id.offline);
+                let context =
+                    kept.map_or_else(|| Context::on_device(platform, device).map(Arc::new), Ok)?;
                 compile(&context, device, PLAIN_KERNEL)?.kernel("probe")?.info(device, param)?
             }
             Target::Device(id) => self.device(id)?.1.info(param)?,
         };
         let malformed = |why| Failure::new(format!("get {}", param.symbol), Cause::Malformed(why));
-        decode(param.kind, &bytes, self).map_err(malformed)
+        decode(param.kind_of_reply(bytes.len(), size_of::<usize>()), &bytes, self)
+            .map_err(malformed)
     }
 
     /// Finds the device among those listed, or else asks it for its platform and name.
@@ -126,7 +148,7 @@ impl Session {
     }
 
     fn listed(&self) -> MutexGuard<'_, Listed> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 
@@ -136,7 +158,7 @@ impl Handles for Session {
     }
 
     fn device_at(&self, address: usize) -> Option<DeviceId> {
-        self.listed().devices.iter().find(|(_, (_, d))| d.address() == address).map(|(&id, _)| id)
+        self.listed().first_ids.get(&address).copied()
     }
 }
 

@@ -200,7 +200,7 @@ fn a_variable_that_is_the_remedy_is_confirmed() {
     for (machine, id) in [
         (pocl().env("POCL_DEVICES", "nonsense"), "device-filter"),
         (pocl().env("POCL_CACHE_DIR", "/proc/none"), "pocl-cache"),
-        (pocl().env("OPENCL_DYLIB_PATH", ""), "no-loader"),
+        (pocl().env("OPENCL_DYLIB_PATH", "libm.so.6"), "no-loader"),
         (pocl().env("HOME", "/dev/null"), "pocl-cache"),
         (Machine::real(Driver::Rusticl).env("RUSTICL_ENABLE", "1"), "rusticl-off"),
         (Machine::real(Driver::Rusticl).env("RUSTICL_ENABLE", ""), "rusticl-off"),

@@ -43,3 +43,19 @@ fn hundreds_of_devices_are_all_reported() {
     assert_eq!(run.values("CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"), ["32"; 200]);
     assert_eq!(run.values("CL_DEVICE_NAME").len(), 200);
 }
+
+#[test]
+fn no_device_ever_has_two_contexts() {
+    let faults = "select all\nfault context exclusive\nfault context sleep:30\n0x1010 u64 1048576";
+    for name in ["titanx-dual", "cl20-svm"] {
+        let machine = Machine::simulated(name, faults);
+        // Registered twice, the driver's devices are in two platforms.
+        machine.write("again.icd", machine.path("gpu.so").to_str().unwrap());
+        let commands = ["", "--null-platform --offline -a", "snapshot", "check --run", "doctor"];
+        for command in commands.into_iter().chain(["peak --compute-sp --kernel-latency"]) {
+            assert!(matches!(machine.run(command).status, Some(0 | 1)));
+            assert_eq!(machine.left_pid("shared"), None, "{name}: {command}");
+        }
+        assert!(machine.path("gpu.so.profile.0.0").exists());
+    }
+}

@@ -133,7 +133,7 @@ fn an_empty_report_says_why_on_stderr() {
     run.prints(no_platforms).says("no OpenCL loader").says("file too short");
 
     two_gpus().env("OPENCL_DYLIB_PATH", "/nonexistent").run("").says("ignoring OPENCL_DYLIB_PATH");
-    two_gpus().env("OPENCL_DYLIB_PATH", "").run("").says("OPENCL_DYLIB_PATH is set, but");
+    two_gpus().env("OPENCL_DYLIB_PATH", "").run("-l").expect(0).prints("TITAN X");
     two_gpus().env("OPENCL_DYLIB_PATH", "libm.so.6").run("").says("libm.so.6 has no clGet");
 
     let no_device = Machine::simulated("xavier", "fault device-ids error:-1");

@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod check;
+mod deadline;
 mod devices;
 mod diff;
 mod differential;
@@ -12,9 +13,12 @@ mod economy;
 mod faults;
 mod flags;
 mod golden;
+mod gpu_drivers;
 mod help;
 mod import;
+mod launch;
 mod lifetime;
+mod loaders;
 mod manual;
 mod parameters;
 mod peak;

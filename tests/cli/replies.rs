@@ -117,3 +117,19 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_buffer_is_aligned_for_any_type() {
+    let faults =
+        ["0x101F", "0x102B", "0x1005", "0x1060"].map(|id| format!("fault info:{id} aligned\n"));
+    Machine::simulated("nvidia-cl30", &faults.concat()).run("").expect(0);
+}
+
+#[test]
+fn the_largest_allocation_may_be_a_size_t() {
+    let machine = Machine::simulated("xavier", "0x1010 u32 1000\n0x101F u32 1000");
+    let run = machine.run("--raw").expect(0);
+    let cell = |key| run.values(key)[0];
+    assert_eq!(cell("CL_DEVICE_MAX_MEM_ALLOC_SIZE") == "1000", size_of::<usize>() == 4);
+    assert!(cell("CL_DEVICE_GLOBAL_MEM_SIZE").ends_with("4 bytes, expected 8>"));
+}

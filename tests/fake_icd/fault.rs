@@ -53,10 +53,11 @@ pub fn fire(faults: &[Fault], place: Place) -> Result<(), i32> {
             "racy" if has_company() => segfault(),
             "scarce" if has_company() => return Err(*argument as i32),
             "meet" => meet(*argument as usize),
+            "meet-processes" => meet_processes(*argument as usize),
             "mark" => fs::write(beside_profile("mark"), process::id().to_string()).unwrap(),
             "if-marked" if fs::metadata(beside_profile("mark")).is_err() => break,
             "daemon" => fs::write(beside_profile("daemon"), daemon().to_string()).unwrap(),
-            "racy" | "scarce" | "if-marked" => {}
+            "racy" | "scarce" | "if-marked" | "exclusive" | "aligned" => {}
             kind if kind.starts_with("if-") => {
                 let (state, name) = kind.split_once('=').expect("if-set=NAME or if-unset=NAME");
                 if std::env::var_os(name).is_some() != (state == "if-set") {
@@ -85,6 +86,16 @@ pub fn distort(faults: &[Fault], id: u32, bytes: &mut Vec<u8>) -> usize {
     bytes.len()
 }
 
+/// Locks a device against all other contexts, in any process. If it has one, that is recorded in
+/// `PROFILE.shared`, because an error or a crash would be retried and go unseen.
+pub fn occupy(platform: usize, device: usize) -> fs::File {
+    let lock = fs::File::create(format!("{}.{platform}.{device}", *PROFILE_PATH)).unwrap();
+    if lock.try_lock().is_err() {
+        fs::write(format!("{}.shared", *PROFILE_PATH), process::id().to_string()).unwrap();
+    }
+    lock
+}
+
 fn segfault() {
     // SAFETY: takes only numbers. The default action makes it fatal under any handler.
     unsafe {
@@ -108,6 +119,15 @@ fn meet(count: usize) {
     ARRIVED.fetch_add(1, SeqCst);
     while ARRIVED.load(SeqCst) < count {
         thread::sleep(Duration::from_millis(1));
+    }
+}
+
+/// Waits until this many processes have arrived.
+fn meet_processes(count: usize) {
+    let folder = format!("{}.met", *PROFILE_PATH);
+    fs::create_dir_all(format!("{folder}/{}", process::id())).unwrap();
+    while fs::read_dir(&folder).unwrap().count() < count {
+        thread::sleep(Duration::from_millis(10));
     }
 }
 

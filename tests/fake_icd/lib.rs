@@ -11,6 +11,7 @@ mod fault;
 mod profile;
 
 use std::ffi::{CStr, c_char, c_void};
+use std::fs::File;
 use std::sync::{LazyLock, Mutex};
 use std::{ptr, slice};
 
@@ -32,6 +33,8 @@ struct Object {
     devices: Vec<usize>,
     /// A buffer's contents.
     bytes: Mutex<Vec<u8>>,
+    /// What a context holds of its `exclusive` devices.
+    locks: Vec<File>,
 }
 
 struct Driver {
@@ -97,7 +100,7 @@ static DISPATCH: LazyLock<[usize; 200]> = LazyLock::new(|| {
 });
 
 fn object(platform: usize, devices: Vec<usize>) -> Object {
-    Object { dispatch: &DISPATCH, platform, devices, bytes: Mutex::default() }
+    Object { dispatch: &DISPATCH, platform, devices, bytes: Mutex::default(), locks: Vec::new() }
 }
 
 impl Object {
@@ -118,6 +121,13 @@ impl Object {
         self.subjects().try_for_each(|device| {
             fire(&self.platform().own.faults, place).and_then(|()| fire(&device.faults, place))
         })
+    }
+
+    fn into_context(mut self) -> Result<Object, i32> {
+        let is_exclusive = |device: &Subject| device.faults.iter().any(|f| f.kind == "exclusive");
+        let exclusive = self.devices.iter().zip(self.subjects()).filter(|(_, d)| is_exclusive(d));
+        self.locks = exclusive.map(|(&device, _)| fault::occupy(self.platform, device)).collect();
+        self.fire(Place::Context).map(|()| self)
     }
 
     /// This platform's devices of a type, as one object.
@@ -168,6 +178,8 @@ impl Out<'_> {
             None if id == 0x1031 => pack([ptr::from_ref(&DRIVER.platforms[owner.platform])]),
             None => return INVALID_VALUE,
         };
+        let is_strict = |f: &fault::Fault| f.place == Place::Info(id) && f.kind == "aligned";
+        assert!(self.1.addr().is_multiple_of(128) || !subject.faults.iter().any(is_strict));
         let claimed = fault::distort(&subject.faults, id, &mut bytes);
         self.give(&bytes, claimed)
     }
@@ -282,7 +294,7 @@ extern "C" fn create_context(
     // SAFETY: the caller passes `count` of this driver's devices.
     let devices = unsafe { slice::from_raw_parts(devices, count as usize) };
     let context = object(devices[0].platform, devices.iter().map(|d| d.devices[0]).collect());
-    created(context.fire(Place::Context).map(|()| context), status)
+    created(context.into_context(), status)
 }
 
 extern "C" fn create_context_from_type(
@@ -297,7 +309,7 @@ extern "C" fn create_context_from_type(
     let context =
         DRIVER.platforms.iter().find(is_named).ok_or(INVALID_PLATFORM).and_then(|platform| {
             let context = platform.of_type(wanted, property(properties, 0x403F).is_some())?;
-            context.fire(Place::Context).map(|()| context)
+            context.into_context()
         });
     created(context, status)
 }
@@ -328,14 +340,14 @@ extern "C" fn create_program(
 }
 
 extern "C" fn build_program(
-    program: &Object,
-    _: u32,
-    _: Address,
+    _program: &Object,
+    _count: u32,
+    device: &&Object,
     _: Address,
     _: Address,
     _: Address,
 ) -> i32 {
-    program.fire(Place::Build).err().unwrap_or(0)
+    device.fire(Place::Build).err().unwrap_or(0)
 }
 
 extern "C" fn build_info(

@@ -60,7 +60,8 @@ pub fn faults(facts: &Facts) -> Vec<Finding> {
     let judge = |(driver, experiment): (Option<&Driver>, &Experiment)| {
         let first = experiment.snapshot.faults.first();
         let failure =
-            first.map(|fault| &fault.failure).or(experiment.observed.exit_failure.as_ref())?;
+            first.map(|fault| &fault.failure).or(experiment.observed.exit_failure.as_ref());
+        let failure = failure.filter(|failure| !failure.is_deadline())?;
         let hang = |how| {
             let finding = Finding::error("driver-hang", format!("{} {how}", who(driver)));
             match cfg!(target_os = "linux") {

@@ -93,6 +93,19 @@ pub fn private(facts: &Facts) -> Vec<Finding> {
     vec![finding.with([("OCL_ICD_VENDORS", Some(SYSTEM_FOLDER))]).only_if_confirmed()]
 }
 
+pub fn missing_slash(facts: &Facts) -> Vec<Finding> {
+    let location = &facts.registry.location;
+    let verdict = "OCL_ICD_VENDORS lacks the final slash that this loader needs";
+    let finding = Finding::error("override-wrong", verdict)
+        .evidence([format!("OCL_ICD_VENDORS={} gives none of its drivers", quoted(location))])
+        .evidence(["they do load from a folder whose name ends in a slash"])
+        .remedy("Add the slash. Other loaders accept it too.")
+        .explains(Vendor::ALL);
+    Vec::from_iter(
+        facts.lacks_slash().then(|| finding.with([("OCL_ICD_VENDORS", Some(location.join("")))])),
+    )
+}
+
 pub fn wrong_override(facts: &Facts) -> Vec<Finding> {
     let (Some(variable), location) = (facts.registry.variable, &facts.registry.location) else {
         return Vec::new();

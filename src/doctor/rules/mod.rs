@@ -13,13 +13,15 @@ use super::facts::Facts;
 use super::finding::{Finding, Severity};
 use super::vendor::Vendor;
 use crate::catalog::CL_DEVICE_AVAILABLE;
+use crate::snapshot::Failure;
 
 type Rule = fn(&Facts) -> Vec<Finding>;
 
-const RULES: [Rule; 17] = [
+const RULES: [Rule; 18] = [
     loader::absent,
     loader::shadowed,
     loader::private,
+    loader::missing_slash,
     loader::wrong_override,
     loader::ignored_override,
     registration::unread_files,
@@ -37,7 +39,26 @@ const RULES: [Rule; 17] = [
 ];
 
 pub fn judge(facts: &Facts) -> Vec<Finding> {
-    RULES.iter().flat_map(|rule| rule(facts)).collect()
+    // These two judge only what was seen to happen. The others also judge by what is absent.
+    let rules: &[Rule] =
+        if facts.is_incomplete { &[loader::absent, drivers::faults] } else { &RULES };
+    rules.iter().flat_map(|rule| rule(facts)).collect()
+}
+
+/// It names the calls that were pending, but accuses no driver, which may only be slow.
+pub fn deadline(facts: &Facts) -> Finding {
+    let alone = facts.drivers.iter().filter_map(|d| Some((d.title(), d.alone.as_ref()?)));
+    let mut pending = Vec::new();
+    for (who, experiment) in alone.chain([("all drivers".into(), &facts.together)]) {
+        let is_pending = |failure: &Failure| failure.is_deadline() && failure.is_hang();
+        let faults = experiment.snapshot.faults.iter().filter(|fault| is_pending(&fault.failure));
+        let at_exit = experiment.observed.exit_failure.iter().filter(|failure| is_pending(failure));
+        let lines = faults.map(ToString::to_string).chain(at_exit.map(Failure::told));
+        pending.extend(lines.map(|line| format!("with {who}: {line}")));
+    }
+    Finding::error("deadline", "the deadline passed before everything was examined")
+        .evidence(pending)
+        .remedy("Allow more time. A driver that hangs is named as soon as --timeout ends its call.")
 }
 
 /// Findings for the missing GPUs and empty drivers that no other finding explains.

@@ -40,3 +40,9 @@ fn conda(path: &str) -> PathBuf {
     let root = env::var_os("CLINFO_TEST_CONDA").expect("CLINFO_TEST_CONDA, which .ci/run sets");
     Path::new(&root).join(path)
 }
+
+/// A path among what `.ci/gpu-drivers` has unpacked.
+pub fn gpu_files(path: &str) -> PathBuf {
+    let root = env::var_os("CLINFO_TEST_GPU").expect("CLINFO_TEST_GPU, which .ci/run sets");
+    Path::new(&root).join(path).canonicalize().expect(path)
+}

@@ -10,7 +10,7 @@ use std::{env, fs};
 
 use tempfile::TempDir;
 
-use super::{Driver, Run, profile};
+use super::{Driver, Run, gpu_files, profile};
 
 const ORACLE: &str = "/usr/bin/clinfo";
 
@@ -45,7 +45,11 @@ impl Machine {
         // `doctor` must not see the GPUs of whoever runs the tests.
         let root = machine.path("root");
         fs::create_dir_all(root.join("sys/bus/pci/devices")).unwrap();
-        machine.env("CLINFO_TEST_ROOT", root)
+        let machine = machine.env("CLINFO_TEST_ROOT", root);
+        match env::var("CLINFO_TEST_LOADER") {
+            Ok(name) => machine.with_loader(&name),
+            Err(_) => machine,
+        }
     }
 
     pub fn chmod(&self, name: &str, mode: u32) {
@@ -83,6 +87,17 @@ impl Machine {
     pub fn with(self, driver: Driver) -> Machine {
         fs::write(self.path(&format!("{driver:?}.icd")), driver.icd()).unwrap();
         self
+    }
+
+    /// `khronos` or `cuda`, in place of the system's ocl-icd.
+    pub fn with_loader(self, name: &str) -> Machine {
+        let folder = gpu_files(match name {
+            "khronos" => "khronos/usr/lib/x86_64-linux-gnu",
+            "cuda" => "cuda/nvidia/cuda_opencl/lib",
+            other => panic!("no loader is called {other}"),
+        });
+        let with_slash = self.path("");
+        self.env("LD_LIBRARY_PATH", folder).env("OCL_ICD_VENDORS", with_slash)
     }
 
     pub fn with_profile(self, name: &str, profile: &str) -> Machine {

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
-pub use driver::Driver;
+pub use driver::{Driver, gpu_files};
 pub use machine::Machine;
 use proptest::test_runner::{Config, RngSeed};
 pub use run::Run;
