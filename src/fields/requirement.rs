@@ -229,3 +229,16 @@ impl Requirement {
         Some(if matches { Ordering::Equal } else { Ordering::Less })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_precision_is_asked_for_in_any_spelling_but_a_denial() {
+        let precision = |text: &str| text.parse::<Requirement>().unwrap().precision();
+        assert_eq!(precision("CL_DEVICE_DOUBLE_FP_CONFIG=fma"), Some(Precision::Double));
+        assert_eq!(precision("CL_DEVICE_HALF_FP_CONFIG=fma"), Some(Precision::Half));
+        assert_eq!(precision("fp64=false"), None);
+    }
+}

@@ -165,6 +165,15 @@ mod tests {
         assert!(regressions(lost, 99.0)[0].contains("float: no figure"));
     }
 
+    #[test]
+    fn a_copy_that_became_zero_copy_is_no_regression_and_a_lone_row_is_named_once() {
+        let mapped =
+            |json: &mut Value| json["devices"][0]["results"][0]["status"] = json!("zero-copy");
+        assert_eq!(regressions(mapped, 0.0), [""; 0]);
+        let found = regressions(scaling("Kernel launch latency", 2.0), 0.0);
+        assert_eq!(found[0].matches("Kernel launch latency").count(), 1);
+    }
+
     proptest! {
         #![proptest_config(crate::seeded())]
 

@@ -277,3 +277,38 @@ fn run_leaves_nothing_in_pocls_cache() {
     let files = Run::of(machine.program("find").arg(cache).args(["-type", "f", "-size", "+0"]));
     assert_eq!(files.expect(0).stdout, "");
 }
+
+#[test]
+fn the_summary_has_only_what_went_wrong() {
+    let last = |faults, flags| {
+        let run = Machine::simulated("xavier", faults).run(&format!("check {flags}"));
+        run.stderr.lines().last().unwrap().split_once("wanted").unwrap().1.to_owned()
+    };
+    assert_eq!(last("", "--count 2"), "");
+    assert_eq!(last("", "-d 0:0 -d 0:1"), "; missing 0:1");
+    assert_eq!(last("", "--run"), "; the test kernel failed on 1");
+    assert!(last("fault enqueue segv", "--run").contains("; a driver crashed or hung"));
+}
+
+#[test]
+fn lists_types_and_addresses_match_by_their_parts() {
+    let machine = Machine::simulated("nvidia-cl30", "0x1000 u64 6\n0x102D str \"beta\"");
+    require(&machine, "driver=beta").expect(0);
+    require(&machine, "type=cpu").expect(0);
+    require(&machine, "driver>=new").expect(2).says("not a version");
+    let lacking = "no cl_none in CL_DEVICE_EXTENSIONS_WITH_VERSION";
+    require(&machine, "CL_DEVICE_EXTENSIONS_WITH_VERSION=cl_none").expect(1).prints(lacking);
+
+    machine.write(
+        "old",
+        "  Device Name  A\n  Device Topology (NV)  PCI-E, 01:00.0\n  Device Available  Yes\n",
+    );
+    machine.run("check --from old --require pci=0000:01:00.0").expect(0);
+    machine.run("check --from old --require pci=0000:02:00.0").expect(1);
+}
+
+#[test]
+fn a_device_that_is_not_selected_is_not_asked() {
+    let machine = Machine::simulated("titanx-dual", "select 0\nfault info:0x1027 abort");
+    machine.run("check -d 0:1").expect(0);
+}

@@ -6,6 +6,7 @@ mod check;
 mod deadline;
 mod devices;
 mod diff;
+mod diff_rules;
 mod differential;
 mod doctor;
 mod doctor_gpus;

@@ -208,3 +208,14 @@ fn a_bad_baseline_is_refused_before_anything_is_measured() {
     }
     assert_eq!(machine.left_pid("mark"), None);
 }
+
+#[test]
+fn a_platform_is_named_once_and_a_terminal_sees_the_progress() {
+    let machine = Machine::simulated("titanx-dual", "select all\nfault build sleep:300");
+    assert_eq!(machine.run("peak --compute-sp").stdout.rfind("\nPlatform: "), Some(0));
+    let run = machine.run("peak --compute-sp --require id=0:1").prints("Device: ");
+    assert!(!run.stderr.contains("no device meets"), "{run:?}");
+    let command = format!("{} peak --compute-sp", env!("CARGO_BIN_EXE_clinfo"));
+    Run::of(machine.program("script").env("TERM", "xterm").args(["-qc", &command, "/dev/null"]))
+        .prints("/10 0:");
+}
