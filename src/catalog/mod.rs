@@ -48,7 +48,9 @@ pub fn all() -> impl Iterator<Item = &'static Param> {
 }
 
 pub fn by_id(id: u32) -> Option<&'static Param> {
-    all().find(|param| param.id == id)
+    static INDEX: LazyLock<HashMap<u32, &Param>> =
+        LazyLock::new(|| all().map(|p| (p.id, p)).collect());
+    INDEX.get(&id).copied()
 }
 
 /// Aliases count.
