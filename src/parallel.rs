@@ -1,7 +1,8 @@
 //! Waiting for several things at once.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
+use std::time::Duration;
 
 /// Maps `items` with a thread for each, or in this thread where none can be had.
 pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
@@ -21,6 +22,16 @@ pub fn join<A: Send, B>(first: impl Fn() -> A + Sync, second: impl FnOnce() -> B
         let second = second();
         (thread.and_then(|thread| thread.join().ok()).unwrap_or_else(&first), second)
     })
+}
+
+/// `None` if the work takes longer. Its thread is then left to itself.
+pub fn within<R: Send + 'static>(
+    time: Duration,
+    work: impl FnOnce() -> R + Send + 'static,
+) -> Option<R> {
+    let (sender, receiver) = mpsc::channel();
+    thread::Builder::new().spawn(move || sender.send(work())).ok()?;
+    receiver.recv_timeout(time).ok()
 }
 
 /// Locks the mutex, even if a thread has panicked while holding it.

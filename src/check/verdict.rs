@@ -134,7 +134,8 @@ impl Verdict {
         }
         // A scheduler keeps only this line, as the reason for draining the node.
         if let Some((first, others)) = self.faults.split_first() {
-            let is_certain = self.faults.iter().any(|fault| !fault.failure.is_deadline());
+            let is_certain =
+                self.faults.iter().any(|f| f.failure.is_fault() && !f.failure.is_deadline());
             summary += if is_certain { "; a driver crashed or hung: " } else { "; " };
             summary += &first.to_string();
             summary.extend((!others.is_empty()).then(|| format!(" (and {} more)", others.len())));

@@ -13,7 +13,7 @@ use super::system::{Gpu, System};
 use super::vendor::{NVIDIA_LIBRARY, Vendor};
 use crate::catalog::{names::TYPE_GPU, *};
 use crate::fields::Field;
-use crate::parallel::{in_parallel, join};
+use crate::parallel::{in_parallel, join, within};
 use crate::probe::{Experiment, Library, LoaderInfo, Registry, Timeouts, Variable};
 use crate::snapshot::{Icd, Subject};
 
@@ -94,8 +94,10 @@ impl Facts {
         }
         // Last, because NVIDIA's driver makes its nodes when it is first used.
         let has_hung = facts.experiments().any(|experiment| experiment.observed.is_stuck);
+        let may_open = !has_hung && !timeouts.is_expired();
+        let system = within(timeouts.grace(timeouts.slow), move || System::gather(may_open));
+        facts.system = system.unwrap_or_else(|| System::gather(false));
         facts.is_incomplete = timeouts.is_expired();
-        facts.system = System::gather(!has_hung && !facts.is_incomplete);
         Ok(facts)
     }
 

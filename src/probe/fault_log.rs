@@ -80,6 +80,14 @@ impl FaultLog {
         self.records.entry(target).and_modify(|record| record.faults = 0);
     }
 
+    pub fn has_hung(&self, target: Target) -> bool {
+        self.records.get(&target).is_some_and(|record| record.has_hung)
+    }
+
+    pub fn has_start_fault(&self) -> bool {
+        self.faults.iter().any(|(target, _)| *target == Target::Loader)
+    }
+
     pub fn fault_count(&self) -> usize {
         self.faults.len()
     }
@@ -127,7 +135,7 @@ impl FaultLog {
         self.names.extend(fork.names);
         self.unasked = self.unasked.take().or(fork.unasked);
         // If the drivers no longer start, every new worker has that fault.
-        let has_start_fault = self.faults.iter().any(|(target, _)| *target == Target::Loader);
+        let has_start_fault = self.has_start_fault();
         let is_new =
             |(target, _): &(Target, Failure)| *target != Target::Loader || !has_start_fault;
         self.faults.extend(fork.faults.into_iter().filter(is_new));

@@ -2,18 +2,14 @@
 //! are dealt into lanes, which go on side by side with a worker each.
 
 use std::collections::BTreeMap;
-use std::mem;
 use std::sync::Mutex;
 
 use super::launcher::Launcher;
 use super::options::Timeouts;
-use super::supervisor::{Stall, Supervisor};
+use super::supervisor::{MAX_WORKERS, Stall, Supervisor};
 use crate::parallel::{in_parallel, lock};
 use crate::protocol::Target;
-use crate::snapshot::{Answers, Subject};
-
-/// How many workers the devices of a stalled platform are spread over, at most.
-const MAX_LANES: u32 = 32;
+use crate::snapshot::{Answers, Failure, Subject};
 
 /// A platform or a device, with the place for its answers.
 pub struct Sheet<'a> {
@@ -27,6 +23,10 @@ impl Sheet<'_> {
     pub fn subject(&self) -> Subject<'_> {
         let own = Subject::new(self.answers);
         self.platform.map_or(own, |platform| Subject::new(platform).with_device(self.answers))
+    }
+
+    fn reborrow(&mut self) -> Sheet<'_> {
+        Sheet { target: self.target, platform: self.platform, answers: self.answers }
     }
 }
 
@@ -52,7 +52,7 @@ fn split(
     timeouts: Timeouts,
 ) {
     let address = |target| match supervisor.faults.first_listed(target) {
-        Target::Device(id) => (id.platform, id.index % MAX_LANES),
+        Target::Device(id) => (id.platform, id.index % MAX_WORKERS as u32),
         Target::Platform(id) => (id.number(), 0),
         Target::Loader => (0, 0),
     };
@@ -68,20 +68,30 @@ fn split(
     let (faults, stall) = (&supervisor.faults, Mutex::new(Some(stall)));
     let results = in_parallel(&lanes, |(platform, sheets)| {
         let mut lane = Supervisor::new(launcher.clone(), faults.fork());
-        let mut sheets = mem::take(&mut *lock(sheets));
-        let targets = Vec::from_iter(sheets.iter().map(|sheet| sheet.target));
-        for sheet in &mut sheets {
+        let mut sheets = lock(sheets);
+        for sheet in sheets.iter_mut() {
             let own = lock(&stall).take_if(|stall| stall.call().target == sheet.target);
             sheet.answers.extend(own.map(|stall| (stall.call().id, lane.resume(stall))));
         }
         match *platform == stalled {
             true => _ = work(&mut lane, &mut sheets, false),
-            false => run(&mut lane, sheets, work, false),
+            false => run(&mut lane, sheets.iter_mut().map(Sheet::reborrow).collect(), work, false),
         }
-        (targets, mem::take(&mut lane.faults), lane.broken.take())
+        (lane.faults, lane.broken)
     });
-    for (targets, faults, broken) in results {
-        supervisor.faults.merge(faults, &targets);
-        supervisor.broken = supervisor.broken.take().or(broken);
+    let mut unserved = Vec::new();
+    for ((_, sheets), (faults, broken)) in lanes.iter().zip(results) {
+        let mut sheets = lock(sheets);
+        let has_start_fault = faults.has_start_fault();
+        supervisor.faults.merge(faults, &Vec::from_iter(sheets.iter().map(|sheet| sheet.target)));
+        match broken {
+            Some(_) if !has_start_fault => unserved.append(&mut sheets),
+            broken => supervisor.broken = supervisor.broken.take().or(broken),
+        }
     }
+    // A limit on processes may have refused many workers at once, and still allow one.
+    for sheet in &mut unserved {
+        sheet.answers.retain(|_, answer| !answer.as_ref().is_err_and(Failure::is_skipped));
+    }
+    work(supervisor, &mut unserved, false);
 }

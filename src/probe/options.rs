@@ -53,8 +53,8 @@ impl Timeouts {
         (time / 5).clamp(Duration::from_millis(200), Duration::from_secs(2)).min(self.query / 2)
     }
 
-    /// Shortens a wait for a worker's end, so that we end within a second after the deadline.
-    pub(super) fn grace(self, wanted: Duration) -> Duration {
+    /// Shortens a last wait, so that we end within a second after the deadline.
+    pub fn grace(self, wanted: Duration) -> Duration {
         let end = self.deadline.and_then(|time| time.checked_add(Duration::from_millis(400)));
         end.map_or(wanted, |end| wanted.min(end.saturating_duration_since(Instant::now())))
     }

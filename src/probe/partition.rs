@@ -46,7 +46,10 @@ pub fn partition(timeouts: Timeouts) -> io::Result<Partition> {
             None => healthy.push(icd),
         }
     }
+    // Close to the deadline, a further trial would take the time that the report needs.
+    let is_late = partition.faults.iter().any(|fault| fault.failure.is_deadline());
     if healthy.len() < 2
+        || is_late
         || (!partition.faults.is_empty() && fault_of(&healthy, timeouts)?.is_none())
     {
         partition.groups.push(healthy);

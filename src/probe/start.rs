@@ -24,9 +24,13 @@ pub fn gather(plan: &Plan, options: Options) -> anyhow::Result<Probe> {
     }
     // The fault changed the machine: a GPU fell off the bus, or its driver no longer starts.
     note("the drivers did not come back as they were; starting over, so numbers may change");
+    let is_better = |second: &Probe| {
+        !options.timeouts.is_expired() || second.snapshot.values() > first.snapshot.values()
+    };
     match attempt(plan, options).context(NO_WORKER) {
-        Ok(mut second) if second.snapshot.platform_count > 0 || !options.timeouts.is_expired() => {
-            second.snapshot.faults.splice(..0, first.finish().faults);
+        Ok(mut second) if is_better(&second) => {
+            let faults = first.finish().faults.into_iter().filter(|f| f.failure.is_fault());
+            second.snapshot.faults.splice(..0, faults);
             return Ok(second);
         }
         Ok(_) => {}

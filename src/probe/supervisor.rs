@@ -15,12 +15,14 @@ use super::worker_env::WorkerEnv;
 use crate::cl::{Loader, codes::*};
 use crate::parallel::{in_parallel, lock};
 use crate::protocol::{AnyCall, AnyResult, Call, Exit, GetInfo, Target, typed};
-use crate::snapshot::{Answer, Cause, Failure, Fault};
+use crate::snapshot::{Answer, Cause, Culprit, Failure, Fault};
 use crate::terminal::note;
 use crate::worker::Session;
 
 /// Each fault rescans its batch, so batches are bounded to keep many faults linear.
 const BATCH: usize = 1024;
+/// How many workers may wait on the devices of one platform at once.
+pub const MAX_WORKERS: usize = 32;
 
 /// Errors that other calls running at the same time cannot have caused.
 const FINAL_ERRORS: [i32; 5] = [
@@ -122,7 +124,7 @@ impl Supervisor {
     pub fn finish(mut self) -> Vec<Fault> {
         let has_time = |supervisor: &Supervisor| !supervisor.launcher.timeouts.is_expired();
         if has_time(&self) {
-            self.ask(&self.faults.missing_names(), Mode::Sequential);
+            self.ask_names();
         }
         match (self.worker.take(), self.launcher.env.recorder.clone()) {
             // An experiment exits as programs do, to see whether the drivers' destructors crash.
@@ -134,7 +136,23 @@ impl Supervisor {
             (Some(worker), _) if has_time(&self) => worker.quit(),
             _ => {}
         }
-        self.faults.faults()
+        let mut faults = self.faults.faults();
+        // Calls were skipped, so the run must not pass for a whole one.
+        if let Some(reason) = self.broken.filter(|_| faults.is_empty()) {
+            let failure = Failure::new("start a worker", Cause::Skipped(reason));
+            faults.push(Fault { culprit: Culprit::Loader, failure });
+        }
+        faults
+    }
+
+    /// A device that has hung may hang again, so those are asked side by side.
+    fn ask_names(&mut self) {
+        let calls = self.faults.missing_names().into_iter().map(AnyCall::from);
+        let (risky, safe): (Vec<_>, Vec<_>) = calls
+            .filter(|call| self.reason_to_skip(call).is_none())
+            .partition(|call| self.faults.has_hung(call.target()));
+        self.ask_all(&safe, Mode::Sequential);
+        risky.chunks(MAX_WORKERS).for_each(|calls| _ = self.ask_separately(calls));
     }
 
     fn ask_in_waves(&mut self, calls: &[AnyCall]) -> Vec<AnyResult> {
@@ -281,10 +299,19 @@ impl Supervisor {
 
         let known_faults = self.faults.fault_count();
         let replay = Vec::from_iter(suspects.iter().map(|&(index, _)| batch.calls[index].clone()));
-        let answers = match hung {
-            true => self.ask_separately(&replay),
-            false => self.ask_all(&replay, Mode::Sequential),
+        let mut answers = if hung {
+            note(format_args!("trying {} unanswered calls again, each alone", replay.len()));
+            self.ask_separately(&replay)
+        } else {
+            self.ask_all(&replay, Mode::Sequential)
         };
+        // A call that hung, and could not be repeated, has still hung.
+        for ((index, first), answer) in suspects.iter().zip(&mut answers) {
+            if hung && answer.as_ref().is_err_and(Failure::is_skipped) {
+                *answer = Err(first.clone());
+                self.faults.observe(&batch.calls[*index], answer);
+            }
+        }
         if self.faults.fault_count() == known_faults {
             if answers.iter().any(|answer| answer.as_ref().is_err_and(Failure::is_skipped)) {
                 // The calls could not all be repeated, so the fault stands, without a culprit.
@@ -301,7 +328,6 @@ impl Supervisor {
 
     /// Gives each call a worker of its own, so that many hangs cost one wait.
     fn ask_separately(&mut self, calls: &[AnyCall]) -> Vec<AnyResult> {
-        note(format_args!("trying {} unanswered calls again, each alone", calls.len()));
         let launcher = &self.launcher;
         let answers =
             in_parallel(calls, |call| Some(launcher.spawn(true).ok()?.call_any(call.clone())));

@@ -7,8 +7,8 @@ use serde_json::json;
 
 use super::{Cause, DeviceId, Failure};
 
-/// If the deadline passes while no call is pending, the first skipped call is kept as a fault too.
-/// It names no driver.
+/// If calls are skipped although no driver has failed, as at the deadline, the first is kept as a
+/// fault too. It names no driver.
 #[derive(Clone, Debug)]
 pub struct Fault {
     pub culprit: Culprit,
@@ -64,9 +64,10 @@ impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Fault { culprit, failure } = self;
         match failure.is_skipped() {
-            true => {
+            true if failure.is_deadline() => {
                 write!(f, "{} before this was asked: {}", failure.cause.detail(), failure.action)
             }
+            true => write!(f, "{}; --no-isolate needs none", failure.cause.detail()),
             false => write!(f, "{culprit} {}", failure.told()),
         }
     }

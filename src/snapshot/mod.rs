@@ -77,6 +77,13 @@ impl Snapshot {
         selection.0.iter().copied().filter(|&id| self.device(id).is_none()).collect()
     }
 
+    /// How many values the platforms and their online devices have given.
+    pub fn values(&self) -> usize {
+        let devices = self.platforms.iter().flat_map(|platform| platform.online.iter().flatten());
+        let all = self.platforms.iter().map(|platform| &platform.answers).chain(devices);
+        all.flat_map(Answers::values).flatten().count()
+    }
+
     pub fn device(&self, id: DeviceId) -> Option<Subject<'_>> {
         Some(self.platform(id.platform)?.subject().with_device(self.answers(id)?))
     }

@@ -5,6 +5,7 @@ use std::process::Command;
 use std::{env, fs, io};
 
 pub fn own_command() -> io::Result<Command> {
+    #[cfg_attr(windows, expect(unused_mut))]
     let mut command = Command::new(own_path()?);
     // After `ld.so [OPTIONS] clinfo`, the executable is the dynamic linker, and only the kernel
     // still has the words that come before our own arguments.

@@ -38,8 +38,15 @@ pub fn take_stdin() -> io::Result<File> {
 
 /// Pushes out what drivers left in C's buffers, which [`exit_now`] would drop.
 pub fn flush_c_streams() {
-    // SAFETY: a null stream is how fflush is told to flush them all.
-    unsafe { libc::fflush(std::ptr::null_mut()) };
+    // Flushing every stream would wait for a driver's thread that is reading from one.
+    #[cfg(target_os = "linux")]
+    unsafe extern "C" {
+        static stdout: *mut libc::FILE;
+    }
+    #[cfg(not(target_os = "linux"))]
+    let stdout = std::ptr::null_mut();
+    // SAFETY: C's stdout is valid for the whole run, and a null stream stands for them all.
+    unsafe { libc::fflush(stdout) };
 }
 
 /// Tells whoever reads stdout and stderr that no more will come, sooner than exiting does.

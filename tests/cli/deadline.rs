@@ -138,6 +138,26 @@ fn a_device_that_always_hangs_costs_two_waits() {
 }
 
 #[test]
+fn devices_that_hung_are_asked_their_names_side_by_side() {
+    let machine = server("fault info:0x101F hang\nfault info:0x102B meet-processes:8");
+    let json = machine.run("--json --prop GLOBAL_MEM_SIZE --timeout 5").expect(3).json();
+    let faults = json["faults"].as_array().unwrap();
+    let names = Vec::from_iter(faults.iter().map(|fault| &fault["device_name"]));
+    assert_eq!(names, ["Simulated NVIDIA 80GB"; 8]);
+}
+
+#[test]
+fn slow_drivers_beside_a_hanging_one_are_not_taken_for_a_clash() {
+    let slow = |name| format!("{}\nfault load sleep:1200", profile(name));
+    let machine = Machine::simulated("nvidia-cl30", "fault load hang")
+        .with_profile("slow1", &slow("xavier"))
+        .with_profile("slow2", &slow("930mx"));
+    let run = machine.run("-l --timeout 3600 --deadline 11").expect(3);
+    assert!(!run.stderr.contains("together with"), "{run:?}");
+    run.prints("Xavier").prints("930MX");
+}
+
+#[test]
 fn no_context_follows_one_that_hung() {
     let run = Machine::simulated("xavier", "fault context hang").run("snapshot --timeout 3");
     assert_eq!(calls(&run.json()), ["create context"]);

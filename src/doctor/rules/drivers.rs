@@ -31,7 +31,8 @@ fn experiments(facts: &Facts) -> Vec<(Option<&Driver>, &Experiment)> {
     let alone = facts.drivers.iter().filter_map(|d| Some((Some(d), d.alone.as_ref()?)));
     let mut experiments = Vec::from_iter(alone);
     let is_faulty = |experiment: &Experiment| {
-        !experiment.snapshot.faults.is_empty() || experiment.observed.exit_failure.is_some()
+        experiment.snapshot.faults.iter().any(|fault| !fault.failure.is_deadline())
+            || experiment.observed.exit_failure.is_some()
     };
     let is_accounted_for = !facts.clashes.is_empty()
         || experiments.iter().any(|(_, experiment)| is_faulty(experiment));
