@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
+use crate::terminal::note;
+
 const MAX_BYTES: u64 = 64 << 20;
 const TOO_LARGE: &str = "it is larger than 64 MiB";
 
@@ -33,6 +35,28 @@ fn descriptor(path: &Path) -> Option<u32> {
 /// What messages call a file that is read.
 pub fn shown(path: &Path) -> String {
     if is_stdin(path) { "stdin".into() } else { path.display().to_string() }
+}
+
+pub fn is_folder(path: &Path) -> bool {
+    !is_stdin(path) && path.is_dir()
+}
+
+/// A folder's files, as the shell's `*` finds them. Any other path stands for itself.
+pub fn expand(path: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    if !is_folder(path) {
+        return Ok(vec![path.into()]);
+    }
+    let entries = fs::read_dir(path).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+    let mut entries = entries.with_context(|| format!("cannot read {}", path.display()))?;
+    entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    entries.sort_by_cached_key(fs::DirEntry::file_name);
+    let (folders, files): (Vec<_>, Vec<_>) =
+        entries.iter().map(fs::DirEntry::path).partition(|path| path.is_dir());
+    folders
+        .iter()
+        .for_each(|path| note(format_args!("passing over the folder {}", path.display())));
+    ensure!(!files.is_empty(), "cannot read {}: the folder has no files", path.display());
+    Ok(files)
 }
 
 pub fn read(path: &Path) -> anyhow::Result<String> {

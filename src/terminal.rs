@@ -31,6 +31,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     shown.into()
 }
 
+/// A text as it is after being shown and pasted: controls spelled out, and single spaces.
+pub fn as_pasted(text: &str) -> String {
+    Vec::from_iter(printable(text).replace("\\t", " ").split_whitespace()).join(" ")
+}
+
 /// Decodes UTF-8, keeping each invalid byte as `\xNN` where a lossy decoding would drop it.
 pub fn decode_utf8(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());

@@ -21,10 +21,13 @@ pub fn report(verdict: &Verdict) -> String {
         };
         Case(device.title(), outcome, device.message())
     });
+    let platforms = verdict.failed_platforms.iter();
+    let platforms = platforms.map(|p| Case(p.title(), shortage.or(Some("skipped")), p.message()));
     let faults = (1..).zip(&verdict.faults);
     let faults = faults
         .map(|(n, fault)| Case(format!("driver fault {n}"), Some("error"), fault.to_string()));
-    let cases: Vec<Case> = [count].into_iter().chain(devices).chain(faults).collect();
+    let cases: Vec<Case> =
+        [count].into_iter().chain(devices).chain(platforms).chain(faults).collect();
 
     let [failures, errors, skipped] = ["failure", "error", "skipped"]
         .map(|element| cases.iter().filter(|case| case.1 == Some(element)).count());

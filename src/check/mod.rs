@@ -1,14 +1,17 @@
 //! `clinfo check`: whether enough devices meet the requirements.
 
+mod cards;
+mod device;
 pub mod junit;
 mod verdict;
 
-use crate::catalog::CL_DEVICE_NAME;
-use crate::fields::{Filter, Requirement};
+use crate::catalog::{CL_DEVICE_NAME, CL_PLATFORM_NAME};
+use crate::fields::{Field, Filter, Requirement};
 use crate::protocol::RunTestKernel;
 use crate::snapshot::{Plan, Precision, Snapshot};
 use crate::{probe, sys};
-use verdict::{DeviceVerdict, Verdict};
+use device::DeviceVerdict;
+use verdict::Verdict;
 
 /// The variables that keep drivers from storing what they compile.
 const NO_KERNEL_CACHES: [(&str, &str); 4] = [
@@ -20,7 +23,7 @@ const NO_KERNEL_CACHES: [(&str, &str); 4] = [
 
 pub struct Check {
     pub filter: Filter,
-    /// How many devices must pass.
+    /// How many cards must pass.
     pub count: usize,
 }
 
@@ -29,20 +32,22 @@ impl Check {
         let mut plan = self.filter.plan(&[]);
         // First, so that a device which hangs on a later query can be named.
         plan.queries.insert(0, CL_DEVICE_NAME.into());
+        let identity = ["uuid", "pci"].map(Field::named);
+        plan.queries.extend(identity.iter().flat_map(Field::queries));
+        plan.queries.push(CL_PLATFORM_NAME.into());
         plan
     }
 
     /// Judges by the snapshot alone.
     pub fn judge(&self, snapshot: &Snapshot) -> Verdict {
+        Verdict::new(self.devices(snapshot), self.count, snapshot, &self.filter.selection)
+    }
+
+    fn devices(&self, snapshot: &Snapshot) -> Vec<DeviceVerdict> {
         let available: Requirement = "available".parse().expect("a boolean field");
         let requirements = [&[available], &self.filter.requirements[..]].concat();
         let devices = snapshot.devices(&self.filter.selection);
-        Verdict {
-            devices: devices.map(|(id, d)| DeviceVerdict::of(id, d, &requirements)).collect(),
-            wanted: self.count,
-            missing: snapshot.missing(&self.filter.selection),
-            faults: snapshot.faults.clone(),
-        }
+        devices.map(|(id, device)| DeviceVerdict::of(id, device, &requirements)).collect()
     }
 
     /// Judges this machine, and runs the test kernel on each device that meets the requirements.
@@ -50,18 +55,18 @@ impl Check {
         // The test kernel differs on every run, so a periodic check would fill the caches.
         sys::set_default_variables(&NO_KERNEL_CACHES);
         let mut probe = probe::gather(&Plan { has_follow_up: true, ..self.plan() }, options)?;
-        let mut verdict = self.judge(&probe.snapshot);
+        let mut devices = self.devices(&probe.snapshot);
 
         let [double, half] = [Precision::Double, Precision::Half].map(|precision| {
             self.filter.requirements.iter().any(|r| r.precision() == Some(precision))
         });
-        let matching = Vec::from_iter(verdict.devices.iter_mut().filter(|d| d.matches()));
+        let matching = Vec::from_iter(devices.iter_mut().filter(|d| d.matches()));
         let ids = Vec::from_iter(matching.iter().map(|device| device.id));
         let answers = probe.ask_each(&ids, |device| RunTestKernel { device, double, half });
         for (device, answer) in matching.into_iter().zip(answers) {
             device.run = Some(answer);
         }
         let snapshot = probe.finish();
-        Ok((Verdict { faults: snapshot.faults.clone(), ..verdict }, snapshot))
+        Ok((Verdict::new(devices, self.count, &snapshot, &self.filter.selection), snapshot))
     }
 }

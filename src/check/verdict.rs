@@ -1,121 +1,73 @@
-//! The verdict on each device and on the machine, as text and JSON.
+//! The verdict on the machine, as text and JSON.
 
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use crate::catalog::CL_DEVICE_NAME;
-use crate::fields::{Datum, Requirement};
-use crate::snapshot::{DeviceId, Failure, Fault, Subject};
+use super::cards;
+use super::device::DeviceVerdict;
+use crate::catalog::CL_PLATFORM_NAME;
+use crate::snapshot::{Culprit, DeviceId, Failure, Fault, Selection, Snapshot};
 use crate::terminal::printable;
 use crate::text::{joined, titled};
 
 pub struct Verdict {
     pub(super) devices: Vec<DeviceVerdict>,
-    /// How many devices must pass.
-    pub wanted: usize,
+    /// How many cards must pass.
+    wanted: usize,
+    /// The first device of each card that passes.
+    passing: BTreeSet<DeviceId>,
     /// Devices that were named, but are not there.
-    pub missing: Vec<DeviceId>,
-    pub faults: Vec<Fault>,
+    missing: Vec<DeviceId>,
+    start_failure: Option<Failure>,
+    pub(super) failed_platforms: Vec<FailedPlatform>,
+    pub(super) faults: Vec<Fault>,
 }
 
-pub struct DeviceVerdict {
-    pub id: DeviceId,
+/// A platform that cannot list its devices.
+pub struct FailedPlatform {
+    number: u32,
     name: Option<String>,
-    unmet: Vec<Unmet>,
-    /// What came of the test kernel, if that was run.
-    pub run: Option<Result<Vec<String>, Failure>>,
+    failure: Failure,
 }
 
-struct Unmet {
-    requirement: Requirement,
-    found: Option<Datum>,
-    message: String,
-}
-
-impl DeviceVerdict {
-    pub fn of(id: DeviceId, device: Subject, requirements: &[Requirement]) -> DeviceVerdict {
-        let unmet = |requirement: &Requirement| {
-            let (message, found) =
-                (requirement.shortfall(id, device)?, requirement.field.read(id, device));
-            Some(Unmet { requirement: requirement.clone(), found, message })
-        };
-        let name = device.text(CL_DEVICE_NAME).map(|name| name.trim().to_owned());
-        DeviceVerdict {
-            id,
-            name,
-            unmet: requirements.iter().filter_map(unmet).collect(),
-            run: None,
-        }
-    }
-
-    pub fn matches(&self) -> bool {
-        self.unmet.is_empty()
-    }
-
-    pub fn run_failure(&self) -> Option<&Failure> {
-        self.run.as_ref()?.as_ref().err()
-    }
-
-    fn passes(&self) -> bool {
-        self.matches() && self.run_failure().is_none()
-    }
-
+impl FailedPlatform {
     pub fn title(&self) -> String {
-        titled(self.id, self.name.as_deref())
+        format!("platform {}", titled(self.number, self.name.as_deref()))
     }
 
     pub fn message(&self) -> String {
-        match &self.run {
-            Some(Ok(types)) => format!("ok; test kernel verified in {}", types.join(", ")),
-            Some(Err(failure)) if failure.is_skipped() => format!("test kernel not run: {failure}"),
-            Some(Err(failure)) => format!("test kernel failed: {failure}"),
-            None if self.matches() => "ok".into(),
-            None => joined(self.unmet.iter().map(|unmet| &unmet.message), "; "),
-        }
-    }
-
-    fn to_json(&self) -> Value {
-        let unmet = self.unmet.iter().map(|Unmet { requirement, found, message }| {
-            json!({
-                "field": requirement.field.name,
-                "operator": requirement.operator(),
-                "wanted": requirement.wanted,
-                "found": found,
-                "message": message,
-            })
-        });
-        let run = self.run.as_ref().map(|run| match run {
-            Ok(types) => json!({ "passed": true, "verified": types, "error": null }),
-            Err(failure) => {
-                json!({ "passed": false, "verified": [], "error": failure.to_string() })
-            }
-        });
-        json!({
-            "id": self.id.to_string(),
-            "name": self.name,
-            "passed": self.passes(),
-            "unmet": Value::from_iter(unmet),
-            "run": run,
-        })
+        format!("cannot list its devices: {}", self.failure)
     }
 }
 
 impl Verdict {
-    fn passing(&self) -> usize {
-        self.devices.iter().filter(|device| device.passes()).count()
+    pub(super) fn new(
+        mut devices: Vec<DeviceVerdict>,
+        wanted: usize,
+        snapshot: &Snapshot,
+        selection: &Selection,
+    ) -> Verdict {
+        link_cards(&mut devices);
+        let failed_platforms = snapshot.real_platforms().filter_map(|platform| {
+            let failure = platform.online.as_ref().err()?.clone();
+            let name = platform.subject().text(CL_PLATFORM_NAME).map(|name| name.trim().into());
+            Some(FailedPlatform { number: platform.number, name, failure })
+        });
+        Verdict {
+            passing: devices.iter().filter(|device| device.passes()).map(card).collect(),
+            devices,
+            wanted,
+            missing: snapshot.missing(selection),
+            start_failure: snapshot.start_failure.clone(),
+            failed_platforms: failed_platforms.collect(),
+            faults: snapshot.faults.clone(),
+        }
     }
 
     pub(super) fn has_enough(&self) -> bool {
-        self.passing() >= self.wanted && self.missing.is_empty()
-    }
-
-    fn failed_runs(&self) -> usize {
-        self.devices
-            .iter()
-            .filter_map(DeviceVerdict::run_failure)
-            .filter(|f| !f.is_skipped())
-            .count()
+        self.passing.len() >= self.wanted && self.missing.is_empty()
     }
 
     pub fn passed(&self) -> bool {
@@ -123,24 +75,45 @@ impl Verdict {
         self.has_enough() && all_ran && self.faults.is_empty()
     }
 
+    /// One line, since a scheduler keeps no more as its reason for draining the node.
     pub fn summary(&self) -> String {
-        let (passing, all, wanted) = (self.passing(), self.devices.len(), self.wanted);
-        let mut summary = format!("{passing} of {all} devices passed, {wanted} wanted");
+        let cards = self.devices.iter().filter(|device| device.same_as.is_none()).count();
+        let (passing, wanted) = (self.passing.len(), self.wanted);
+        let mut parts = vec![format!("{passing} of {cards} devices passed, {wanted} wanted")];
         if !self.missing.is_empty() {
-            summary += &format!("; missing {}", joined(&self.missing, ", "));
+            parts.push(format!("missing {}", joined(&self.missing, ", ")));
         }
-        if self.failed_runs() > 0 {
-            summary += &format!("; the test kernel failed on {}", self.failed_runs());
-        }
-        // A scheduler keeps only this line, as the reason for draining the node.
+        let failed_runs = self.devices.iter().filter(|device| has_failed_run(device)).count();
+        parts.extend((failed_runs > 0).then(|| format!("the test kernel failed on {failed_runs}")));
         if let Some((first, others)) = self.faults.split_first() {
-            let is_certain =
-                self.faults.iter().any(|f| f.failure.is_fault() && !f.failure.is_deadline());
-            summary += if is_certain { "; a driver crashed or hung: " } else { "; " };
-            summary += &first.to_string();
-            summary.extend((!others.is_empty()).then(|| format!(" (and {} more)", others.len())));
+            let is_certain = |f: &Fault| f.failure.is_fault() && !f.failure.is_deadline();
+            let kind =
+                if self.faults.iter().any(is_certain) { "a driver crashed or hung: " } else { "" };
+            let more = (!others.is_empty()).then(|| format!(" (and {} more)", others.len()));
+            parts.push(format!("{kind}{first}{}", more.unwrap_or_default()));
         }
-        summary
+        parts.extend(self.first_failing().map(|d| format!("{}: {}", d.title(), d.message())));
+        if !self.has_enough() {
+            let repeat = self.devices.iter().find_map(|device| Some((device.id, device.same_as?)));
+            parts.extend(repeat.map(|(id, first)| format!("{id} is the same card as {first}")));
+            let refused = self.failed_platforms.iter().find(|p| !p.failure.is_fault());
+            parts.extend(refused.map(|p| format!("{} {}", p.title(), p.message())));
+            parts.extend(self.start_failure.iter().map(ToString::to_string));
+        }
+        parts.join("; ")
+    }
+
+    /// The device that best explains a failed check, unless the first fault already names it.
+    fn first_failing(&self) -> Option<&DeviceVerdict> {
+        let is_short = self.passing.len() < self.wanted;
+        let is_cause = |device: &&DeviceVerdict| {
+            has_failed_run(device) || (is_short && !self.passing.contains(&card(device)))
+        };
+        let causes = self.devices.iter().filter(is_cause);
+        let first = causes.min_by_key(|d| (!has_failed_run(d), d.is_other_type()))?;
+        let culprit = self.faults.first().map(|fault| &fault.culprit);
+        let is_named = matches!(culprit, Some(Culprit::Device { id, .. }) if *id == first.id);
+        (!is_named).then_some(first)
     }
 
     pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
@@ -149,12 +122,36 @@ impl Verdict {
     }
 
     pub fn to_json(&self) -> Value {
+        let platform = |FailedPlatform { number, name, failure }: &FailedPlatform| json!({ "platform": number, "name": name, "error": failure.to_string() });
         json!({
             "passed": self.passed(),
-            "count": { "wanted": self.wanted, "found": self.passing() },
+            "count": { "wanted": self.wanted, "found": self.passing.len() },
             "devices": Value::from_iter(self.devices.iter().map(DeviceVerdict::to_json)),
             "missing": Value::from_iter(self.missing.iter().map(ToString::to_string)),
             "faults": Value::from_iter(self.faults.iter().map(Fault::to_json)),
+            "failed_platforms": Value::from_iter(self.failed_platforms.iter().map(platform)),
         })
     }
+}
+
+fn card(device: &DeviceVerdict) -> DeviceId {
+    device.same_as.unwrap_or(device.id)
+}
+
+fn has_failed_run(device: &DeviceVerdict) -> bool {
+    device.run_failure().is_some_and(|failure| !failure.is_skipped())
+}
+
+fn link_cards(devices: &mut [DeviceVerdict]) {
+    // Where an address repeats, passing devices are matched first, so that none counts twice.
+    devices.sort_by_key(|device| (device.id.platform, !device.passes()));
+    let platforms = devices.chunk_by(|a, b| a.id.platform == b.id.platform);
+    let identities = platforms.map(|own| own.iter().map(|device| &device.identity).collect());
+    let numbers = cards::number(&Vec::from_iter(identities)).concat();
+    let mut firsts = HashMap::new();
+    for (device, number) in devices.iter_mut().zip(numbers) {
+        let first = *firsts.entry(number).or_insert(device.id);
+        device.same_as = (first != device.id).then_some(first);
+    }
+    devices.sort_by_key(|device| device.id);
 }

@@ -7,7 +7,7 @@ use anyhow::ensure;
 use clap::Args;
 
 use super::source::Source;
-use super::{Console, Status, filter};
+use super::{Console, Status, filter, parse_count};
 use crate::check::{Check, junit};
 use crate::files;
 use crate::terminal::{note, write_json};
@@ -23,7 +23,7 @@ Exit status: 0 met, 1 unmet, 2 trouble, 3 a driver crashed or hung.";
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Flags {
-    /// How many available devices must meet every requirement
+    /// How many cards must meet every requirement; one under two drivers counts once
     #[arg(long, value_name = "N", default_value = "1", value_parser = parse_count)]
     count: usize,
 
@@ -71,8 +71,4 @@ impl Flags {
         }
         Ok(status?.with_verdict(verdict.passed()))
     }
-}
-
-fn parse_count(text: &str) -> Result<usize, &'static str> {
-    text.parse().ok().filter(|&count| count > 0).ok_or("expected a whole number from 1 up")
 }

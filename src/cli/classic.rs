@@ -39,7 +39,9 @@ pub fn normalize(
         }
         let (flag, attached) = match word.split_once('=') {
             _ if word.starts_with("-d") && word.len() > 2 => ("-d", Some(&word[2..])),
-            Some((flag @ ("--timeout" | "--deadline" | "--from"), value)) => (flag, Some(value)),
+            Some((flag @ ("--timeout" | "--deadline" | "--from" | "--report"), value)) => {
+                (flag, Some(value))
+            }
             _ => (word, None),
         };
         let Some(arg) = command.get_arguments().find(|arg| is_named(arg, flag)) else {
@@ -64,6 +66,7 @@ pub fn normalize(
                 let missing = format!("clinfo: {long} needs a number of seconds");
                 Some(value(&missing, Status::Trouble)?.into())
             }
+            "--report" => Some(value("clinfo: --report needs a number", Status::Trouble)?.into()),
             "--from" => Some(value("clinfo: --from needs a file", Status::Trouble)?.into()),
             _ => None,
         };

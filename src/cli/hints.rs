@@ -2,9 +2,10 @@
 
 use crate::probe::Registry;
 use crate::snapshot::{Cause, Culprit, Fault, Platform, Selection, Snapshot};
-use crate::terminal::note;
+use crate::terminal::{note, say};
 
 pub fn explain(snapshot: &Snapshot, selection: &Selection) {
+    snapshot.build_log.iter().for_each(say);
     snapshot.faults.iter().filter(|fault| !is_repeat(fault, snapshot)).for_each(note);
     // A driver that the deadline cut short may only be slow.
     let (late, certain): (Vec<&Fault>, Vec<_>) =

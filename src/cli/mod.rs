@@ -28,8 +28,8 @@ use console::{Console, written};
 pub use status::Status;
 
 const MORE: &str = "\
-More: -A/--always-all-props --human --offline --null-platform --timeout
-      --deadline --no-isolate -v/--version. --help has them all, and examples.";
+More: -A/--always-all-props --human --offline --null-platform --report
+      --timeout --deadline --no-isolate -v/--version. --help has them all.";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -104,6 +104,10 @@ enum Command {
 fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     let limit = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     limit.filter(|limit| !limit.is_zero()).ok_or("expected a number of seconds above 0")
+}
+
+fn parse_count(text: &str) -> Result<usize, &'static str> {
+    text.parse().ok().filter(|&count| count > 0).ok_or("expected a whole number from 1 up")
 }
 
 fn parse_switch(text: &str) -> Result<bool, &'static str> {

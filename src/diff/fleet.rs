@@ -4,13 +4,15 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::io::{self, Write};
 use std::mem;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::comparison::Comparison;
-use super::machine::{Machine, Property};
+use super::machine::Machine;
 use super::text::summarised;
-use crate::terminal::printable;
+use crate::files;
+use crate::terminal::{note, printable};
 use crate::text::counted;
 
 /// How many of the largest groups an incomplete report is tried against, which keeps time linear.
@@ -29,7 +31,7 @@ struct Group {
     /// The first that was added. The others equal it.
     machine: Machine,
     files: Vec<String>,
-    /// How many values are known.
+    /// How many answers are known.
     known: usize,
 }
 
@@ -43,11 +45,15 @@ impl Fleet {
         let index = *self.indices.entry(key).or_insert(self.groups.len());
         if index == self.groups.len() {
             let properties = machine.components().flat_map(|component| &component.properties);
-            let known =
-                properties.filter(|(_, property)| matches!(property, Property::Known(_))).count();
+            let known = properties.filter(|(_, property)| property.is_answer()).count();
             self.groups.push(Group { machine, files: Vec::new(), known });
         }
         self.groups[index].files.push(file);
+    }
+
+    pub fn add_unreadable(&mut self, path: &Path, error: &anyhow::Error) {
+        note(format_args!("{error:#}"));
+        self.unreadable.push((files::shown(path), format!("{error:#}")));
     }
 
     /// Merges each group of incomplete reports into a fuller group from which it does not differ.

@@ -44,8 +44,8 @@ pub enum Property {
     NotApplicable,
     Unknown,
     Volatile,
-    /// The query `crashed` or `timed out`.
-    Fault(&'static str),
+    /// The name of the error, or `crashed` or `timed out`.
+    Failed(&'static str),
     Known(Rc<KnownValue>),
 }
 
@@ -55,6 +55,12 @@ pub struct KnownValue {
     pub datum: Datum,
     /// If the list may have more items, those that it is known to lack.
     pub lacks: Option<Vec<Datum>>,
+}
+
+impl Property {
+    pub fn is_answer(&self) -> bool {
+        matches!(self, Property::Known(_) | Property::Failed(_))
+    }
 }
 
 impl Machine {

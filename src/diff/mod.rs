@@ -8,7 +8,7 @@ mod pair;
 mod text;
 mod values;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::ensure;
 
@@ -16,6 +16,7 @@ pub use comparison::Comparison;
 pub use machine::Machine;
 pub use normalize::Normalizer;
 
+use crate::import::Choice;
 use crate::snapshot::{Plan, Query};
 use crate::terminal::note;
 use crate::{catalog, files, import};
@@ -27,8 +28,8 @@ pub fn plan() -> Plan {
 }
 
 /// Reads a file, and notes on stderr the faults that it records.
-pub fn read(path: &Path, normalizer: &mut Normalizer) -> anyhow::Result<Machine> {
-    let snapshot = import::load(path)?;
+pub fn read(path: &Path, choice: Choice, normalizer: &mut Normalizer) -> anyhow::Result<Machine> {
+    let snapshot = import::load(path, choice)?;
     snapshot.faults.iter().for_each(|fault| note(format_args!("{}: {fault}", files::shown(path))));
     Ok(normalizer.normalize(&snapshot))
 }
@@ -39,15 +40,16 @@ pub fn compare<'a>(old: &'a Machine, new: &'a Machine) -> anyhow::Result<Compari
     Ok(comparison)
 }
 
-/// Groups the files that describe equal machines. An unreadable file does not stop the others.
-pub fn group(paths: &[PathBuf], normalizer: &mut Normalizer) -> Fleet {
+/// Groups the files that describe equal machines. A folder stands for the files in it, and an
+/// unreadable file does not stop the others.
+pub fn group(paths: &[(&Path, Choice)], normalizer: &mut Normalizer) -> Fleet {
     let mut fleet = Fleet::default();
-    for path in paths {
-        match read(path, normalizer) {
-            Ok(machine) => fleet.add(files::shown(path), machine),
-            Err(error) => {
-                note(format_args!("{error:#}"));
-                fleet.unreadable.push((files::shown(path), format!("{error:#}")));
+    for &(given, choice) in paths {
+        let paths = files::expand(given).inspect_err(|error| fleet.add_unreadable(given, error));
+        for path in paths.unwrap_or_default() {
+            match read(&path, choice, normalizer) {
+                Ok(machine) => fleet.add(files::shown(&path), machine),
+                Err(error) => fleet.add_unreadable(&path, &error),
             }
         }
     }

@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use super::machine::{Component, KnownValue, Machine, Property};
 use crate::catalog::*;
+use crate::cl::{codes::*, error_name};
 use crate::fields::{Datum, Field, FieldType};
 use crate::notation::{self, Notation};
-use crate::snapshot::{DeviceId, MASK, PciAddress, Snapshot, Subject, Value};
-use crate::terminal::printable;
-use crate::text::joined;
+use crate::snapshot::{DeviceId, PciAddress, Snapshot, Subject, Value, is_blank};
+use crate::terminal::as_pasted;
 
 pub struct Normalizer {
     fields: Vec<(&'static Param, Field)>,
@@ -42,17 +42,16 @@ impl Normalizer {
         let mut machine = Machine { is_anonymous, is_partial, ..Machine::default() };
         let [kind, pci] = ["type", "pci"].map(Field::named);
         for (platform_index, platform) in snapshot.real_platforms().enumerate() {
-            let name = platform.subject().text(CL_PLATFORM_NAME).map(collapsed);
+            let name = whole_name(platform.subject(), CL_PLATFORM_NAME);
             for (id, device) in platform.listed(false) {
                 let text = |field: Field| field.read(id, device).map(|datum| datum.bare());
-                let uuid = device.text(CL_DEVICE_UUID_KHR).filter(|uuid| !is_blank(uuid));
                 machine.devices.push(Component {
                     id: id.to_string(),
                     platform_index,
                     platform: name.clone(),
-                    name: device.text(CL_DEVICE_NAME).map(collapsed),
+                    name: whole_name(device, CL_DEVICE_NAME),
                     kind: text(kind),
-                    uuid: uuid.map(str::to_lowercase),
+                    uuid: device.uuid(),
                     pci: text(pci).map(with_domain),
                     ..self.component(id, device, true)
                 });
@@ -79,12 +78,7 @@ impl Normalizer {
             }
             let property = match subject.value(param) {
                 _ if !applies(param, subject) => Property::NotApplicable,
-                None => match subject.answer(param) {
-                    Some(Err(failure)) if failure.is_fault() => {
-                        Property::Fault(failure.cause.name())
-                    }
-                    _ => Property::Unknown,
-                },
+                None => failed(param, subject).map_or(Property::Unknown, Property::Failed),
                 Some(_) if param.is_volatile() => Property::Volatile,
                 Some(_) => known_value(param, field, id, subject)
                     .map_or(Property::Unknown, |v| Property::Known(intern(&mut self.values, v))),
@@ -95,6 +89,10 @@ impl Normalizer {
         properties.shrink_to_fit();
         Component { is_device, properties, hash: hasher.finish(), ..Component::default() }
     }
+}
+
+fn whole_name(subject: Subject, param: &Param) -> Option<String> {
+    subject.text(param).filter(|_| !subject.is_partial(param)).map(as_pasted)
 }
 
 fn intern(values: &mut HashSet<Rc<KnownValue>>, known_value: KnownValue) -> Rc<KnownValue> {
@@ -111,6 +109,22 @@ fn applies(param: &Param, subject: Subject) -> bool {
     let is_luid = param == CL_DEVICE_LUID_KHR || param == CL_DEVICE_NODE_MASK_KHR;
     subject.meets(&param.gate) != Some(false)
         && !(is_luid && subject.number(CL_DEVICE_LUID_VALID_KHR) == Some(0))
+}
+
+/// The failure's name, if it is an answer. A call that was skipped gave none, and a healthy driver
+/// refuses a query that is not due.
+fn failed(param: &Param, subject: Subject) -> Option<&'static str> {
+    let failure = subject.answer(param)?.as_ref().err().filter(|failure| !failure.is_skipped())?;
+    if !failure.is_fault() && subject.meets(&param.gate) != Some(true) {
+        return None;
+    }
+    // After a failed build, C clinfo goes on and names the error of the next call.
+    Some(match failure.code() {
+        Some(CL_INVALID_PROGRAM_EXECUTABLE | CL_INVALID_KERNEL_NAME) => {
+            error_name(CL_BUILD_PROGRAM_FAILURE)
+        }
+        _ => failure.cause.name(),
+    })
 }
 
 /// The value in one form, whether it came from a driver, JSON or pasted text.
@@ -134,7 +148,7 @@ fn known_value(
         (Datum::Text(text), _) if matches!(subject.value(param), Some(Value::Pci(_))) => {
             Datum::Text(with_domain(text))
         }
-        (Datum::Text(text), _) => Datum::Text(collapsed(&text)),
+        (Datum::Text(text), _) => Datum::Text(as_pasted(&text)),
         (datum, _) => datum,
     };
     let lacks = clear_bits.map(|bits| match field.field_type() {
@@ -144,16 +158,6 @@ fn known_value(
         _ => Vec::new(),
     });
     Some(KnownValue { datum, lacks })
-}
-
-/// Pasting does not keep spaces, and text output has spelled out control characters.
-fn collapsed(text: &str) -> String {
-    joined(printable(text).replace("\\t", " ").split_whitespace(), " ")
-}
-
-/// Whether it was masked, or the driver gives zeros.
-fn is_blank(identity: &str) -> bool {
-    identity.chars().all(|c| c == MASK || c == '0' || !c.is_alphanumeric())
 }
 
 /// Old reports leave domain 0 out.

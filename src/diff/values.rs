@@ -47,8 +47,10 @@ pub fn compare(old: &Component, new: &Component, counts: &mut Counts) -> Vec<Det
                     details.extend(differences(param, [old, new], &details));
                 }
             }
-            (Property::Known(_), Property::Fault(_)) | (Property::Fault(_), Property::Known(_)) => {
-                let [old, new] = [old, new].map(outcome);
+            (Property::Failed(old), Property::Failed(new)) if old == new => counts.compared += 1,
+            (Property::Unknown, _) | (_, Property::Unknown) => counts.skipped += 1,
+            (Property::Failed(_), _) | (_, Property::Failed(_)) => {
+                let [old, new] = [old, new].map(|property| Some(outcome(property)));
                 details.push(Detail { change: Change::Changed, param, old, new });
             }
             _ => counts.skipped += 1,
@@ -57,11 +59,11 @@ pub fn compare(old: &Component, new: &Component, counts: &mut Counts) -> Vec<Det
     details
 }
 
-fn outcome(property: &Property) -> Option<Datum> {
+fn outcome(property: &Property) -> Datum {
     match property {
-        Property::Known(known_value) => Some(known_value.datum.clone()),
-        Property::Fault(name) => Some(Datum::Text(format!("<{name}>"))),
-        _ => None,
+        Property::Known(known_value) => known_value.datum.clone(),
+        Property::Failed(name) => Datum::Text(format!("<{name}>")),
+        _ => Datum::Text("(volatile)".into()),
     }
 }
 

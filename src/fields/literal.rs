@@ -2,8 +2,13 @@
 
 use super::Datum;
 use crate::catalog::names::{Name, Names};
+use crate::catalog::{CL_DEVICE_IL_VERSION, Kind, Param};
+use crate::notation::dotted_version;
 use crate::snapshot::{PciAddress, is_uuid};
 use crate::text::joined;
+
+/// What divides items. A backslash is how the report shows a tab or a line break.
+const SEPARATORS: [char; 6] = [' ', '\t', ',', ';', '|', '\\'];
 
 pub fn parse_flag(text: &str) -> Result<Datum, String> {
     match text.to_ascii_lowercase().as_str() {
@@ -61,14 +66,91 @@ pub fn parse_uuid(text: &str) -> Result<Datum, String> {
     }
 }
 
-pub fn parse_extension(text: &str) -> Result<Datum, String> {
+fn parse_extension(text: &str) -> Result<String, String> {
     let is_word = text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     match is_word && text.to_ascii_lowercase().starts_with("cl") {
-        true => Ok(Datum::Text(text.into())),
+        true => Ok(text.into()),
         false => {
             Err(format!("'{text}' is not the whole name of one extension, such as cl_khr_fp64"))
         }
     }
+}
+
+/// A version for a field that may have a vendor's words too, which `is_text` allows.
+pub fn parse_version(text: &str, is_text: bool) -> Result<Datum, String> {
+    let lower = text.trim().to_ascii_lowercase();
+    let mut bare = ["", "v", "opencl", "opencl c"].iter().filter_map(|w| lower.strip_prefix(w));
+    if let Some(dotted) = bare.find(|rest| is_dotted(rest.trim())) {
+        return Ok(Datum::Text(dotted.trim().into()));
+    }
+    // Such as 550.*, 550.x, 550+, R550 or 550,535.
+    let rest = lower.strip_prefix('r').unwrap_or(&lower).replace(".x", "");
+    let is_pattern = rest.chars().all(|c| c.is_ascii_digit() || " .,;|+^".contains(c));
+    match components(text).filter(|_| is_pattern || text.contains(['*', '?'])) {
+        Some(numbers) => {
+            let start = if numbers.is_empty() { "0".into() } else { joined(numbers, ".") };
+            Err(format!(
+                "'{text}' is not one version; use >={start} and < for a range, or ~{start}. for \
+                 those that contain it"
+            ))
+        }
+        None if is_text && !text.contains('*') => Ok(Datum::Text(text.into())),
+        None => {
+            Err(format!("'{text}' is not a version such as 1.2; >= gives a range, and ~ a part"))
+        }
+    }
+}
+
+/// One item of the parameter's list, or all the extents, spelled as the field has them.
+pub fn parse_item(text: &str, param: &Param) -> Result<Datum, String> {
+    let has_several = text.contains(SEPARATORS);
+    let is_il =
+        || text.rsplit_once('_').is_some_and(|(_, v)| is_dotted(v) && v.split('.').count() == 2);
+    Ok(Datum::Text(match param.kind {
+        _ if param.lists_extensions() => parse_extension(text)?,
+        Kind::NameVersions => parse_named_version(text)?,
+        Kind::Extents if parse_number(text, "").is_err() => parse_extents(text)?,
+        _ if has_several => return Err("give each item on its own".into()),
+        Kind::Ints | Kind::Sizes | Kind::Extents | Kind::Array(..) => {
+            parse_number(text, "")?.bare()
+        }
+        _ if param == CL_DEVICE_IL_VERSION && !is_il() => {
+            return Err(format!(
+                "'{text}' is not a whole item such as SPIR-V_1.2; ~ matches a part"
+            ));
+        }
+        _ => text.into(),
+    }))
+}
+
+fn parse_extents(text: &str) -> Result<String, String> {
+    let parts = text.split(['x', 'X', '×', ' ', ',']).filter(|part| !part.is_empty());
+    match parts.map(str::parse).collect::<Result<Vec<u64>, _>>() {
+        Ok(sizes) if sizes.len() >= 3 => Ok(joined(sizes, " ")),
+        _ => Err(format!("'{text}' is neither one size nor all, such as 1024x1024x64")),
+    }
+}
+
+/// A name, with or without a version: `SPIR-V:1.2`, or `SPIR-V:0x402000` as in raw output.
+fn parse_named_version(text: &str) -> Result<String, String> {
+    let (name, version) = text.split_once(':').map_or((text, None), |(n, v)| (n.trim(), Some(v)));
+    let has_version =
+        name.rsplit(['_', '-', '@']).next().is_some_and(|end| is_dotted(end) && end.contains('.'));
+    let is_name = name.eq_ignore_ascii_case("OpenCL C") || !name.contains(SEPARATORS);
+    let whole = |version: &str| match version.strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16).ok().map(dotted_version),
+        None => {
+            let mut numbers = components(version).filter(|n| is_dotted(version) && n.len() <= 3)?;
+            numbers.resize(3, 0);
+            Some(joined(numbers, "."))
+        }
+    };
+    let item = match version {
+        Some(version) => whole(version.trim()).map(|version| format!("{name}:{version}")),
+        None => Some(name.into()),
+    };
+    let item = item.filter(|_| is_name && !has_version);
+    item.ok_or_else(|| format!("'{text}' is not one name, or one such as SPIR-V:1.2"))
 }
 
 pub fn is_dotted(text: &str) -> bool {

@@ -4,6 +4,7 @@ mod datum;
 mod field;
 mod filter;
 mod literal;
+mod operator;
 mod requirement;
 mod short;
 mod symbol;

@@ -4,70 +4,21 @@ use std::cmp::Ordering;
 use std::str::FromStr;
 
 use super::literal::*;
+use super::operator::{OPERATOR_CHARACTERS, OPERATORS, Operator};
 use super::short::type_word;
 use super::{Datum, Field, FieldType};
-use crate::catalog::{CL_DEVICE_DOUBLE_FP_CONFIG, CL_DEVICE_HALF_FP_CONFIG};
-use crate::snapshot::{DeviceId, Precision, Subject};
-
-/// Longer ones first, so that each is read whole.
-const OPERATORS: [(&str, Operator); 8] = [
-    ("!=", Operator::NotEqual),
-    ("<=", Operator::AtMost),
-    (">=", Operator::AtLeast),
-    ("==", Operator::Equal),
-    ("=", Operator::Equal),
-    ("<", Operator::Below),
-    (">", Operator::Above),
-    ("~", Operator::Contains),
-];
-const OPERATOR_CHARACTERS: [char; 5] = ['=', '!', '<', '>', '~'];
-
-#[derive(Clone, Copy, PartialEq)]
-enum Operator {
-    Equal,
-    NotEqual,
-    Below,
-    AtMost,
-    Above,
-    AtLeast,
-    Contains,
-}
-
-impl Operator {
-    fn accepts(self, found: Ordering) -> bool {
-        match self {
-            Operator::Equal | Operator::Contains => found.is_eq(),
-            Operator::NotEqual => found.is_ne(),
-            Operator::Below => found.is_lt(),
-            Operator::AtMost => found.is_le(),
-            Operator::Above => found.is_gt(),
-            Operator::AtLeast => found.is_ge(),
-        }
-    }
-
-    /// Its symbol, and the symbol of its opposite.
-    fn spellings(self) -> (&'static str, &'static str) {
-        match self {
-            Operator::Equal => ("=", "!="),
-            Operator::NotEqual => ("!=", "="),
-            Operator::Below => ("<", ">="),
-            Operator::AtMost => ("<=", ">"),
-            Operator::Above => (">", "<="),
-            Operator::AtLeast => (">=", "<"),
-            Operator::Contains => ("~", "lacks"),
-        }
-    }
-
-    fn is_order(self) -> bool {
-        !matches!(self, Operator::Equal | Operator::NotEqual | Operator::Contains)
-    }
-}
+use crate::catalog::{CL_DEVICE_DOUBLE_FP_CONFIG, CL_DEVICE_HALF_FP_CONFIG, Kind, Param};
+use crate::snapshot::{DeviceId, MASK, Precision, Subject};
+use crate::terminal::as_pasted;
+use crate::text::binary_size;
 
 #[derive(Clone)]
 pub struct Requirement {
     pub field: Field,
     operator: Operator,
     pub wanted: Datum,
+    /// Whether it is a size as the table prints it, which `=` and `!=` take to be rounded.
+    is_rounded: bool,
 }
 
 impl FromStr for Requirement {
@@ -75,7 +26,13 @@ impl FromStr for Requirement {
 
     fn from_str(text: &str) -> Result<Requirement, String> {
         let (name, rest) = text.split_at(text.find(OPERATOR_CHARACTERS).unwrap_or(text.len()));
-        let field: Field = name.trim().parse()?;
+        Requirement::of(name.trim().parse()?, rest)
+    }
+}
+
+impl Requirement {
+    /// `rest` is the operator and the value.
+    pub fn of(field: Field, rest: &str) -> Result<Requirement, String> {
         if rest.is_empty() {
             return match field.field_type() {
                 FieldType::Flag => Requirement::new(field, Operator::Equal, "true"),
@@ -95,12 +52,13 @@ impl FromStr for Requirement {
             None if value.contains(OPERATOR_CHARACTERS) || value.contains("&&") => {
                 Err("give each requirement on its own, or put the value in inner quotes".into())
             }
+            None if value.contains('*') && !field.field_type().is_version() => {
+                Err("* is no wildcard: ~ means contains, and inner quotes allow a real *".into())
+            }
             quoted => Requirement::new(field, operator, quoted.unwrap_or(value)),
         }
     }
-}
 
-impl Requirement {
     /// Refuses a value that the field can never have, since every device would meet `!=` with it.
     fn new(field: Field, operator: Operator, value: &str) -> Result<Requirement, String> {
         let (name, field_type, symbol) = (field.name, field.field_type(), operator.spellings().0);
@@ -109,28 +67,29 @@ impl Requirement {
             Operator::Contains => !field_type.is_number() && !matches!(field_type, FieldType::Flag),
             _ => field_type.is_number() || field_type.is_version(),
         };
-        let lists_extensions = matches!(field.params(), [only] if only.lists_extensions());
         let wanted = match field_type {
             // An unset shell variable gives this.
             _ if value.trim().is_empty() => Err(format!("no value after {symbol}")),
             _ if !applies => Err(format!("{symbol} does not apply to {name}")),
+            _ if value == "(n/a)" => Err("(n/a) is how the report shows an empty value".into()),
+            _ if field_type.is_version() && value.contains('*') => parse_version(value, false),
             _ if operator == Operator::Contains => Ok(Datum::Text(value.into())),
             FieldType::Flag => parse_flag(value),
             FieldType::Number(unit) => parse_number(value, unit),
             FieldType::Hex => parse_number(value, ""),
             FieldType::Bytes => parse_bytes(value),
-            FieldType::VersionText if !operator.is_order() => Ok(Datum::Text(value.into())),
-            FieldType::Version | FieldType::VersionText if !is_dotted(value) => {
-                Err(format!("'{value}' is not a version such as 1.2"))
-            }
+            FieldType::Version => parse_version(value, false),
+            FieldType::VersionText => parse_version(value, !operator.is_order()),
             FieldType::Text if name == "id" => match value.parse::<DeviceId>() {
                 Ok(id) => Ok(Datum::Text(id.to_string())),
                 Err(_) => Err("expected P:D, such as 0:1".into()),
             },
             FieldType::Pci => parse_pci(value),
             FieldType::Uuid => parse_uuid(value),
-            FieldType::List if lists_extensions => parse_extension(value),
-            FieldType::List if value.contains(',') => Err("give each item on its own".into()),
+            FieldType::List => parse_item(value, field.params()[0]),
+            FieldType::Text if field.params().iter().any(is_record) && !value.contains("CL_") => {
+                Err(format!("spell it as 'clinfo devices {name}' does; ~ matches a part"))
+            }
             FieldType::Names(names) if name == "type" => match parse_name(value, names) {
                 Ok(symbol) if !symbol.ends_with("DEFAULT") => Ok(Datum::Text(type_word(symbol))),
                 _ => Err("expected gpu, cpu, accelerator or custom".into()),
@@ -140,7 +99,10 @@ impl Requirement {
             }
             _ => Ok(Datum::Text(value.into())),
         }?;
-        Ok(Requirement { field, operator, wanted })
+        let is_rounded = matches!(field_type, FieldType::Bytes)
+            && !operator.is_order()
+            && value == wanted.readable(field_type);
+        Ok(Requirement { field, operator, wanted, is_rounded })
     }
 
     pub fn operator(&self) -> &'static str {
@@ -206,7 +168,8 @@ impl Requirement {
 
     /// How the value stands to the wanted one. Where there is no order, a match is `Equal`.
     fn order(&self, found: &Datum) -> Option<Ordering> {
-        let fold = |datum: &Datum| datum.bare().trim().to_lowercase();
+        let fold =
+            |datum: &Datum| as_pasted(datum.bare().trim_matches(['"', '\'', ' '])).to_lowercase();
         let (wanted, field_type) = (fold(&self.wanted), self.field.field_type());
         let is_wanted = |item: String| match field_type {
             FieldType::Names(_) => item.split(' ').any(|name| name == wanted),
@@ -219,15 +182,29 @@ impl Requirement {
             _ => wanted == item,
         };
         let matches = match (found, &self.wanted) {
+            (&Datum::Number(found), &Datum::Number(wanted)) if self.is_rounded => {
+                binary_size(found as f64) == binary_size(wanted as f64)
+            }
+            (Datum::Text(uuid), _)
+                if matches!(field_type, FieldType::Uuid) && uuid.contains(MASK) =>
+            {
+                return None;
+            }
             (Datum::Number(found), Datum::Number(wanted)) => return Some(found.cmp(wanted)),
             _ if self.operator == Operator::Contains => fold(found).contains(&wanted),
             _ if field_type.is_version() && is_dotted(&wanted) => {
                 return Some(components(&found.bare())?.cmp(&components(&wanted)?));
             }
-            _ => found.items().iter().map(fold).any(is_wanted),
+            _ => fold(found) == wanted || found.items().iter().map(fold).any(is_wanted),
         };
         Some(if matches { Ordering::Equal } else { Ordering::Less })
     }
+}
+
+/// Whether its text is made of several parts, which the report words differently.
+fn is_record(param: &&Param) -> bool {
+    use Kind::*;
+    matches!(param.kind, BitsList(_) | Interops | QueueFamilies | DotProductAcceleration)
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use super::{Datum, FieldType, symbol};
 use crate::catalog::names::{DEVICE_TYPES, TYPE_DEFAULT};
 use crate::catalog::*;
-use crate::snapshot::{ApiVersion, DeviceId, Subject, Value};
+use crate::snapshot::{ApiVersion, DeviceId, Subject};
 use crate::text::joined;
 
 pub struct Short {
@@ -91,11 +91,7 @@ fn opencl(_: DeviceId, device: Subject) -> Option<Datum> {
 }
 
 fn pci(_: DeviceId, device: Subject) -> Option<Datum> {
-    let whole = PCI.iter().find_map(|param| match device.value(param)? {
-        Value::Pci(address) => Some(*address),
-        _ => None,
-    });
-    Some(Datum::Text(whole.or_else(|| device.nvidia_address())?.to_string()))
+    Some(Datum::Text(device.address()?.to_string()))
 }
 
 fn capability(_: DeviceId, device: Subject) -> Option<Datum> {

@@ -2,27 +2,21 @@
 
 use std::mem;
 
+use super::gaps::{device_gaps, platform_gaps};
 use super::meaning::{Dialect, Meaning};
 use super::platforms::PlatformList;
+use super::reports::{Reports, check_limit};
 use super::scan::{Ending, Statement, scan};
-use super::{Import, Skipped, cell, words};
+use super::{Import, Skipped, amd, cell, words};
 use crate::catalog::*;
-use crate::snapshot::{Answers, ApiVersion, Failure, NullCall, Platform, Snapshot, Value};
-use crate::text::counted;
+use crate::report::layout::Style;
+use crate::snapshot::{Answers, ApiVersion, Failure, NullCall, Snapshot, Value};
 
 /// After this many other lines, AMD's short labels are taken to be another program's.
 const PROSE_LINES: usize = 4;
 
-/// The report in the text that says the most.
-pub fn fullest(text: &str) -> Option<Import> {
-    let (mut best, mut count) = (None::<Builder>, 0);
-    let mut offer = |builder: Builder| {
-        if builder.is_report() {
-            count += 1;
-            best.take_if(|best| best.understood < builder.understood);
-            best.get_or_insert(builder);
-        }
-    };
+/// Adds each report in the text. Only one that is past the limit is an error.
+pub fn read(text: &str, reports: &mut Reports) -> anyhow::Result<()> {
     let mut builder = Builder::default();
     scan(text, |mut statement| {
         if builder.platform_count.is_none()
@@ -42,25 +36,22 @@ pub fn fullest(text: &str) -> Option<Import> {
             statement.ending = Ending::Loose;
         }
         if builder.is_ended_by(&statement) {
-            offer(mem::take(&mut builder));
-            builder.dialect = statement.label.dialect;
+            let build_log = mem::take(&mut builder).end(reports)?;
+            (builder.dialect, builder.rest.build_log) = (statement.label.dialect, build_log);
         }
         builder.take(&statement);
-    });
-    offer(builder);
-    let mut import = best?.finish();
-    if count > 1 {
-        import.warnings.push(format!("it holds {count} reports; only the fullest is read"));
-    }
-    Some(import)
+        check_limit(builder.platforms.device_count, "device")?;
+        check_limit(builder.platforms.len().saturating_sub(1), "platform")
+    })?;
+    builder.end(reports).map(drop)
 }
 
 #[derive(Default)]
 struct Builder {
     dialect: Dialect,
     platforms: PlatformList,
-    /// The sections after the devices: the NULL platform's and the loader's.
-    closing: Snapshot,
+    /// All but the platforms: the NULL platform's section, the loader's, and build logs.
+    rest: Snapshot,
     platform_count: Option<u32>,
     is_past_devices: bool,
     is_cut: bool,
@@ -70,6 +61,10 @@ struct Builder {
     skipped: Skipped,
     /// Passed over since the last statement that was understood, so perhaps after the report.
     trailing: Skipped,
+    /// The extensions that the current device's rows have named.
+    named: Vec<String>,
+    /// Whether it began with labels like AMD's that are another program's.
+    is_foreign: bool,
 }
 
 impl Builder {
@@ -77,23 +72,48 @@ impl Builder {
         self.evidence >= 2
     }
 
+    /// Adds it if it is a report. If not, returns its build log, which stderr can put first.
+    fn end(self, reports: &mut Reports) -> anyhow::Result<Vec<String>> {
+        if !self.is_report() {
+            return Ok(self.rest.build_log);
+        }
+        let import = self.finish();
+        check_limit(
+            import.as_ref().map_or(0, |import| import.snapshot.platforms.len()),
+            "platform",
+        )?;
+        reports.add(import);
+        Ok(Vec::new())
+    }
+
     fn is_ended_by(&self, statement: &Statement) -> bool {
         let label = statement.label;
         let is_other = label.dialect != self.dialect;
         match label.meaning {
             Meaning::PlatformCount => count(statement).is_some(),
+            Meaning::BuildLog => false,
             _ if is_other && !self.is_report() => true,
             Meaning::ListedPlatform { is_first } if is_other => is_first && !label.is_common,
             Meaning::ListedPlatform { is_first } => is_first,
             _ if is_other && self.dialect != Dialect::List => false,
             _ => {
                 let is_row = statement.param().is_some_and(|param| param.object != Object::Loader);
-                is_row && (self.is_past_devices || (is_other && label.dialect != Dialect::Amd))
+                let is_rerun = statement.follows_command
+                    && !self.has_counts()
+                    && statement.param().is_some_and(|param| self.platforms.repeats(param));
+                is_row
+                    && (self.is_past_devices
+                        || is_rerun
+                        || (is_other && label.dialect != Dialect::Amd))
             }
         }
     }
 
     fn take(&mut self, statement: &Statement) {
+        if let Meaning::BuildLog = statement.label.meaning {
+            let lines = statement.source.lines().chain(statement.cell.lines().skip(1));
+            return self.rest.build_log.extend(lines.map(String::from));
+        }
         if self.understood > 0 {
             self.trailing.add(statement.skipped.count, &statement.skipped.first);
         }
@@ -123,6 +143,8 @@ impl Builder {
         match statement.label.meaning {
             Meaning::Row(_) | Meaning::Param(_) => return self.row(statement),
             Meaning::PlatformCount => self.platform_count = Some(count(statement)?),
+            // Other programs print AMD's error too.
+            Meaning::DeviceCount if self.understood == 0 && is_error(statement) => return None,
             Meaning::DeviceCount => match Failure::parse(&statement.cell) {
                 Some(failure) => self.platforms.open_list().online = Err(failure),
                 None => self.platforms.open_list().omitted = Some(count(statement)? as usize),
@@ -144,20 +166,20 @@ impl Builder {
             }
             Meaning::ListedDevice { offline, has_sibling } => {
                 self.platforms.choose_list(offline).omitted = (!has_sibling).then_some(0);
-                self.platforms.add_to_device(CL_DEVICE_NAME, text(), CL_DEVICE_NAME, None)?;
+                self.platforms.add_to_device(CL_DEVICE_NAME, text(), statement)?;
                 self.is_cut = has_sibling;
             }
             Meaning::NullCall(call) => self.null_call(call, statement),
             Meaning::LoaderVersion => {
                 let version = ApiVersion::parse_bare(&statement.cell)?;
-                self.closing.loader.get_or_insert_default().detected_version = Some(version);
+                self.rest.loader.get_or_insert_default().detected_version = Some(version);
             }
             Meaning::Closing => {
                 self.is_past_devices = true;
                 return Some(0);
             }
             Meaning::Filler => return Some(0),
-            Meaning::Detail(_) | Meaning::Tag => return None,
+            Meaning::BuildLog | Meaning::Detail(_) | Meaning::Tag => return None,
         }
         Some(2)
     }
@@ -168,30 +190,64 @@ impl Builder {
             return Some(0);
         }
         let is_amd = self.dialect == Dialect::Amd;
-        let first = if is_amd { CL_DEVICE_TYPE } else { CL_DEVICE_NAME };
+        if is_amd && !self.is_amds(statement) {
+            self.is_foreign |= self.understood == 0;
+            return None;
+        }
         for (param, answer) in cell::answers(statement)? {
+            let answer = answer.map(|value| self.cross_checked(param, value, statement));
             let is_open = statement.ending != Ending::Followed && self.platform_count.is_some();
             self.is_cut = is_open && matches!(answer, Ok(Value::Partial { .. }));
             match param.object {
                 Object::Platform => self.platforms.add_to_platform(param, answer),
                 Object::Loader => {
-                    _ = self.closing.loader.get_or_insert_default().answers.insert(param.id, answer)
+                    _ = self.rest.loader.get_or_insert_default().answers.insert(param.id, answer)
                 }
-                _ if is_amd
-                    && param != first
-                    && (self.understood == 0 || self.trailing.count >= PROSE_LINES) =>
-                {
-                    return None;
-                }
-                _ => self.platforms.add_to_device(param, answer, first, statement.tag)?,
+                _ => self.platforms.add_to_device(param, answer, statement)?,
             }
         }
-        // Prose seldom pads a label, and AMD's short labels are anyone's.
-        let is_padded = statement.source.contains("  ") && !is_amd;
+        // Prose seldom pads a label, and short labels are anyone's.
+        let is_short = statement.label.is_common
+            || (is_amd && !amd::has_tabs(statement) && amd::is_short(statement));
         let is_plain = |param: &Param| {
             matches!(param.kind, Kind::Text) && !(is_amd && param.object == Object::Platform)
         };
-        Some(if is_padded { 2 } else { usize::from(!statement.param().is_none_or(is_plain)) })
+        Some(match statement.is_padded {
+            _ if is_short => 0,
+            true => 2,
+            false => usize::from(!statement.param().is_none_or(is_plain)),
+        })
+    }
+
+    /// Whether a row with one of AMD's labels is AMD's. rocminfo and miners use some of them too.
+    fn is_amds(&self, statement: &Statement) -> bool {
+        let is_certain =
+            |param: &Param| param.object == Object::Platform || param == CL_DEVICE_TYPE;
+        match self.understood {
+            _ if amd::has_tabs(statement) || statement.param().is_some_and(is_certain) => true,
+            _ if amd::is_short(statement) => self.platforms.len() > 0 && self.trailing.count == 0,
+            0 => statement.is_padded && !self.is_foreign,
+            _ => self.trailing.count < PROSE_LINES,
+        }
+    }
+
+    /// A device's list of extensions is partial if someone has deleted it, or a name from it that
+    /// a row above has.
+    fn cross_checked(&mut self, param: &Param, value: Value, statement: &Statement) -> Value {
+        if let Meaning::Row(row) = statement.label.meaning
+            && let Style::Precision(_) = row.style
+        {
+            self.named.truncate(1);
+            self.named.push(statement.cell.trim().trim_matches(['(', ')']).into());
+        } else if param == CL_DEVICE_NAME {
+            self.named.clear();
+        } else if let Some(list) = value.text().filter(|_| param == CL_DEVICE_EXTENSIONS) {
+            let is_lacking = |name: &String| name.starts_with("cl_") && !list.contains(name);
+            if mem::take(&mut self.named).iter().any(is_lacking) || list.trim().is_empty() {
+                return value.partial(0);
+            }
+        }
+        value
     }
 
     /// Whether it states a number of platforms or devices. An excerpt does not.
@@ -204,7 +260,7 @@ impl Builder {
         let names =
             |label| statement.details.iter().filter(move |d| d.0 == label).map(|d| d.1.to_owned());
         if self.dialect == Dialect::Text && !statement.cell.trim().is_empty() {
-            self.closing.null_behavior.push(NullCall {
+            self.rest.null_behavior.push(NullCall {
                 platform: names(CL_PLATFORM_NAME.symbol).next(),
                 devices: names(CL_DEVICE_NAME.symbol).collect(),
                 ..NullCall::new(call, statement.cell.clone())
@@ -212,9 +268,9 @@ impl Builder {
         }
     }
 
-    fn finish(self) -> Import {
+    fn finish(self) -> anyhow::Result<Import> {
         let (has_counts, is_text) = (self.has_counts(), self.dialect == Dialect::Text);
-        let mut platforms = self.platforms.finish(is_text);
+        let mut platforms = self.platforms.finish(is_text)?;
         platforms.iter_mut().flat_map(|p| p.online.iter_mut().flatten()).for_each(drop_implied_bit);
         let found = platforms.len() as u32;
         let stated = self.platform_count.unwrap_or(found);
@@ -239,33 +295,22 @@ impl Builder {
                 Dialect::List => self.is_cut,
                 _ => self.platform_count.is_none() || found < stated,
             },
-            ..self.closing
+            ..self.rest
         };
-        Import { snapshot, warnings: cut.into_iter().chain(self.skipped.warning("line")).collect() }
+        let warnings = cut.into_iter().chain(self.skipped.warning("line")).collect();
+        Import { snapshot, warnings }.checked()
     }
 }
 
-fn gap(prefix: &str, count: usize, noun: &str) -> Option<String> {
-    (count > 0).then(|| format!("{prefix}{}", counted(count, noun)))
-}
-
-fn platform_gaps(platforms: &[Platform], stated: u32) -> Vec<String> {
-    let absent = (stated as usize).saturating_sub(platforms.len());
-    let unlisted = platforms.iter().filter(|platform| platform.omitted.is_none()).count();
-    let gaps = [gap("", absent, "platform"), gap("the devices of ", unlisted, "platform")];
-    gaps.into_iter().flatten().collect()
-}
-
-fn device_gaps(platforms: &[Platform]) -> Vec<String> {
-    let absent =
-        platforms.iter().filter_map(|platform| platform.omitted).fold(0, usize::saturating_add);
-    let devices = platforms.iter().flat_map(|platform| platform.listed(false));
-    let unfinished =
-        devices.filter(|(_, device)| device.answer(CL_DEVICE_EXTENSIONS).is_none()).count();
-    gap("", absent, "device").into_iter().chain(gap("the end of ", unfinished, "device")).collect()
+/// Whether it is the error that AMD's clinfo prints in place of a count of 0.
+fn is_error(statement: &Statement) -> bool {
+    statement.source.starts_with("ERROR")
 }
 
 fn count(statement: &Statement) -> Option<u32> {
+    if is_error(statement) {
+        return Some(0);
+    }
     let is_alone = statement.cell.split_whitespace().nth(1).is_none();
     words::number(&statement.cell).filter(|_| is_alone)?.try_into().ok()
 }

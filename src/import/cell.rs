@@ -27,6 +27,9 @@ pub fn answers(statement: &Statement) -> Option<Vec<ParamAnswer>> {
     if statement.cell.contains("CL_GLOBAL_FP_ATOMIC") {
         return Some(Vec::new());
     }
+    if statement.is_clipped {
+        return Some(Vec::from_iter(clipped(first, statement).map(|value| (first, Ok(value)))));
+    }
     let dialect = statement.label.dialect;
     let mut values = match (statement.label.meaning, dialect) {
         (Meaning::Row(row), _) => styled(row, statement)?,
@@ -48,6 +51,17 @@ pub fn answers(statement: &Statement) -> Option<Vec<ParamAnswer>> {
         values = values.into_iter().map(|value| value.partial(0)).collect();
     }
     Some(params.iter().copied().zip(values.into_iter().map(Ok)).collect())
+}
+
+/// What is certain of a value whose end is lost.
+fn clipped(param: &Param, Statement { cell, .. }: &Statement) -> Option<Value> {
+    let (whole_words, _) = cell.rsplit_once(' ').unwrap_or_default();
+    match param.kind {
+        _ if param.lists_extensions() => Some(extensions(whole_words).partial(0)),
+        Kind::Text => Some(Value::Text(cell.clone()).partial(0)),
+        Kind::Ulong | Kind::Size if cell.contains(" (") => words::value(param.kind, whole_words),
+        _ => None,
+    }
 }
 
 /// Any line of AMD's clinfo but a checklist.

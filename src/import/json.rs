@@ -8,20 +8,6 @@ use crate::snapshot::{
     QueueFamily, Snapshot, Value,
 };
 
-/// What a report or a snapshot starts with, as written or with its keys sorted.
-const FIRST_KEYS: [&str; 4] = ["\"platforms\"", "\"devices\"", "\"format\"", "\"clinfo\""];
-
-/// Where the JSON starts in the text. After prose, it is known by its first key.
-pub fn start(text: &str) -> Option<usize> {
-    if text.trim_start().starts_with('{') {
-        return text.find('{');
-    }
-    let opens = |&brace: &usize| {
-        FIRST_KEYS.iter().any(|key| text[brace + 1..].trim_start().starts_with(key))
-    };
-    text.match_indices('{').map(|(brace, _)| brace).find(opens)
-}
-
 /// `None` if it is some other program's JSON.
 pub fn read(text: &str) -> Option<Import> {
     let (json, is_whole) = Json::parse(text);

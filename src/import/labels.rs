@@ -1,6 +1,7 @@
 //! Every label that a report's line can start with, and finding them in a line.
 
 use std::collections::HashMap;
+use std::iter::successors;
 use std::sync::LazyLock;
 
 use super::amd;
@@ -28,7 +29,7 @@ const FORMER_LABELS: [(&str, &str); 9] = [
     ("Terminate capability (2.x define)", "Terminate capability (2.x and later)"),
 ];
 
-const FRAME: [(&str, Dialect, Meaning); 17] = {
+const FRAME: [(&str, Dialect, Meaning); 20] = {
     use {Dialect::*, Meaning::*};
     [
         ("Number of platforms", Text, PlatformCount),
@@ -43,11 +44,14 @@ const FRAME: [(&str, Dialect, Meaning); 17] = {
         ("but some installed platforms support OpenCL", Text, Closing),
         ("Programs using", Text, Closing),
         ("or behave unexpectedly", Text, Closing),
+        ("=== CL_PROGRAM_BUILD_LOG ===", Text, BuildLog),
         ("#PLATFORMS", Raw, PlatformCount),
         ("#DEVICES", Raw, DeviceCount),
         ("#OFFDEVICES", Raw, OfflineCount),
         ("Number of platforms:", Amd, PlatformCount),
         ("Number of devices:", Amd, DeviceCount),
+        ("ERROR: clGetPlatformIDs(-1001)", Amd, PlatformCount),
+        ("ERROR: clGetDeviceIDs(-1)", Amd, DeviceCount),
     ]
 };
 
@@ -119,6 +123,19 @@ pub fn at_start(text: &str) -> Option<(Label, &str)> {
     fixed.or_else(|| numbered(text, first))
 }
 
+/// The same after any indentation and tag.
+pub fn row(line: &str) -> Option<(Label, &str)> {
+    match at_start(line.trim_start())? {
+        (Label { meaning: Meaning::Tag, .. }, rest) => at_start(rest.trim_start()),
+        found => Some(found),
+    }
+}
+
+/// Whether a label still has the padding that follows it in a report.
+pub fn is_padded(rest: &str) -> bool {
+    rest.starts_with("  ") || rest.starts_with('\t')
+}
+
 fn after_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
     let rest = text.trim_start().strip_prefix(word)?;
     (rest.is_empty() || rest.starts_with(PADDING)).then_some(rest)
@@ -184,4 +201,13 @@ pub fn next_in(text: &str, dialect: Option<Dialect>) -> Option<(&str, &str)> {
         }
     }
     None
+}
+
+/// The same for the next label that has its padding, which words in a value do not.
+pub fn next_padded(text: &str, dialect: Option<Dialect>) -> Option<(&str, &str)> {
+    let mut labels = successors(next_in(text, dialect), |(_, from)| next_in(from, dialect));
+    let (_, from) = labels.find(|(_, from)| {
+        at_start(from).is_some_and(|(_, rest)| is_padded(rest) && !rest.trim_start().is_empty())
+    })?;
+    Some(text.split_at(text.len() - from.len()))
 }

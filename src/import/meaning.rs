@@ -33,6 +33,8 @@ pub enum Meaning {
     Tag,
     NullCall(&'static str),
     LoaderVersion,
+    /// The heading of a compiler's messages.
+    BuildLog,
     /// A fixed line of the sections after the devices.
     Closing,
     /// A line with nothing to keep.

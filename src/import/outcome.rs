@@ -1,5 +1,7 @@
 //! What a reader gives: a snapshot, and warnings about what it could not use.
 
+use anyhow::ensure;
+
 use crate::snapshot::Snapshot;
 use crate::text::{counted, excerpt};
 
@@ -7,6 +9,15 @@ pub struct Import {
     pub snapshot: Snapshot,
     /// What the user should know was missing or passed over.
     pub warnings: Vec<String>,
+}
+
+impl Import {
+    /// Refuses a fragment that would pass for a machine without platforms.
+    pub fn checked(self) -> anyhow::Result<Import> {
+        let is_fragment = self.snapshot.is_partial && self.snapshot.platform_count == 0;
+        ensure!(!is_fragment, "it is a part of a report, without the platforms and devices");
+        Ok(self)
+    }
 }
 
 /// What a reader passed over inside a report.

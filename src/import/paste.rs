@@ -1,5 +1,6 @@
 //! Undoing what terminals, mail, logs and web pages do to pasted lines.
 
+use super::labels;
 use super::wrap::unwrapped;
 
 /// What stands for a character in HTML and Markdown.
@@ -34,20 +35,24 @@ const OPENINGS: [&str; 7] = [
     "\"platforms\":",
 ];
 const MAX_MARGIN: usize = 200;
+/// How many lines are searched for the first row of an excerpt.
+const EXCERPT_START: usize = 100;
 
-/// An undamaged report comes back unchanged, with its trailing spaces.
-pub fn clean(text: &str) -> String {
+/// Without colours and escapes.
+pub fn plain(text: &str) -> String {
     let mut text = without_colours(text);
     for (escape, character) in ESCAPES {
         if text.contains(escape) {
             text = text.replace(escape, character);
         }
     }
-    if !text.contains('\n') {
-        text = text.replace('\r', "\n");
-    }
-    let margin = text.lines().find_map(margin_of).unwrap_or_default();
-    let is_padded = is_padded(&text);
+    if text.contains('\n') { text } else { text.replace('\r', "\n") }
+}
+
+/// Without margins, markup and wrapping. An undamaged report keeps even its trailing spaces.
+pub fn clean(text: &str) -> String {
+    let margin = text.lines().find_map(margin_of).or_else(|| excerpt_margin(text)).unwrap_or("");
+    let is_padded = is_padded(text);
     let mut clean = String::with_capacity(text.len());
     for line in text.lines() {
         let line = line.trim_end_matches('\r');
@@ -90,12 +95,19 @@ fn margin_of(line: &str) -> Option<&str> {
     })
 }
 
+/// The same for an excerpt that has none of the openings.
+fn excerpt_margin(text: &str) -> Option<&str> {
+    let mut lines = text.lines().take(EXCERPT_START).map(without_markup);
+    lines
+        .find_map(|line| match labels::at_start(line.trim_start()) {
+            Some((label, _)) if !label.is_common => Some(""),
+            _ => labels::next_padded(line, None).map(|(margin, _)| margin.trim()),
+        })
+        .filter(|margin| margin.len() <= MAX_MARGIN)
+}
+
 /// Numbers and spacing may differ from line to line.
 fn without_margin<'a>(line: &'a str, margin: &str) -> Option<&'a str> {
-    // pdsh mixes the lines of hosts that differ in a number.
-    if margin.starts_with(char::is_alphabetic) && margin.ends_with(':') && !margin.contains(' ') {
-        return line.trim_start().strip_prefix(margin);
-    }
     let mut rest = line;
     for word in margin.split_whitespace() {
         rest = rest.trim_start();

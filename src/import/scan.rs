@@ -1,10 +1,13 @@
 //! From a report's lines to statements: a label, and all the text that belongs to it.
 
 use std::iter::successors;
+use std::mem;
 
-use super::Skipped;
+use anyhow::Result;
+
 use super::labels::{self, Label, PADDING, VALUE_COLUMN};
 use super::meaning::{Dialect, Meaning};
+use super::{Skipped, clip};
 use crate::catalog::*;
 
 /// How far a value stands from the start of a label that is not nested.
@@ -26,7 +29,13 @@ pub struct Statement<'a> {
     pub details: Vec<(&'a str, &'a str)>,
     /// What was passed over since the previous statement began.
     pub skipped: Skipped,
+    /// Whether one of those lines runs clinfo.
+    pub follows_command: bool,
     pub ending: Ending,
+    /// Whether the end of its line is lost.
+    pub is_clipped: bool,
+    /// Whether its label still has its padding. Prose has none.
+    pub is_padded: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -79,12 +88,22 @@ impl Statement<'_> {
     }
 }
 
-pub fn scan<'a>(text: &'a str, take: impl FnMut(Statement<'a>)) {
-    let (skipped, column) = (Skipped::default(), VALUE_COLUMN);
-    let mut scanner = Scanner { take, open: None, tag: None, skipped, column, name_start: 2 };
-    text.lines().filter(|line| !line.trim().is_empty()).for_each(|line| scanner.line(line));
+/// Stops at the first error of `take`.
+pub fn scan<'a>(text: &'a str, take: impl FnMut(Statement<'a>) -> Result<()>) -> Result<()> {
+    let mut scanner = Scanner {
+        take,
+        open: None,
+        tag: None,
+        skipped: Skipped::default(),
+        has_command: false,
+        column: VALUE_COLUMN,
+        name_start: 2,
+        has_outer_name: false,
+        width: clip::width(text),
+    };
+    text.lines().filter(|line| !line.trim().is_empty()).try_for_each(|line| scanner.line(line))?;
     let is_ended = text.ends_with('\n') || scanner.skipped.count > 0;
-    scanner.close(if is_ended { Ending::Loose } else { Ending::MidLine });
+    scanner.close(if is_ended { Ending::Loose } else { Ending::MidLine })
 }
 
 struct Scanner<'a, F> {
@@ -92,21 +111,23 @@ struct Scanner<'a, F> {
     open: Option<Statement<'a>>,
     tag: Option<&'a str>,
     skipped: Skipped,
+    has_command: bool,
     /// Where the last value began. Spaces beyond that column are a driver's own.
     column: usize,
     /// Where the last label of a platform's or device's name began.
     name_start: usize,
+    /// Whether a name has had the full padding of one that is not nested.
+    has_outer_name: bool,
+    /// The column at which lines were clipped.
+    width: Option<usize>,
 }
 
-impl<'a, F: FnMut(Statement<'a>)> Scanner<'a, F> {
-    fn line(&mut self, line: &'a str) {
+impl<'a, F: FnMut(Statement<'a>) -> Result<()>> Scanner<'a, F> {
+    fn line(&mut self, line: &'a str) -> Result<()> {
         let mut text = line.trim_start();
         self.tag = None;
         if labels::at_start(text).is_none() {
-            match labels::next_in(text, None).filter(|_| is_run_together(text)) {
-                Some((_, first)) => text = first,
-                None => return self.unlabelled(text.trim_end()),
-            }
+            text = self.unlabelled(line);
         }
         let is_joined = is_run_together(text);
         while let Some((label, rest)) = labels::at_start(text) {
@@ -117,31 +138,51 @@ impl<'a, F: FnMut(Statement<'a>)> Scanner<'a, F> {
             }
             let [start, end] = [text, rest].map(|part| line.len() - part.len());
             let is_intact = label.dialect == Dialect::List || rest.starts_with("  ");
-            let next =
-                (is_joined || !is_intact).then(|| labels::next_in(rest, Some(label.dialect)));
-            let (value, next) = match next.flatten() {
+            let next = match is_joined || !is_intact {
+                true => labels::next_in(rest, Some(label.dialect)),
+                false => labels::next_padded(rest, Some(label.dialect)),
+            };
+            let (value, next) = match next {
                 Some((value, next)) => (value.trim(), next),
                 None => (self.value(label, start, end, rest), ""),
             };
             let label = self.unless_nested(label, start, line.len() - rest.trim_start().len());
             // People add arrows such as `<--` after a value.
             let value = value.split_once(" <--").map_or(value, |(value, _)| value.trim_end());
-            self.labelled(label, &text[..text.len() - next.len()], value);
+            let statement = Statement {
+                label,
+                source: &text[..text.len() - next.len()],
+                tag: self.tag,
+                cell: value.into(),
+                details: Vec::new(),
+                skipped: Skipped::default(),
+                follows_command: false,
+                ending: Ending::Followed,
+                // A clipped line may have lost a last space too.
+                is_clipped: self.width.is_some_and(|width| line.len() + 1 >= width),
+                is_padded: labels::is_padded(rest),
+            };
+            self.labelled(statement, value)?;
             text = next;
         }
         if !text.is_empty() {
             self.skipped.add(1, text);
         }
+        Ok(())
     }
 
     /// grep keeps the names that are nested in the NULL platform's section, but not its headings.
     fn unless_nested(&mut self, label: Label, start: usize, column: usize) -> Label {
         let is_name = matches!(label.meaning, Meaning::Row(row) if matches!(row.params, [name] if NAMES.contains(name)));
-        let is_nested = start == self.name_start + 2 && column + 2 == start + LABEL_WIDTH;
+        let is_nested = column + 2 == start + LABEL_WIDTH
+            && (start == self.name_start + 2 || self.has_outer_name);
         let is_taken = self.open.as_ref().is_some_and(|open| open.takes(label).is_some());
         match is_name && !is_taken {
             true if is_nested => return Label { meaning: Meaning::Filler, ..label },
-            true => self.name_start = start,
+            true => {
+                self.name_start = start;
+                self.has_outer_name |= column == start + LABEL_WIDTH;
+            }
             false => {}
         }
         label
@@ -174,41 +215,63 @@ impl<'a, F: FnMut(Statement<'a>)> Scanner<'a, F> {
         }
     }
 
-    fn labelled(&mut self, label: Label, source: &'a str, value: &'a str) {
+    fn labelled(&mut self, statement: Statement<'a>, value: &'a str) -> Result<()> {
         if let Some(open) = &mut self.open {
-            if let Some(name) = open.takes(label) {
-                return open.details.push((name, value));
+            if let Some(name) = open.takes(statement.label) {
+                open.details.push((name, value));
+                return Ok(());
             }
             let is_in_family = open.param() == Some(CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL);
             if is_in_family
-                && matches!(label.meaning, Meaning::Row(row) if row.label == "Queue properties")
+                && matches!(statement.label.meaning, Meaning::Row(row) if row.label == "Queue properties")
             {
-                return open.cell.extend(["\nQueue properties ", value]);
+                open.cell.extend(["\nQueue properties ", value]);
+                open.is_clipped |= statement.is_clipped;
+                return Ok(());
             }
         }
-        self.close(if self.skipped.count > 0 { Ending::Loose } else { Ending::Followed });
-        let (cell, details, skipped) =
-            (value.into(), Vec::new(), std::mem::take(&mut self.skipped));
-        let (tag, ending) = (self.tag, Ending::Followed);
-        self.open = Some(Statement { label, source, tag, cell, details, skipped, ending });
+        self.close(if self.skipped.count > 0 { Ending::Loose } else { Ending::Followed })?;
+        let (skipped, follows_command) =
+            (mem::take(&mut self.skipped), mem::take(&mut self.has_command));
+        self.open = Some(Statement { skipped, follows_command, ..statement });
+        Ok(())
     }
 
-    fn unlabelled(&mut self, line: &'a str) {
+    /// Takes a line that starts with no label. Returns its rest, if a report goes on there.
+    fn unlabelled(&mut self, whole: &'a str) -> &'a str {
+        let line = whole.trim();
         let unnamed_bit = line.strip_suffix("Yes").filter(|bits| bits.starts_with("0x"));
         match (&mut self.open, unnamed_bit) {
+            (Some(open), _) if matches!(open.label.meaning, Meaning::BuildLog) => {
+                // A log need not end with a line break.
+                let (log, rest) = labels::next_padded(whole, None).unwrap_or((whole, ""));
+                open.cell.extend(["\n", log.trim_end()]);
+                return rest;
+            }
+            _ if is_run_together(line) => {
+                return labels::next_in(whole.trim_start(), None).map_or("", |(_, rest)| rest);
+            }
             (Some(open), Some(bits)) => open.details.push((bits.trim(), "Yes")),
             // A list goes on after a driver's message, but not after prose.
             (Some(open), _) if self.skipped.count < 4 && open.continues_with(line) => {
                 open.cell.extend(["\n", line]);
             }
-            _ => self.skipped.add(1, line),
+            (open, _) => {
+                if let Some(open) = open.as_mut().filter(|_| self.skipped.count == 0) {
+                    // The list goes on, but a name was broken between the lines.
+                    let rest = line.split_once(' ').filter(|(_, rest)| open.continues_with(rest));
+                    open.is_clipped |=
+                        rest.is_some() && open.param().is_some_and(Param::lists_extensions);
+                }
+                self.has_command |= line.contains("clinfo");
+                self.skipped.add(1, line);
+            }
         }
+        ""
     }
 
-    fn close(&mut self, ending: Ending) {
-        if let Some(statement) = self.open.take() {
-            (self.take)(Statement { ending, ..statement });
-        }
+    fn close(&mut self, ending: Ending) -> Result<()> {
+        self.open.take().map_or(Ok(()), |open| (self.take)(Statement { ending, ..open }))
     }
 }
 

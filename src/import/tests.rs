@@ -1,16 +1,28 @@
 //! Properties of reading, on variations of the saved fixture.
 
+use std::fs;
+
 use proptest::prelude::*;
 use proptest::test_runner::Config;
 
-use super::read;
+use super::{Choice, Import};
 use crate::catalog::{self, Kind};
 use crate::diff::{Comparison, Normalizer};
+use crate::fields::{Datum, Field, Requirement};
+use crate::notation::{
+    self,
+    Notation::{Human, Raw},
+};
 use crate::report::{self, Format, Scope, View};
-use crate::snapshot::{Cause, Failure, Snapshot, Value, saved};
+use crate::snapshot::{Cause, Failure, Selection, Snapshot, Value, saved};
+use crate::terminal::printable;
 
 const FIXTURE: &str = include_str!("../../tests/data/snapshot-v1.json");
 const FORMATS: [Format; 3] = [Format::Text, Format::Raw, Format::Json];
+
+fn read(text: &str) -> anyhow::Result<Import> {
+    super::read(text, Choice::Fullest)
+}
 
 fn fixture() -> Snapshot {
     read(FIXTURE).unwrap().snapshot
@@ -117,5 +129,48 @@ proptest! {
     #[test]
     fn noise_is_refused(bytes in prop::collection::vec(any::<u8>(), 0..2000)) {
         prop_assert!(read(&crate::files::decode(&bytes)).is_err());
+    }
+}
+
+/// Every value, as the table and the report print it, meets `=` and fails `!=`, or is refused.
+fn require_each_value(snapshot: &Snapshot) {
+    let all = Selection::default();
+    let firsts = snapshot.devices(&all).filter(|(id, _)| id.index == 0);
+    for ((id, device), field) in firsts.flat_map(|device| Field::all().map(move |f| (device, f))) {
+        let Some(datum) = field.read(id, device) else { continue };
+        let mut printed = vec![datum.bare(), datum.readable(field.field_type())];
+        printed.extend(datum.items().iter().map(Datum::bare));
+        if let Some(param) = catalog::by_symbol(field.name) {
+            let value = device.value(param).unwrap();
+            printed.extend([Human, Raw].map(|style| notation::value(param.kind, value, style)));
+        }
+        for value in printed.iter().map(|value| printable(value)) {
+            for (operator, is_met) in [("=", true), ("!=", false)] {
+                if let Ok(requirement) = Requirement::of(field, &format!("{operator}{value}")) {
+                    let shortfall = requirement.shortfall(id, device);
+                    assert_eq!(shortfall.is_none(), is_met, "{}{operator}{value}", field.name);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn printed_values_of_every_simulated_device_can_be_required() {
+    let files = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden")).unwrap();
+    let mut paths = Vec::from_iter(files.map(|file| file.unwrap().path()));
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "raw"));
+    assert!(paths.len() > 10);
+    for path in paths {
+        require_each_value(&read(&fs::read_to_string(path).unwrap()).unwrap().snapshot);
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 24, max_shrink_iters: 0, ..crate::seeded() })]
+
+    #[test]
+    fn any_printed_value_can_be_required(saved in snapshots()) {
+        require_each_value(&read(&saved).unwrap().snapshot);
     }
 }

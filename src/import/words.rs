@@ -58,11 +58,18 @@ fn items<'a>(text: &'a str, separators: &'a str) -> impl Iterator<Item = &'a str
         .filter(|item| !item.is_empty())
 }
 
-/// The exact number that the text starts with. A rounded one, such as `4 GiB`, gives `None`.
+/// The exact number that the text starts with. One in another unit than the report's, such as
+/// `4 GiB`, or in groups of digits, gives `None`.
 pub fn number(text: &str) -> Option<u64> {
     let mut words = text.split_whitespace();
-    let word = words.next()?.trim_end_matches(',');
-    if words.next().is_some_and(|unit| unit.len() <= 3 && unit.ends_with('B')) {
+    const UNITS: [&str; 7] = ["bits", "bytes", "C", "images", "MHz", "ns", "pixels"];
+    let first = words.next()?;
+    let word = first.trim_end_matches(',');
+    let is_foreign = |next: &str| {
+        next.starts_with(char::is_alphanumeric)
+            && !UNITS.iter().any(|u| u.eq_ignore_ascii_case(next))
+    };
+    if word == first && words.next().is_some_and(is_foreign) {
         return None;
     }
     match word.strip_prefix("0x") {
@@ -190,9 +197,14 @@ fn raw_families(text: &str) -> Option<Vec<QueueFamily>> {
     while let Some(count) = fields.next() {
         let (properties, rest) = (fields.next()?, fields.next()?);
         let (capabilities, next) =
-            if fields.peek().is_some() { rest.rsplit_once(' ')? } else { (rest, "") };
+            if fields.peek().is_some() { split_after_symbols(rest) } else { (rest, "") };
         list.push(queue_family([name, count, properties, capabilities])?);
         name = next;
     }
     name.is_empty().then_some(list)
+}
+
+fn split_after_symbols(text: &str) -> (&str, &str) {
+    let is_symbol = |word: &&str| ["CL_", "0x", "|"].iter().any(|start| word.starts_with(start));
+    text.split_at(text.split_inclusive(' ').take_while(is_symbol).map(str::len).sum())
 }

@@ -5,7 +5,7 @@ use super::layout::{Row, Style};
 use crate::catalog::names::{Names, QUEUE_THREAD_LOCAL};
 use crate::catalog::*;
 use crate::notation::{self, Notation, nested};
-use crate::snapshot::{Failure, Subject, Value};
+use crate::snapshot::{Failure, PciAddress, Subject, Value};
 use crate::text::{binary_size, joined};
 
 const NOT_AVAILABLE: &str = "(n/a)";
@@ -107,7 +107,12 @@ fn styled(row: &Row, subject: Subject) -> Option<String> {
         Style::Architecture => {
             format!("{}, {}-Endian", number(0)?, if number(1)? == 0 { "Big" } else { "Little" })
         }
-        Style::NvidiaAddress => format!("PCI-E, {}", subject.nvidia_address()?),
+        Style::NvidiaAddress => {
+            // C clinfo takes the slot for a device and a function.
+            let address = subject.nvidia_address()?;
+            let (device, function) = (address.device >> 3 & 0xff, address.device & 7);
+            format!("PCI-E, {}", PciAddress { device, function, ..address })
+        }
         Style::Heading(sources) => match providers(sources, subject) {
             none if none.is_empty() => NOT_AVAILABLE.into(),
             names => format!("({names})"),

@@ -9,6 +9,11 @@ use crate::catalog;
 /// Stands for each hidden letter or digit.
 pub const MASK: char = 'x';
 
+/// Whether a UUID or the like was masked, or the driver gives zeros.
+pub fn is_blank(identity: &str) -> bool {
+    identity.chars().all(|c| c == MASK || c == '0' || !c.is_alphanumeric())
+}
+
 /// Whole words to hide, each with its replacement.
 pub struct Mask(Vec<(String, &'static str)>);
 

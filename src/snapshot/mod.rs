@@ -12,7 +12,7 @@ mod value;
 
 use serde::{Deserialize, Serialize};
 
-pub use anonymize::{MASK, Mask};
+pub use anonymize::{MASK, Mask, is_blank};
 pub use device_id::DeviceId;
 pub use failure::{Cause, Failure};
 pub use fault::{Culprit, Fault, Icd};
@@ -45,6 +45,8 @@ pub struct Snapshot {
     /// Whether it is of this machine, now.
     pub is_live: bool,
     pub origin: Origin,
+    /// The compiler's messages that a pasted report had. They are shown, but not saved.
+    pub build_log: Vec<String>,
 }
 
 /// Who took a saved snapshot, when and where.

@@ -2,7 +2,8 @@
 
 use std::mem;
 
-use super::{Answers, Culprit, DeviceId, Devices, Fault, Plan, Query, Snapshot, Subject};
+use super::{Answer, Answers, Culprit, DeviceId, Devices, Fault, Plan, Query, Snapshot, Subject};
+use crate::catalog::Object;
 
 impl Snapshot {
     pub fn narrowed(mut self, plan: &Plan) -> Snapshot {
@@ -15,8 +16,12 @@ impl Snapshot {
         self.null_behavior.retain(|_| plan.null_behavior);
 
         let queries = [plan.all_queries(false), plan.all_queries(true)];
+        let builds = queries[0].iter().any(|query| query.param.object == Object::Kernel);
+        self.build_log.retain(|_| builds);
+        // A snapshot that was taken live has a time, and answers to queries that were not due.
+        let is_report = self.origin.time.is_none();
         for platform in &mut self.platforms {
-            keep_asked(&mut platform.answers, &queries[0], None);
+            keep_asked(&mut platform.answers, &queries[0], None, is_report);
             platform.offline.take_if(|_| plan.offline_queries.is_none());
             let lists = [(false, Some(&mut platform.online)), (true, platform.offline.as_mut())];
             for (offline, list) in lists {
@@ -24,7 +29,7 @@ impl Snapshot {
                     let id = DeviceId { platform: platform.number, offline, index };
                     let queries = &queries[usize::from(offline)];
                     let queries = if plan.selection.has_device(id) { &queries[..] } else { &[] };
-                    keep_asked(device, queries, Some(&platform.answers));
+                    keep_asked(device, queries, Some(&platform.answers), is_report);
                 }
             }
         }
@@ -56,8 +61,14 @@ impl Snapshot {
     }
 }
 
-/// With `platform`, the answers are those of one of its devices.
-fn keep_asked(answers: &mut Answers, queries: &[Query], platform: Option<&Answers>) {
+/// With `platform`, the answers are those of one of its devices. A value that a report printed
+/// is kept whatever its gate, since the list of extensions may be the part that is wrong.
+fn keep_asked(
+    answers: &mut Answers,
+    queries: &[Query],
+    platform: Option<&Answers>,
+    is_report: bool,
+) {
     let mut unasked = mem::take(answers);
     for Query { param, gate } in queries {
         if unasked.is_empty() {
@@ -65,7 +76,8 @@ fn keep_asked(answers: &mut Answers, queries: &[Query], platform: Option<&Answer
         }
         let subject =
             platform.map_or(Subject::new(answers), |p| Subject::new(p).with_device(answers));
-        if unasked.contains_key(&param.id) && subject.meets(gate) != Some(false) {
+        let is_kept = |a: &Answer| (is_report && a.is_ok()) || subject.meets(gate) != Some(false);
+        if unasked.get(&param.id).is_some_and(is_kept) {
             answers.extend(unasked.remove_entry(&param.id));
         }
     }

@@ -1,10 +1,7 @@
 //! Reading the answers of one platform or device, and judging gates by them.
 
-use super::{Answer, Answers, ApiVersion, PciAddress, Value};
-use crate::catalog::{
-    CL_DEVICE_PCI_BUS_ID_NV, CL_DEVICE_PCI_DOMAIN_ID_NV, CL_DEVICE_PCI_SLOT_ID_NV, Gate, Object,
-    Param,
-};
+use super::{Answer, Answers, ApiVersion, PciAddress, Value, is_blank};
+use crate::catalog::*;
 use crate::cl::codes::CL_INVALID_VALUE;
 use crate::terminal::printable;
 
@@ -64,7 +61,29 @@ impl<'a> Subject<'a> {
         self.value(param)?.text()
     }
 
-    /// The PCI address that NVIDIA's three queries give.
+    /// In lower case. `None` if it was masked, or the driver gives zeros.
+    pub fn uuid(self) -> Option<String> {
+        self.text(CL_DEVICE_UUID_KHR).filter(|uuid| !is_blank(uuid)).map(str::to_lowercase)
+    }
+
+    /// The PCI address from whichever query gives one.
+    pub fn address(self) -> Option<PciAddress> {
+        let whole = |param| match self.value(param)? {
+            Value::Pci(address) => Some(*address),
+            _ => None,
+        };
+        let found = whole(CL_DEVICE_PCI_BUS_INFO_KHR).or_else(|| whole(CL_DEVICE_TOPOLOGY_AMD));
+        found.or_else(|| self.nvidia_address())
+    }
+
+    /// The same, without the domain where its 0 is only assumed. AMD's query has none.
+    pub fn stated_address(self) -> Option<PciAddress> {
+        let sources = [CL_DEVICE_PCI_BUS_INFO_KHR, CL_DEVICE_PCI_DOMAIN_ID_NV];
+        let has_domain = sources.iter().any(|param| self.value(param).is_some());
+        self.address().map(|at| PciAddress { domain: at.domain.filter(|_| has_domain), ..at })
+    }
+
+    /// The PCI address that NVIDIA's three queries give. Its slot is the device number.
     pub fn nvidia_address(self) -> Option<PciAddress> {
         let (bus, slot) =
             (self.number(CL_DEVICE_PCI_BUS_ID_NV)?, self.number(CL_DEVICE_PCI_SLOT_ID_NV)?);
@@ -73,7 +92,7 @@ impl<'a> Subject<'a> {
             Some(Err(failure)) if failure.code() == Some(CL_INVALID_VALUE) => Some(0),
             _ => self.number(CL_DEVICE_PCI_DOMAIN_ID_NV),
         };
-        Some(PciAddress { domain, bus: bus & 0xff, device: slot >> 3 & 0xff, function: slot & 7 })
+        Some(PciAddress { domain, bus: bus & 0xff, device: slot, function: 0 })
     }
 
     /// Whether the gate is met, or `None` if an answer that it turns on is missing.

@@ -24,7 +24,7 @@ pub enum Value {
     Pci(PciAddress),
     QueueFamilies(Vec<QueueFamily>),
     Devices(Vec<DeviceRef>),
-    /// A list or bit field that a report gave only in part. `clear_bits` are known not to be set.
+    /// A list, string or bit field that a report gave only in part. `clear_bits` are known not to be set.
     Partial {
         known: Box<Value>,
         clear_bits: u64,
@@ -77,7 +77,7 @@ pub struct QueueFamily {
     pub capabilities: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct PciAddress {
     pub domain: Option<u64>,
     pub bus: u64,

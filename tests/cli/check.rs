@@ -158,7 +158,7 @@ fn a_wrong_command_line_is_status_2() {
 fn json_gives_the_same_verdict() {
     let machine = Machine::simulated("titanx-dual", "");
     let run = machine.run("check --json --require memory>12786401280 --count 2").expect(1);
-    let device = |id, passed, unmet| json!({ "id": id, "name": "TITAN X (Pascal)", "passed": passed, "unmet": unmet, "run": null });
+    let device = |id, passed, unmet| json!({ "id": id, "name": "TITAN X (Pascal)", "passed": passed, "unmet": unmet, "run": null, "same_as": null });
     let unmet = json!([{
         "field": "memory", "operator": ">", "wanted": 12786401280u64, "found": 12786401280u64,
         "message": "memory 11.91GiB <= 11.91GiB",
@@ -167,7 +167,7 @@ fn json_gives_the_same_verdict() {
     let count = json!({ "wanted": 2, "found": 1 });
     assert_eq!(
         run.json(),
-        json!({ "passed": false, "count": count, "devices": devices, "missing": [], "faults": [] })
+        json!({ "passed": false, "count": count, "devices": devices, "missing": [], "faults": [], "failed_platforms": [] })
     );
 }
 
@@ -286,7 +286,9 @@ fn the_summary_has_only_what_went_wrong() {
     };
     assert_eq!(last("", "--count 2"), "");
     assert_eq!(last("", "-d 0:0 -d 0:1"), "; missing 0:1");
-    assert_eq!(last("", "--run"), "; the test kernel failed on 1");
+    assert!(
+        last("", "--run").starts_with("; the test kernel failed on 1; 0:0 Xavier: test kernel")
+    );
     assert!(last("fault enqueue segv", "--run").contains("; a driver crashed or hung"));
 }
 

@@ -60,7 +60,7 @@ fn pci_comes_from_whichever_query_a_device_has() {
     for (name, statements, address) in [
         ("intel-arc", "0x410F u32 1 0x83 2 3", "0001:83:02.3"),
         ("amd-rocm", "", "0000:03:00.0"),
-        ("930mx", "0x4008 u32 0xc1\n0x4009 u32 9", "0000:c1:01.1"),
+        ("930mx", "0x4008 u32 0xc1\n0x4009 u32 9", "0000:c1:09.0"),
         ("nvidia-cl30", "0x410F error -30", "0000:17:00.0"),
         ("arm-mali", "", ""),
     ] {

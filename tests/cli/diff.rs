@@ -3,7 +3,7 @@
 use expect_test::expect;
 use serde_json::{Value, json};
 
-use crate::support::{Driver, Machine, Run};
+use crate::support::{Driver, Machine, Run, profile_names, replace};
 
 /// The snapshot of eight simulated GPUs, after more statements.
 fn server(more: &str) -> Value {
@@ -91,8 +91,9 @@ fn losses_come_first_and_what_is_alike_is_said_once() {
 
 #[test]
 fn volatile_and_unknown_values_are_counted_and_are_no_differences() {
-    let [old, new] = ["", "0x4039 size 1 1\n0x4036 u64 77\n0x1002 error -5"]
+    let [old, mut new] = ["", "0x4039 size 1 1\n0x4036 u64 77"]
         .map(|more| Machine::simulated("amd-rocm", more).run("snapshot").json());
+    devices(&mut new)[0].as_object_mut().unwrap().remove("CL_DEVICE_MAX_COMPUTE_UNITS");
     let skipped =
         |new| diff(&[&old, new], "--json").expect(0).json()["not_compared"]["values"].as_u64();
     assert!(skipped(&old) > Some(0) && skipped(&new) > skipped(&old));
@@ -177,4 +178,58 @@ fn a_report_joins_the_group_that_it_does_not_contradict() {
     machine.write("hung", &text[..text.find("  Device Name").unwrap()]);
     machine.run("diff hung text saved").expect(1).prints("could not compare 8 devices");
     machine.run("diff hung text").expect(2).says("no device in common");
+}
+
+#[test]
+fn a_failure_is_an_answer() {
+    let healthy = server("");
+    let dead = server("select 2\n0x101F error -5\n0x1002 error -5\n0x102D error -5");
+    let busy = server("select 2\nfault context error:-2");
+    let run = diff(&[&healthy, &dead], "").expect(1).prints("3 differences");
+    run.prints("CL_DRIVER_VERSION: 550.0.0 -> <CL_OUT_OF_RESOURCES>");
+    diff(&[&busy, &healthy], "").expect(1).prints("<CL_DEVICE_NOT_AVAILABLE> -> 32");
+    diff(&[&dead, &dead], "").expect(0);
+    diff(&[&busy, &server("select 2\nfault context error:-5")], "").expect(1);
+    diff(&[&healthy, &busy, &healthy, &dead], "").expect(1).prints("4 machines in 3 groups");
+    // No AMD query is due here, whatever the driver makes of it.
+    diff(&[&healthy, &server("0x4040 u32 4\n0x4041 error -5")], "").expect(0);
+}
+
+#[test]
+fn a_machine_agrees_with_its_own_reports_failures_included() {
+    let failing = ["0x101F error -5\nfault build error:-11", "fault context error:-5"];
+    let machines = profile_names().into_iter().map(|name| Machine::simulated(&name, ""));
+    for machine in machines.chain(failing.map(|more| Machine::simulated("930mx", more))) {
+        let views = ["snapshot", "--human", "--raw", "--json", "-A", "-a --raw"];
+        views.iter().for_each(|view| machine.write(&format!("all/{view}"), machine.stdout(view)));
+        for view in views {
+            Run::of(machine.command("diff all/snapshot").arg(format!("all/{view}"))).expect(0);
+        }
+        machine.run("diff all").expect(0).prints("6 machines in 1 group");
+    }
+    // C clinfo names the error of the call after the build.
+    let machine = Machine::simulated("930mx", "fault build error:-11");
+    let theirs = "<getWGsizes:1504: create kernel : error -46>";
+    machine.write("theirs", replace(&machine.stdout(""), "<CL_BUILD.*>", theirs));
+    machine.run("diff theirs").expect(0);
+}
+
+#[test]
+fn a_fleet_has_one_shape_for_any_number_of_files() {
+    let (machine, saved) = (Machine::empty(), server("").to_string());
+    machine.write("nodes/.hidden", "junk");
+    let empty = machine.run("diff --fleet nodes --json").expect(2).says("has no files").json();
+    assert_eq!(empty["unreadable"][0]["file"], "nodes");
+    machine.write("nodes/old/a", "junk");
+    let mut files = Vec::new();
+    for name in ["nodes/a", "nodes/b", "nodes/c"] {
+        machine.write(name, &saved);
+        files.push(name);
+        for given in
+            [format!("--fleet {}", files.join(" ")), "--fleet nodes".into(), "nodes".into()]
+        {
+            let json = machine.run(&format!("diff {given} --json")).expect(0).json();
+            assert_eq!(json["groups"][0]["files"], json!(files));
+        }
+    }
 }

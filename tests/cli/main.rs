@@ -2,6 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod cards;
 mod check;
 mod deadline;
 mod devices;
@@ -11,6 +12,7 @@ mod differential;
 mod doctor;
 mod doctor_gpus;
 mod economy;
+mod excerpts;
 mod faults;
 mod flags;
 mod golden;
@@ -24,5 +26,6 @@ mod manual;
 mod parameters;
 mod peak;
 mod replies;
+mod requirements;
 mod snapshot;
 mod support;

@@ -115,6 +115,7 @@ impl SavedSnapshot {
             is_partial: self.partial,
             is_live: false,
             origin: Origin { version: self.clinfo, time: self.time, host: self.host },
+            build_log: Vec::new(),
         })
     }
 }

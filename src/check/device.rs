@@ -1,0 +1,108 @@
+//! The verdict on one device.
+
+use serde_json::{Value, json};
+
+use super::cards::Identity;
+use crate::catalog::{CL_DEVICE_NAME, CL_DEVICE_TYPE};
+use crate::fields::{Datum, Requirement};
+use crate::snapshot::{DeviceId, Failure, Subject};
+use crate::text::{joined, titled};
+
+pub struct DeviceVerdict {
+    pub id: DeviceId,
+    name: Option<String>,
+    pub identity: Identity,
+    /// The first device that is the same card, if that is another.
+    pub same_as: Option<DeviceId>,
+    unmet: Vec<Unmet>,
+    /// What came of the test kernel, if that was run.
+    pub run: Option<Result<Vec<String>, Failure>>,
+}
+
+struct Unmet {
+    requirement: Requirement,
+    found: Option<Datum>,
+    message: String,
+}
+
+impl DeviceVerdict {
+    pub fn of(id: DeviceId, device: Subject, requirements: &[Requirement]) -> DeviceVerdict {
+        let unmet = |requirement: &Requirement| {
+            let (message, found) =
+                (requirement.shortfall(id, device)?, requirement.field.read(id, device));
+            Some(Unmet { requirement: requirement.clone(), found, message })
+        };
+        let name = device.text(CL_DEVICE_NAME).map(|name| name.trim().to_owned());
+        DeviceVerdict {
+            id,
+            name,
+            identity: Identity::of(device),
+            same_as: None,
+            unmet: requirements.iter().filter_map(unmet).collect(),
+            run: None,
+        }
+    }
+
+    pub fn matches(&self) -> bool {
+        self.unmet.is_empty()
+    }
+
+    /// Whether it is not even of the wanted type, like the CPU in a check of GPUs.
+    pub fn is_other_type(&self) -> bool {
+        let is_type = |unmet: &Unmet| unmet.requirement.field.params() == [CL_DEVICE_TYPE];
+        self.unmet.iter().any(|unmet| is_type(unmet) && unmet.found.is_some())
+    }
+
+    pub fn run_failure(&self) -> Option<&Failure> {
+        self.run.as_ref()?.as_ref().err()
+    }
+
+    pub fn passes(&self) -> bool {
+        self.matches() && self.run_failure().is_none()
+    }
+
+    pub fn title(&self) -> String {
+        titled(self.id, self.name.as_deref())
+    }
+
+    pub fn message(&self) -> String {
+        let same = self.same_as.map(|id| format!(" (the same card as {id})"));
+        self.outcome() + &same.unwrap_or_default()
+    }
+
+    fn outcome(&self) -> String {
+        match &self.run {
+            Some(Ok(types)) => format!("ok; test kernel verified in {}", types.join(", ")),
+            Some(Err(failure)) if failure.is_skipped() => format!("test kernel not run: {failure}"),
+            Some(Err(failure)) => format!("test kernel failed: {failure}"),
+            None if self.matches() => "ok".into(),
+            None => joined(self.unmet.iter().map(|unmet| &unmet.message), "; "),
+        }
+    }
+
+    pub fn to_json(&self) -> Value {
+        let unmet = self.unmet.iter().map(|Unmet { requirement, found, message }| {
+            json!({
+                "field": requirement.field.name,
+                "operator": requirement.operator(),
+                "wanted": requirement.wanted,
+                "found": found,
+                "message": message,
+            })
+        });
+        let run = self.run.as_ref().map(|run| match run {
+            Ok(types) => json!({ "passed": true, "verified": types, "error": null }),
+            Err(failure) => {
+                json!({ "passed": false, "verified": [], "error": failure.to_string() })
+            }
+        });
+        json!({
+            "id": self.id.to_string(),
+            "name": self.name,
+            "passed": self.passes(),
+            "unmet": Value::from_iter(unmet),
+            "run": run,
+            "same_as": self.same_as.map(|id| id.to_string()),
+        })
+    }
+}

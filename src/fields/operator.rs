@@ -1,0 +1,57 @@
+//! The operators of a requirement.
+
+use std::cmp::Ordering;
+
+/// Longer ones first, so that each is read whole.
+pub const OPERATORS: [(&str, Operator); 8] = [
+    ("!=", Operator::NotEqual),
+    ("<=", Operator::AtMost),
+    (">=", Operator::AtLeast),
+    ("==", Operator::Equal),
+    ("=", Operator::Equal),
+    ("<", Operator::Below),
+    (">", Operator::Above),
+    ("~", Operator::Contains),
+];
+pub const OPERATOR_CHARACTERS: [char; 5] = ['=', '!', '<', '>', '~'];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Operator {
+    Equal,
+    NotEqual,
+    Below,
+    AtMost,
+    Above,
+    AtLeast,
+    Contains,
+}
+
+impl Operator {
+    pub fn accepts(self, found: Ordering) -> bool {
+        match self {
+            Operator::Equal | Operator::Contains => found.is_eq(),
+            Operator::NotEqual => found.is_ne(),
+            Operator::Below => found.is_lt(),
+            Operator::AtMost => found.is_le(),
+            Operator::Above => found.is_gt(),
+            Operator::AtLeast => found.is_ge(),
+        }
+    }
+
+    /// Its symbol, and the symbol of its opposite.
+    pub fn spellings(self) -> (&'static str, &'static str) {
+        match self {
+            Operator::Equal => ("=", "!="),
+            Operator::NotEqual => ("!=", "="),
+            Operator::Below => ("<", ">="),
+            Operator::AtMost => ("<=", ">"),
+            Operator::Above => (">", "<="),
+            Operator::AtLeast => (">=", "<"),
+            Operator::Contains => ("~", "lacks"),
+        }
+    }
+
+    pub fn is_order(self) -> bool {
+        !matches!(self, Operator::Equal | Operator::NotEqual | Operator::Contains)
+    }
+}

@@ -1,0 +1,139 @@
+//! `check` counts cards, and its last line says why it failed.
+
+use serde_json::{Value, json};
+
+use crate::support::{Machine, Run, profile};
+
+/// A platform with a GPU for each list of statements.
+fn platform(devices: &[String]) -> String {
+    let extensions = "cl_khr_device_uuid cl_khr_pci_bus_info cl_amd_device_attribute_query";
+    let device = |more| {
+        format!(
+            "device\n0x102B str \"GPU\"\n0x102F str \"OpenCL 1.2\"\n0x1000 u64 4\n0x1027 u32 1\n\
+             0x1030 str \"{extensions}\"\n{more}\n"
+        )
+    };
+    let devices: String = devices.iter().map(device).collect();
+    format!("platform\n0x0902 str \"P\"\n0x0904 str \"cl_khr_icd\"\n0x0920 str \"P\"\n{devices}")
+}
+
+fn khr(domain: u8, bus: u8) -> String {
+    format!("0x410F u32 {domain} {bus} 0 0\n")
+}
+
+fn amd(bus: u8) -> String {
+    format!("0x4037 bytes 01000000 {} {bus:02x}0000\n", "00".repeat(17))
+}
+
+fn uuid(number: u8) -> String {
+    format!("0x106A bytes {number:032x}\n")
+}
+
+fn machine(platforms: &[&[String]]) -> Machine {
+    let profile: String = platforms.iter().map(|devices| platform(devices)).collect();
+    Machine::empty().with_profile("gpu", &profile).env("OCL_ICD_PLATFORM_SORT", "none")
+}
+
+fn last_line(run: &Run) -> &str {
+    run.stderr.lines().last().unwrap()
+}
+
+#[test]
+fn a_card_counts_once_however_many_platforms_list_it() {
+    let down = "0x1027 u32 0\n";
+    let cases: [(u64, &[&[String]]); 12] = [
+        (1, &[&[uuid(1)], &[uuid(1)], &[uuid(1)]]),
+        (1, &[&[amd(3)], &[khr(0, 3) + &uuid(2)]]),
+        (1, &[&[khr(0, 3) + &uuid(1)], &[khr(0, 3) + &uuid(2)]]),
+        (1, &[&[uuid(1)], &[khr(0, 3)], &[khr(0, 3) + &uuid(1)]]),
+        (1, &[&[amd(3)], &[khr(1, 3)]]),
+        (1, &[&[amd(3) + down], &[amd(3)]]),
+        (1, &[&[amd(3), amd(3) + down], &[amd(3) + down, amd(3)]]),
+        (2, &[&[amd(3), amd(3)], &[khr(0, 3), khr(1, 3)]]),
+        (2, &[&[khr(0, 3)], &[khr(1, 3)]]),
+        (2, &[&[uuid(0) + &khr(0, 0)], &[uuid(0) + &khr(0, 0)]]),
+        (2, &[&[String::new()], &[String::new()]]),
+        (3, &[&[khr(0, 3) + &uuid(1), khr(0, 3) + &uuid(1), khr(0, 3)], &[khr(0, 3)]]),
+    ];
+    for (cards, platforms) in cases {
+        let machine = machine(platforms);
+        let json = machine.run(&format!("check --json --count {cards}")).expect(0).json();
+        assert_eq!(json["count"]["found"], cards, "{platforms:?}");
+        machine.run(&format!("check --count {}", cards + 1)).expect(1);
+    }
+}
+
+#[test]
+fn the_verdict_names_the_listings_of_one_card_and_each_is_run() {
+    let machine = machine(&[&[amd(3), amd(4)], &[khr(0, 4)]]);
+    let run =
+        machine.run("check --count 3").expect(1).prints("1:0 GPU: ok (the same card as 0:1)\n");
+    assert!(
+        last_line(&run).ends_with("2 of 2 devices passed, 3 wanted; 1:0 is the same card as 0:1")
+    );
+    let json = machine.run("check --json --run").expect(1).json();
+    let each = |key| {
+        Value::from_iter(
+            json["devices"].as_array().unwrap().iter().map(|d| d.pointer(key).cloned()),
+        )
+    };
+    assert_eq!(each("/same_as"), json!([null, null, "0:1"]));
+    assert_eq!(each("/run/passed"), json!([false, false, false]));
+    machine.run("check -d 0:1 -d 1:0 --count 2").expect(1);
+}
+
+#[test]
+#[ignore = "needs CLINFO_TEST_REPORTS"]
+fn posted_reports_of_one_card_under_several_drivers_count_it_once() {
+    let folder = std::env::var("CLINFO_TEST_REPORTS").unwrap();
+    for name in ["amd-gfx1151-rocm-rusticl-raw", "amd-gfx1012-duplicate-platforms-human"] {
+        let check = |n| {
+            Machine::empty()
+                .run(&format!("check --type gpu --count {n} --from {folder}/{name}.txt"))
+        };
+        check(1).expect(0);
+        check(2).expect(1).prints("the same card as 0:0");
+    }
+}
+
+#[test]
+fn the_last_line_names_the_gpu_that_failed_rather_than_the_cpu() {
+    let gpus = format!("{}\nselect 5\n0x101F u64 1048576", profile("nvidia-cl30"));
+    let machine = Machine::empty()
+        .with_profile("gpu", &(platform(&["0x1000 u64 2".into()]) + &gpus))
+        .env("OCL_ICD_PLATFORM_SORT", "none");
+    let run = machine.run("check --type gpu --min-memory 80GB --count 8").expect(1);
+    assert!(
+        last_line(&run).ends_with("1:5 Simulated NVIDIA 80GB: memory 1024KiB < 74.51GiB"),
+        "{run:?}"
+    );
+}
+
+#[test]
+fn a_platform_that_cannot_list_its_devices_is_in_every_verdict() {
+    let machine = Machine::simulated("nvidia-cl30", "fault device-ids error:-5")
+        .with_profile("healthy", &profile("xavier"));
+    let cell = "<CL_OUT_OF_RESOURCES: get number of devices : error -5>";
+    for (count, status, element) in [(1, 0, "skipped"), (2, 1, "failure")] {
+        let run = machine.run(&format!("check --json --count {count}")).expect(status);
+        let failed = &run.json()["failed_platforms"][0];
+        assert_eq!(
+            (&failed["name"], &failed["error"]),
+            (&json!("NVIDIA CUDA (simulated)"), &json!(cell))
+        );
+        assert!(last_line(&run).ends_with(cell));
+        let junit = machine.run(&format!("check --junit - --count {count}"));
+        junit.prints(&format!("(simulated)\"><{element} message=\"cannot list its devices"));
+    }
+}
+
+#[test]
+fn nvidias_slot_is_the_device_number() {
+    let machine = Machine::simulated("930mx", "0x4008 u32 0\n0x4009 u32 30\n0x400A u32 0");
+    assert_eq!(machine.run("").values("Device Topology (NV)"), ["PCI-E, 0000:00:03.6"]);
+    machine.write("text", machine.stdout(""));
+    for source in ["", "--from text"] {
+        assert_eq!(machine.stdout(&format!("devices pci --no-header {source}")), "0000:00:1e.0\n");
+    }
+    machine.run("diff text").expect(0);
+}

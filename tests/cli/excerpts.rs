@@ -1,0 +1,236 @@
+//! Texts that are less, or more, than one whole report.
+
+use std::fs;
+
+use crate::support::{Machine, Run, in_project, replace};
+
+fn input(name: &str) -> String {
+    fs::read_to_string(in_project(&format!("tests/data/inputs/{name}"))).unwrap()
+}
+
+fn golden(name: &str) -> String {
+    fs::read_to_string(in_project(&format!("tests/golden/{name}"))).unwrap()
+}
+
+fn read(text: &str, arguments: &str) -> Run {
+    let machine = Machine::empty();
+    machine.write("file", text);
+    machine.run(&format!("{arguments} --from file"))
+}
+
+/// The devices' fields, with `,` between them and `;` after each device.
+#[track_caller]
+fn rows(text: &str, fields: &str) -> String {
+    let run = read(text, &format!("devices {fields} --format tsv --no-header")).expect(0);
+    run.stdout.replace('\t', ",").replace('\n', ";")
+}
+
+fn grep(text: &str, pattern: &str) -> String {
+    let pattern = regex::Regex::new(pattern).unwrap();
+    text.split_inclusive('\n').filter(|line| pattern.is_match(line)).collect()
+}
+
+#[test]
+fn each_kind_of_input_gives_its_values() {
+    let board = "CL_DEVICE_BOARD_NAME_AMD";
+    for (name, fields, expected) in [
+        ("amd-clinfo-address-hidden.txt", "pci,BOARD", "0b:00.0,Plover P7;"),
+        ("amd-clinfo-one-device.txt", "name,pci,BOARD", "gfx9901,0b:00.0,Plover P7;"),
+        ("amd-clinfo-then-rocminfo.txt", "name,compute-units,BOARD", ",28,Plover P7;"),
+        ("clipped-at-132.txt", "name,fp64,clock", "Heron H40,,1400;Heron H20,,1400;"),
+        ("extensions-removed.txt", "pci,BOARD,fp64", "0000:0b:00.0,Plover P7,;"),
+        ("grep-amd-address.txt", "pci,BOARD", "0000:0b:00.0,Plover P7;0000:44:00.0,Plover P9;"),
+        (
+            "grep-amd-clinfo.txt",
+            "name,BOARD,compute-units",
+            "gfx9901,Plover P7,28;gfx9902,Plover P9,56;",
+        ),
+        ("grep-driver-and-board.txt", "driver,BOARD", "9001.0,Plover P7;9002.5,Plover P9;"),
+        ("grep-names-unindented.txt", "name", "Heron H40;"),
+        (
+            "grep-three-devices.txt",
+            "compute-units,memory",
+            "12,4294967296;40,8589934592;64,17179869184;",
+        ),
+        ("grep-two-files.txt", "name,compute-units --report 2", "Heron H20,20;"),
+        ("grep-versions.txt", "opencl,driver", "1.2,41.2;3.0,7.5;"),
+        ("miner-list.txt", "name", ""),
+        ("size-with-unit.txt", "name,memory,max-alloc,clock", "Heron H40,,,;"),
+        ("snapshot-no-break-spaces.txt", "name,memory", "Heron H40,8589934592;"),
+        ("two-json-reports.json", "name --report 2", "Heron H20;"),
+        (
+            "two-labels-on-a-line.txt",
+            "name,vendor,compute-units,clock",
+            "Heron H40,Example Compute,40,1400;",
+        ),
+        ("two-reports.txt", "driver", "41.2;41.2;"),
+        ("two-reports.txt", "driver --report 2", "43.0;"),
+        ("two-snapshots.json", "name --report=2", "Heron H20;"),
+        ("whole-without-fp64.txt", "fp64", "false;"),
+    ] {
+        assert_eq!(rows(&input(name), &fields.replace("BOARD", board)), expected, "{name}");
+    }
+    let families = "CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL";
+    let families = rows(&input("raw-queue-family-with-space.txt"), families);
+    assert_eq!(replace(&families, r":CL_[A-Z_:| ]*", "/"), "ccs:4/bcs:1/linked bcs:6/;");
+}
+
+#[test]
+fn a_label_that_repeats_starts_the_next_device() {
+    let machine = Machine::simulated("cl11-fission", "")
+        .with_profile("z", &crate::support::profile("amd-rocm"));
+    let report = machine.stdout("");
+    // The CPU comes first here, and has no board name.
+    let start = report.rfind("Number of devices").unwrap();
+    let report = [&report[start..report.find("NULL platform").unwrap()], &report[..start]].concat();
+    let whole = |fields| machine.stdout(&format!("devices {fields} --format tsv --no-header"));
+    for (pattern, fields) in [
+        ("Max compute units", "compute-units"),
+        ("Board Name|Max compute units", "CL_DEVICE_BOARD_NAME_AMD,compute-units"),
+        ("Driver Version|Board Name", "driver,CL_DEVICE_BOARD_NAME_AMD"),
+        ("^  Device Name|Board Name", "name,CL_DEVICE_BOARD_NAME_AMD"),
+    ] {
+        let mut expected =
+            Vec::from_iter(whole(fields).lines().map(|line| line.replace('\t', ",") + ";"));
+        expected.rotate_right(1);
+        let excerpt = grep(&report, pattern);
+        let numbered = replace(&excerpt, "(?m)^ ", "12: ");
+        for text in [excerpt, numbered] {
+            assert_eq!(rows(&text, fields), expected.concat(), "{text}");
+        }
+    }
+    let counted = grep(&golden("titanx-dual.txt"), "Number of|Global memory size");
+    assert_eq!(rows(&counted, "id"), "0:0;0:1;");
+    let spaces = input("grep-amd-clinfo.txt").replace('\t', "    ");
+    assert_eq!(rows(&spaces, "name,compute-units"), "gfx9901,28;gfx9902,56;");
+}
+
+#[test]
+fn two_commands_are_not_two_devices() {
+    let before = "$ clinfo | grep Driver\n  Driver Version      41.2\n";
+    read(&before.repeat(2), "devices id --no-header").says("2 reports").prints("0:0");
+    assert_eq!(rows(&before.repeat(2), "driver"), "41.2;");
+    let report = golden("titanx-dual.txt");
+    let apart = format!(
+        "{}$ clinfo | grep size\n{}",
+        grep(&report, "^  Device Name"),
+        grep(&report, "Global memory size")
+    );
+    assert_eq!(rows(&apart, "id,memory"), "0:0,;0:1,;");
+}
+
+#[test]
+fn a_list_is_partial_at_whatever_column_it_is_clipped() {
+    for name in ["titanx-dual.txt", "nvidia-cl30.raw", "arm-mali.txt"] {
+        let (whole, machine) = (golden(name), Machine::empty());
+        machine.write("whole", &whole);
+        read(&whole, "check --require extensions!=cl_none").expect(0);
+        for width in [80, 97, 120, 132, 150] {
+            let clipped = replace(&whole, &format!("(?m)^(.{{{width}}}).+$"), "$1");
+            read(&clipped, "check --require extensions!=cl_none").expect(1).prints("unknown");
+            machine.write("clipped", clipped);
+            machine.run("diff whole clipped").expect(0);
+        }
+    }
+    assert_eq!(rows(&input("clipped-at-132.txt"), "extensions").matches("cl_khr_l").count(), 0);
+    // Equal devices have equally long lists.
+    assert_eq!(rows(&input("two-reports.txt"), "fp16"), "false;false;");
+    let edited = golden("xavier.txt").replace(" cl_khr_fp64", "");
+    read(&edited, "check --require fp64=false").expect(1);
+}
+
+#[test]
+fn what_is_ambiguous_is_refused_by_its_cause() {
+    let row = |value| format!("  Driver Version      {value}");
+    for (text, cause) in [
+        (input("unified-diff.txt"), "diff of two reports"),
+        (format!("3c3\n< {}\n---\n> {}\n", row(1), row(2)), "diff of two reports"),
+        (format!("{}\t|\t{}\n", row(1), row(2)), "diff of two reports"),
+        (input("closing-section-only.txt"), "without the platforms"),
+        (replace(&input("grep-names-unindented.txt"), "  +", "\t"), "name repeats"),
+    ] {
+        assert_eq!(read(&text, "").expect(2).says(cause).stdout, "");
+    }
+}
+
+#[test]
+fn any_of_several_reports_can_be_chosen() {
+    let machine = Machine::simulated("930mx", "");
+    let (saved, json) = (machine.stdout("snapshot"), golden("xavier.json"));
+    let mixed = format!("{saved}{}{json}{}{saved}", golden("arm-mali.txt"), &saved[..200]);
+    for (number, name) in [(1, "930MX"), (2, "Mali"), (3, "Xavier"), (5, "930MX")] {
+        assert_eq!(
+            read(&mixed, &format!("-l --report {number}")).expect(0).prints(name).stderr,
+            ""
+        );
+    }
+    read(&mixed, "-l").expect(0).says("holds 5 reports").says("--report N");
+    read(&mixed, "-l --report 4").expect(2).says("cut off");
+    read(&mixed, "check --report 6").expect(2).says("there is no report 6");
+    read(&mixed, "--report 0").expect(2);
+    machine.run("--report 1").expect(2).says("--from");
+
+    let hosts = saved
+        .lines()
+        .map(|line| format!("gpu1: {line}\ngpu2: {}\n", line.replace("930MX", "940MX")));
+    read(&String::from_iter(hosts), "-l --report 2").expect(0).prints("940MX");
+
+    machine.write("two", input("two-reports.txt"));
+    machine.run("diff two two --report 1 --report 2").expect(1).prints("41.2 -> 43.0");
+    machine.write("one", machine.stdout("--from two --report 2"));
+    machine.run("diff one two --report 2").expect(0).says("one: it holds 1 report");
+    machine.run("diff one two two --report 1 --report 2").expect(2).says("once for each");
+}
+
+#[test]
+fn amds_error_for_no_devices_is_a_lost_device() {
+    let machine = Machine::empty();
+    machine.write("before", input("amd-clinfo-one-device.txt"));
+    machine.write("after", input("amd-clinfo-no-devices.txt"));
+    assert_eq!(machine.run("diff before after").expect(1).prints("Lost:\n  device 0:0").stderr, "");
+}
+
+#[test]
+fn a_build_log_is_shown_as_it_is_live() {
+    let text = input("build-log.txt");
+    let log = "=== CL_PROGRAM_BUILD_LOG ===\nerror: no built-in library for target heron40\n";
+    let first = format!("{log}{}", text.replace(log, ""));
+    for text in [text.replace("heron40\n", "heron40"), first, text.clone()] {
+        assert_eq!(read(&text, "").prints("error -46").stderr, log);
+    }
+    assert_eq!(read(&text, "devices").stderr, "");
+}
+
+#[test]
+fn more_than_4096_devices_or_platforms_are_refused() {
+    let saved = input("two-snapshots.json");
+    let saved = &saved[..saved.find("\n}").unwrap() + 2];
+    let list = |item: &str, count| vec![item; count].join(",");
+    let platform = r#"{"properties":{},"devices":[]}"#;
+    let kinds: [(&str, &dyn Fn(usize) -> String); 7] = [
+        ("devices", &|n| format!("Platform #0: P\n{}", " +-- Device #0: D\n".repeat(n))),
+        ("devices", &|n| "  Max compute units     4".repeat(n) + "\n"),
+        ("devices", &|n| {
+            format!(r#"{{"platforms":["P"],"devices":[{{"online":[{}]}}]}}"#, list("\"D\"", n))
+        }),
+        ("devices", &|n| {
+            saved.replacen("\"devices\": [", &format!("\"devices\": [{}", "{},".repeat(n - 1)), 1)
+        }),
+        ("platforms", &|n| format!("Platform #0: P\n{}", "Platform #1: P\n".repeat(n - 1))),
+        ("platforms", &|n| {
+            format!(r#"{{"platforms":[{}]}}"#, list(r#"{"CL_PLATFORM_NAME":"P"}"#, n))
+        }),
+        ("platforms", &|n| {
+            let saved = saved.replace("\"platform_count\": 1", "\"platform_count\": 9999");
+            saved.replacen(
+                "\"platforms\": [",
+                &format!("\"platforms\": [{},", list(platform, n - 1)),
+                1,
+            )
+        }),
+    ];
+    for (noun, make) in kinds {
+        read(&make(4096), "devices id --format tsv").expect(0);
+        read(&make(4097), "devices").expect(2).says(&format!("more than 4,096 {noun}"));
+    }
+}
