@@ -50,6 +50,8 @@ pub fn load(path: &Path, choice: Choice) -> anyhow::Result<Snapshot> {
 fn read(text: &str, choice: Choice) -> anyhow::Result<Import> {
     ensure!(!text.trim().is_empty(), "it is empty");
     ensure!(text.len() < LARGE || KEYWORDS.iter().any(|word| text.contains(word)), NO_REPORT);
+    // A list that is past the limit shows that at its start, before all of it has been cleaned.
+    builder::read(text.get(..LARGE).unwrap_or_default(), &mut Reports::new(choice))?;
     let mut reports = Reports::new(choice);
     let pasted = paste::plain(read_intact_snapshots(text, &mut reports)?);
     ensure!(!mixed::is_diff(&pasted), "it is a diff of two reports; give the reports themselves");

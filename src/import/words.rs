@@ -65,9 +65,12 @@ pub fn number(text: &str) -> Option<u64> {
     const UNITS: [&str; 7] = ["bits", "bytes", "C", "images", "MHz", "ns", "pixels"];
     let first = words.next()?;
     let word = first.trim_end_matches(',');
+    // A longer word is the start of a driver's message.
     let is_foreign = |next: &str| {
+        let is_unit = next.len() <= 4 || ["byte", "Byte", "hertz"].iter().any(|u| next.contains(u));
         next.starts_with(char::is_alphanumeric)
-            && !UNITS.iter().any(|u| u.eq_ignore_ascii_case(next))
+            && is_unit
+            && !UNITS.iter().any(|unit| unit.eq_ignore_ascii_case(next))
     };
     if word == first && words.next().is_some_and(is_foreign) {
         return None;
