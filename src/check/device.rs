@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::cards::Identity;
 use crate::catalog::{CL_DEVICE_NAME, CL_DEVICE_TYPE};
 use crate::fields::{Datum, Requirement};
+use crate::snapshot::cards::Identity;
 use crate::snapshot::{DeviceId, Failure, Subject};
 use crate::text::{joined, titled};
 

@@ -1,6 +1,5 @@
 //! `clinfo check`: whether enough devices meet the requirements.
 
-mod cards;
 mod device;
 pub mod junit;
 mod verdict;
@@ -12,14 +11,6 @@ use crate::snapshot::{Plan, Precision, Snapshot};
 use crate::{probe, sys};
 use device::DeviceVerdict;
 use verdict::Verdict;
-
-/// The variables that keep drivers from storing what they compile.
-const NO_KERNEL_CACHES: [(&str, &str); 4] = [
-    ("CUDA_CACHE_DISABLE", "1"),
-    ("MESA_SHADER_CACHE_DISABLE", "true"),
-    ("NEO_CACHE_PERSISTENT", "0"),
-    ("POCL_KERNEL_CACHE", "0"),
-];
 
 pub struct Check {
     pub filter: Filter,
@@ -52,8 +43,7 @@ impl Check {
 
     /// Judges this machine, and runs the test kernel on each device that meets the requirements.
     pub fn run(&self, options: probe::Options) -> anyhow::Result<(Verdict, Snapshot)> {
-        // The test kernel differs on every run, so a periodic check would fill the caches.
-        sys::set_default_variables(&NO_KERNEL_CACHES);
+        sys::set_default_variables(&probe::NO_KERNEL_CACHES);
         let mut probe = probe::gather(&Plan { has_follow_up: true, ..self.plan() }, options)?;
         let mut devices = self.devices(&probe.snapshot);
 

@@ -5,10 +5,9 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::cards;
 use super::device::DeviceVerdict;
 use crate::catalog::CL_PLATFORM_NAME;
-use crate::snapshot::{Culprit, DeviceId, Failure, Fault, Selection, Snapshot};
+use crate::snapshot::{Culprit, DeviceId, Failure, Fault, Selection, Snapshot, cards};
 use crate::terminal::printable;
 use crate::text::{joined, titled};
 

@@ -1,10 +1,11 @@
 //! Finding the drivers that work alone but not together.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::driver::Driver;
 use super::experiments::{names_only, platforms, take_matching, whole_report};
+use super::libraries::stem;
 use crate::parallel::in_parallel;
 use crate::probe::{Experiment, Library, Timeouts};
 use crate::snapshot::{Failure, Icd};
@@ -135,10 +136,4 @@ impl Clash {
         let (drivers, output) = (indices.into(), experiment.observed.output.clone());
         Ok(Clash { drivers, victim, likewise: Vec::new(), fault, message, shadowed, output })
     }
-}
-
-/// A library's name without its version.
-pub fn stem(library: &Path) -> String {
-    let name = library.file_name().unwrap_or_default().to_string_lossy();
-    name.split(".so").next().unwrap_or_default().into()
 }

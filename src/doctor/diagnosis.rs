@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::experiments::{devices, platforms};
 use super::facts::Facts;
-use super::finding::{Finding, Severity};
+use super::finding::Finding;
 use super::rules;
 use crate::parallel::in_parallel;
 use crate::probe::{Experiment, Timeouts};
@@ -33,12 +33,13 @@ impl Diagnosis {
             true => findings.push(rules::deadline(&facts)),
             false => findings.extend(rules::unexplained(&facts, &findings)),
         }
+        findings.iter_mut().for_each(|finding| rules::name_gpus(&facts, finding));
         findings.sort_by_key(|finding| finding.severity);
         Ok(Diagnosis { facts, findings })
     }
 
     pub fn is_healthy(&self) -> bool {
-        self.findings.iter().all(|finding| finding.severity != Severity::Error)
+        self.findings.iter().all(|finding| !finding.is_error())
     }
 
     pub fn to_json(&self) -> Value {
@@ -69,9 +70,9 @@ impl Diagnosis {
             "drivers": Vec::from_iter(drivers),
             "together": experiment(&facts.together),
             "device_count": devices(&facts.together).count(),
-            "gpus": Vec::from_iter(facts.system.gpus.iter().map(|gpu| {
+            "gpus": Vec::from_iter(facts.gpus().map(|(gpu, standing)| {
                 let mut json = json!(gpu);
-                json["found"] = json!(facts.has_found(gpu));
+                json["found"] = json!(facts.is_found(standing));
                 json
             })),
             "nodes": facts.system.nodes,

@@ -1,9 +1,10 @@
 //! What is known of one registered driver.
 
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::{env, fs, io};
 
-use super::experiments::{PlatformSummary, devices, platforms, take_matching};
+use super::checkup::{Checkup, Outcome, Trial};
+use super::experiments::{PlatformSummary, devices, names_only, platforms, take_matching};
 use super::libraries::{find_copy, intel_release};
 use super::vendor::Vendor;
 use crate::probe::{Experiment, Library, Timeouts};
@@ -14,6 +15,7 @@ pub struct Driver {
     pub library: Library,
     /// Absent where the loader cannot be given one driver.
     pub alone: Option<Experiment>,
+    pub checkup: Checkup,
     /// Its platforms among those of all the drivers.
     pub together: Vec<PlatformSummary>,
     /// A file of the library's name in a usual place, if the library did not load.
@@ -22,6 +24,10 @@ pub struct Driver {
     pub is_shadowed: bool,
     /// The year and week of Intel's GPU runtime, if it gives no platform.
     pub release: Option<(u32, u32)>,
+    /// Whether it is empty, but has devices without its vendor's filter variables.
+    pub is_filtered: bool,
+    /// Whether it has fewer devices without `RUSTICL_ENABLE`.
+    pub needs_switch: bool,
 }
 
 impl Driver {
@@ -29,15 +35,37 @@ impl Driver {
     pub fn new(
         icd: Icd,
         library: Library,
-        alone: Option<Experiment>,
+        tried: Option<(&Trial, Outcome)>,
         unmatched: &mut Vec<PlatformSummary>,
         timeouts: Timeouts,
     ) -> io::Result<Driver> {
+        let (trial, outcome) = tried.unzip();
+        let (alone, checkup) = outcome.unzip();
         let own = alone.as_ref().map(platforms).unwrap_or_default();
-        let together =
-            own.iter().filter_map(|platform| take_matching(unmatched, platform)).collect();
-        let mut driver =
-            Driver { icd, library, alone, together, copy: None, is_shadowed: false, release: None };
+        let mut driver = Driver {
+            icd,
+            library,
+            alone,
+            checkup: checkup.unwrap_or_default(),
+            together: own
+                .iter()
+                .filter_map(|platform| take_matching(unmatched, platform))
+                .collect(),
+            copy: None,
+            is_shadowed: false,
+            release: None,
+            is_filtered: false,
+            needs_switch: false,
+        };
+        if let Some(trial) = trial.filter(|_| driver.checkup.symptom.is_none()) {
+            let count: usize = own.iter().map(|platform| platform.devices.len()).sum();
+            if let Some(vendor) = driver.vendor().filter(|_| count == 0) {
+                driver.is_filtered = count_without(vendor.filters(), trial)? > Some(0);
+            } else if count > 0 && driver.mentions("rusticl") {
+                let without = count_without(&["RUSTICL_ENABLE"], trial)?;
+                driver.needs_switch = without.is_some_and(|without| without < count);
+            }
+        }
         match &driver.library {
             Library::Unloadable(_) => {
                 let name = driver.icd.library();
@@ -82,7 +110,15 @@ impl Driver {
         let is_empty = |experiment: &Experiment| {
             experiment.snapshot.faults.is_empty() && devices(experiment).next().is_none()
         };
-        self.path().is_some() && self.alone.as_ref().is_some_and(is_empty)
+        self.path().is_some()
+            && self.checkup.cure.is_empty()
+            && self.alone.as_ref().is_some_and(is_empty)
+    }
+
+    /// What it printed as it failed, or else as it started.
+    pub fn output(&self) -> &[String] {
+        let at_start = self.alone.as_ref().map_or(&[][..], |alone| &alone.observed.output);
+        self.checkup.symptom.as_ref().map_or(at_start, |symptom| &symptom.output)
     }
 
     /// Whether its library, or the name or version of a platform, has this in it.
@@ -98,4 +134,15 @@ impl Driver {
     pub fn title(&self) -> String {
         self.icd.file.as_ref().map_or(self.icd.library(), |file| file.display().to_string())
     }
+}
+
+/// How many devices the driver lists without these variables. `None` if none of them is set.
+fn count_without(names: &[&'static str], trial: &Trial) -> io::Result<Option<usize>> {
+    if names.iter().all(|name| env::var_os(name).is_none()) {
+        return Ok(None);
+    }
+    let variables = trial.variables.iter().cloned().chain(names.iter().map(|&name| (name, None)));
+    let experiment =
+        Experiment::run(trial.icds, variables.collect(), &names_only(), trial.timeouts)?;
+    Ok(Some(devices(&experiment).count()))
 }

@@ -3,9 +3,10 @@
 use serde::Serialize;
 
 use crate::catalog::*;
+use crate::fields::Field;
 use crate::probe::Experiment;
 use crate::report::View;
-use crate::snapshot::{DeviceId, Plan, Selection, Subject};
+use crate::snapshot::{DeviceId, Failure, Plan, Selection, Subject};
 
 /// A platform, and the names of its devices.
 #[derive(Clone, PartialEq, Serialize)]
@@ -22,7 +23,9 @@ pub fn whole_report() -> Plan {
 
 /// Enough to tell platforms and devices apart.
 pub fn names_only() -> Plan {
-    let queries = [CL_PLATFORM_NAME, CL_PLATFORM_VERSION, CL_DEVICE_NAME].map(Into::into).into();
+    let queries = [CL_PLATFORM_NAME, CL_PLATFORM_VERSION, CL_DEVICE_NAME, CL_DEVICE_TYPE];
+    let queries =
+        queries.map(Into::into).into_iter().chain(Field::named("pci").queries()).collect();
     Plan { queries, loader: true, ..Plan::default() }
 }
 
@@ -41,15 +44,19 @@ pub fn platforms(experiment: &Experiment) -> Vec<PlatformSummary> {
     listed.collect()
 }
 
-/// Each device on which a trivial kernel cannot be built, with the error.
-pub fn unbuildable(experiment: &Experiment) -> Vec<String> {
-    let failed = devices(experiment).filter_map(|(_, device)| {
-        let failure =
-            device.answer(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)?.as_ref().err()?;
-        (failure.code().is_some() && !failure.action.starts_with("get "))
-            .then(|| format!("{}: {failure}", device.name(CL_DEVICE_NAME)))
-    });
-    failed.collect()
+/// The error that kept the report's trivial kernel from being built.
+pub fn build_failure(device: Subject<'_>) -> Option<&Failure> {
+    let failure = device.answer(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)?.as_ref().err();
+    failure.filter(|failure| failure.code().is_some() && !failure.action.starts_with("get "))
+}
+
+pub fn has_unbuildable(experiment: &Experiment) -> bool {
+    devices(experiment).any(|(_, device)| build_failure(device).is_some())
+}
+
+/// Whether it is only a GPU. Simulators report every type at once.
+pub fn is_gpu(device: Subject) -> bool {
+    device.number(CL_DEVICE_TYPE).is_some_and(|bits| bits & !names::TYPE_DEFAULT == names::TYPE_GPU)
 }
 
 /// Removes and returns the same platform from the list, even if it has other devices there.

@@ -5,24 +5,26 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::{env, io, slice};
 
+use super::checkup::{Checkup, Trial};
 use super::clash::{self, Clash};
 use super::driver::Driver;
-use super::experiments::{devices, platforms, whole_report};
+use super::experiments::{devices, is_gpu, platforms};
+use super::gpu::Gpu;
 use super::libraries::system_loader_path;
-use super::system::{Gpu, System};
+use super::share::{Evidence, Standing};
+use super::system::System;
 use super::vendor::{NVIDIA_LIBRARY, Vendor};
-use crate::catalog::{names::TYPE_GPU, *};
-use crate::fields::Field;
 use crate::parallel::{in_parallel, join, within};
 use crate::probe::{Experiment, Library, LoaderInfo, Registry, Timeouts, Variable};
-use crate::snapshot::{Icd, Subject};
+use crate::snapshot::Icd;
 
 /// Those that decide which loader, drivers and devices a program gets.
-const VARIABLES: [&str; 18] = [
+const VARIABLES: [&str; 21] = [
     "OCL_ICD_VENDORS",
     "OCL_ICD_FILENAMES",
     "OPENCL_VENDOR_PATH",
     "OPENCL_DYLIB_PATH",
+    "OPENCL_LAYERS",
     "LD_LIBRARY_PATH",
     "LD_PRELOAD",
     "CONDA_PREFIX",
@@ -32,6 +34,8 @@ const VARIABLES: [&str; 18] = [
     "POCL_EXTRA_BUILD_FLAGS",
     "RUSTICL_ENABLE",
     "CUDA_VISIBLE_DEVICES",
+    "NVIDIA_DRIVER_CAPABILITIES",
+    "ZE_AFFINITY_MASK",
     "ROCR_VISIBLE_DEVICES",
     "GPU_DEVICE_ORDINAL",
     "ROC_ENABLE_PRE_VEGA",
@@ -50,17 +54,22 @@ pub struct Facts {
     pub drivers: Vec<Driver>,
     /// All the drivers in one process, as an application gets them.
     pub together: Experiment,
+    /// Of them together, if none is to blame alone.
+    pub checkup: Checkup,
     pub clashes: Vec<Clash>,
     /// NVIDIA's library, if it loads although nothing registers it.
     pub unregistered_nvidia: Option<PathBuf>,
     pub system: System,
+    /// One for each of the system's GPUs.
+    standings: Vec<Standing>,
     /// Whether the deadline passed while these were gathered. What is absent then proves nothing.
     pub is_incomplete: bool,
 }
 
 impl Facts {
     pub fn gather(timeouts: Timeouts) -> io::Result<Facts> {
-        let loader = LoaderInfo::gather(Vec::new(), timeouts)?;
+        // A layer that crashes must not hide which loader this is.
+        let loader = LoaderInfo::gather(vec![("OPENCL_LAYERS", None)], timeouts)?;
         let own_path = loader.as_ref().ok().and_then(|loader| loader.path.as_ref());
         let is_another =
             |path: &PathBuf| loader.is_err() || own_path.is_some_and(|own| own != path);
@@ -80,6 +89,8 @@ impl Facts {
             system_registry,
             drivers: Vec::new(),
             together: Experiment::default(),
+            checkup: Checkup::default(),
+            standings: Vec::new(),
             clashes: Vec::new(),
             unregistered_nvidia: None,
             system: System::default(),
@@ -93,35 +104,86 @@ impl Facts {
             facts.unregistered_nvidia = Some(path);
         }
         // Last, because NVIDIA's driver makes its nodes when it is first used.
-        let has_hung = facts.experiments().any(|experiment| experiment.observed.is_stuck);
+        let is_stuck = |checkup: &Checkup| checkup.symptom.as_ref().is_some_and(|s| s.is_stuck);
+        let has_hung = facts.experiments().any(|experiment| experiment.observed.is_stuck)
+            || facts.checkups().any(|(_, checkup)| is_stuck(checkup));
         let may_open = !has_hung && !timeouts.is_expired();
-        let system = within(timeouts.grace(timeouts.slow), move || System::gather(may_open));
-        facts.system = system.unwrap_or_else(|| System::gather(false));
+        let listed = facts.experiments().flat_map(devices).filter_map(|(_, d)| d.address());
+        let listed = Vec::from_iter(listed.map(|address| address.to_string()));
+        let system =
+            within(timeouts.grace(timeouts.slow), move || System::gather(may_open, &listed));
+        facts.system = system.unwrap_or_else(|| System::gather(false, &[]));
         facts.is_incomplete = timeouts.is_expired();
+        let evidence = Evidence {
+            system: &facts.system,
+            platforms: facts.experiments().flat_map(|e| &e.snapshot.platforms).collect(),
+            variables: &facts.variables,
+            registered: facts.drivers.iter().filter_map(Driver::vendor).collect(),
+        };
+        facts.standings = evidence.standings();
         Ok(facts)
     }
 
-    /// All at once, so that a hang costs one wait.
+    /// First all at once, so that hangs cost one wait. Then those that failed, one at a time.
     fn try_drivers(&mut self, timeouts: Timeouts) -> io::Result<()> {
-        let icds = Vec::from_iter(self.registry.icds());
-        let environment = self.environment_for_one();
-        let run = |icds: Option<&[Icd]>, variables| {
-            Experiment::run(icds, variables, &whole_report(), timeouts)
+        let (icds, environment) =
+            (Vec::from_iter(self.registry.icds()), self.environment_for_one());
+        let alone = Vec::from_iter(icds.iter().map(|&icd| {
+            let (icds, variables) = (Some(slice::from_ref(icd)), environment.clone()?);
+            Some(Trial { icds, variables, runs_kernel: true, timeouts })
+        }));
+        let all = Trial {
+            icds: None,
+            variables: Vec::new(),
+            runs_kernel: environment.is_none(),
+            timeouts,
         };
         let open = |icd: &&Icd| Library::open(&[&icd.library()], &[], timeouts);
-        let alone = |icd: &&Icd| Some(run(Some(slice::from_ref(*icd)), environment.clone()?));
-        let each = || join(|| in_parallel(&icds, open), || in_parallel(&icds, alone));
-        let ((libraries, experiments), together) = join(each, || run(None, Vec::new()));
-        self.together = together?;
+        let run = |trial: &Option<Trial>| trial.as_ref().map(|trial| trial.run(&[])).transpose();
+        let each = || join(|| in_parallel(&icds, open), || in_parallel(&alone, run));
+        let ((libraries, firsts), together) = join(each, || all.run(&[]));
+
+        let confirm = |(trial, first): (&Option<Trial>, io::Result<Option<_>>)| {
+            trial.as_ref().zip(first?).map(|(trial, first)| trial.confirm(first)).transpose()
+        };
+        let outcomes: Vec<_> = alone.iter().zip(firsts).map(confirm).collect::<Result<_, _>>()?;
+        let has_culprit = outcomes.iter().flatten().any(|(_, checkup)| {
+            checkup.symptom.as_ref().is_some_and(|symptom| symptom.failure.is_fault())
+        });
+        let (together, checkup) = together?;
+        let has_fault = checkup.symptom.as_ref().is_some_and(|symptom| symptom.failure.is_fault());
+        (self.together, self.checkup) = match all.runs_kernel || (has_fault && !has_culprit) {
+            true => all.confirm((together, checkup))?,
+            false => (together, Checkup::default()),
+        };
+
         let mut unmatched = platforms(&self.together);
-        for ((icd, library), alone) in icds.into_iter().zip(libraries).zip(experiments) {
-            let (library, alone) = (library?, alone.transpose()?);
-            self.drivers.push(Driver::new(icd.clone(), library, alone, &mut unmatched, timeouts)?);
+        for (((icd, library), trial), outcome) in
+            icds.iter().zip(libraries).zip(&alone).zip(outcomes)
+        {
+            let tried = trial.as_ref().zip(outcome);
+            let mut driver =
+                Driver::new((*icd).clone(), library?, tried, &mut unmatched, timeouts)?;
+            // Other loaders than ocl-icd load a library once, however many files name it.
+            let twin =
+                self.drivers.iter().find(|d| d.path().is_some() && d.path() == driver.path());
+            if let Some(twin) = twin.filter(|_| driver.together.is_empty()) {
+                driver.together = twin.together.clone();
+            }
+            self.drivers.push(driver);
         }
-        if self.better_loader().is_none() && !self.lacks_slash() && !timeouts.is_expired() {
+        let is_explained =
+            self.better_loader().is_some() || self.lacks_slash() || !self.checkup.cure.is_empty();
+        if !is_explained && !timeouts.is_expired() {
             self.clashes = clash::find(&self.drivers, &self.together, timeouts)?;
         }
         Ok(())
+    }
+
+    /// Each driver's, and that of all together unless a clash explains it.
+    pub fn checkups(&self) -> impl Iterator<Item = (Option<&Driver>, &Checkup)> {
+        let each = self.drivers.iter().map(|driver| (Some(driver), &driver.checkup));
+        each.chain(self.clashes.is_empty().then_some((None, &self.checkup)))
     }
 
     /// The variables under which one driver is tried, if it can be.
@@ -153,6 +215,7 @@ impl Facts {
         *variable == Some("OCL_ICD_VENDORS")
             && !location.as_os_str().as_encoded_bytes().ends_with(b"/")
             && !self.has_ocl_icd()
+            && self.better_loader().is_none()
             && together.faults.is_empty()
             && working.peek().is_some()
             && working.all(|driver| driver.together.is_empty())
@@ -180,28 +243,27 @@ impl Facts {
         self.variables.get(name).map(|value| value.to_string_lossy().into())
     }
 
-    /// The vendor's GPUs on the bus that no driver lists, even alone.
+    pub fn gpus(&self) -> impl Iterator<Item = (&Gpu, Standing)> {
+        self.system.gpus.iter().zip(self.standings.iter().copied())
+    }
+
+    /// The GPUs that this process was meant to have, and that no driver lists, even alone.
+    pub fn missing(&self) -> impl Iterator<Item = &Gpu> {
+        self.gpus().filter(|(_, standing)| *standing == Standing::Missing).map(|(gpu, _)| gpu)
+    }
+
     pub fn missing_gpus(&self, vendor: Vendor) -> Vec<&Gpu> {
-        let pci = Field::named("pci");
-        let is_own = |device: &Subject| {
-            is_gpu(*device) && device.number(CL_DEVICE_VENDOR_ID) == Some(vendor as u64)
-        };
-        let platforms = self.experiments().flat_map(|experiment| &experiment.snapshot.platforms);
-        let found = platforms.map(|p| Vec::from_iter(p.listed(false).filter(|(_, d)| is_own(d))));
-        let found: Vec<_> = found.collect();
-        let addresses = found.iter().flatten().filter_map(|&(id, d)| Some(pci.read(id, d)?.bare()));
-        let addresses: Vec<_> = addresses.collect();
-        let on_bus = || self.system.gpus.iter().filter(|gpu| gpu.expected_of() == Some(vendor));
-        // A driver may give no address, or not the bus's, so only as many are missing as it lacks.
-        let lacking =
-            on_bus().count().saturating_sub(found.iter().map(Vec::len).max().unwrap_or(0));
-        on_bus().filter(|gpu| !addresses.contains(&gpu.address)).take(lacking).collect()
+        self.missing().filter(|gpu| gpu.vendor == Some(vendor)).collect()
     }
 
     /// `None` if it is not looked for.
-    pub fn has_found(&self, gpu: &Gpu) -> Option<bool> {
-        let vendor = gpu.expected_of().filter(|_| !self.is_incomplete);
-        vendor.map(|vendor| !self.missing_gpus(vendor).contains(&gpu))
+    pub fn is_found(&self, standing: Standing) -> Option<bool> {
+        match standing {
+            _ if self.is_incomplete => None,
+            Standing::Found => Some(true),
+            Standing::Missing | Standing::Outdated | Standing::Spare => Some(false),
+            Standing::Withheld(_) | Standing::Filtered(_) | Standing::Ignored => None,
+        }
     }
 
     pub fn lacks_gpu_of(&self, vendor: Vendor) -> bool {
@@ -225,9 +287,4 @@ impl Facts {
         ];
         gaps.into_iter().filter_map(|(is_gap, what)| is_gap.then_some(what)).collect()
     }
-}
-
-/// Whether it is only a GPU. Simulators report every type at once.
-fn is_gpu(device: Subject) -> bool {
-    device.number(CL_DEVICE_TYPE).is_some_and(|bits| bits & !names::TYPE_DEFAULT == TYPE_GPU)
 }

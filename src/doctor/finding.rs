@@ -6,7 +6,8 @@ use std::{io, slice};
 use serde::Serialize;
 
 use super::experiments::{
-    PlatformSummary, devices, names_only, platforms, take_matching, unbuildable, whole_report,
+    PlatformSummary, devices, has_unbuildable, is_gpu, names_only, platforms, take_matching,
+    whole_report,
 };
 use super::facts::Facts;
 use super::vendor::Vendor;
@@ -102,6 +103,11 @@ impl Finding {
         self.tried_with(variables)
     }
 
+    /// For a remedy that an experiment has already shown to work.
+    pub fn shown_to_work(self) -> Finding {
+        Finding { confirmed: Some(true), retry: None, ..self }
+    }
+
     /// These show whether the remedy would work.
     pub fn tried_with(self, variables: Vec<Variable>) -> Finding {
         Finding { retry: Some(Retry { variables, needs_confirmation: false }), ..self }
@@ -118,9 +124,13 @@ impl Finding {
         }
     }
 
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
     /// Tries it on the finding's driver, or on all. `None` if there is nothing to try.
     pub fn try_remedy(&self, facts: &Facts, timeouts: Timeouts) -> io::Result<Option<bool>> {
-        let Some(retry) = &self.retry else { return Ok(None) };
+        let Some(retry) = &self.retry else { return Ok(self.confirmed) };
         retry.run(self.driver.as_ref(), facts, timeouts).map(Some)
     }
 
@@ -146,11 +156,11 @@ impl Retry {
             |value: OsString| if value == NEW_FOLDER { folder.path().into() } else { value };
         variables.extend(self.variables.iter().map(|(n, value)| (*n, value.clone().map(expand))));
         let before = alone.map_or(&facts.together, |(_, experiment)| experiment);
-        let is_about_builds = alone.is_some() && !unbuildable(before).is_empty();
+        let is_about_builds = alone.is_some() && has_unbuildable(before);
         let plan = if is_about_builds { whole_report() } else { names_only() };
         let after = Experiment::run(alone.map(|(icds, _)| icds), variables, &plan, timeouts)?;
         let builds_now =
-            is_about_builds && unbuildable(&after).is_empty() && devices(&after).next().is_some();
+            is_about_builds && !has_unbuildable(&after) && devices(&after).next().is_some();
 
         let mut known = platforms(before);
         let has_grown = |now: &PlatformSummary| {
@@ -159,8 +169,12 @@ impl Retry {
         let version = |experiment: &Experiment| {
             experiment.snapshot.loader.as_ref().and_then(|loader| loader.detected_version)
         };
+        let gpus = |experiment| devices(experiment).filter(|(_, device)| is_gpu(*device)).count();
         let is_newer = version(before).is_some() && version(&after) > version(before);
         Ok(after.snapshot.faults.is_empty()
-            && (platforms(&after).iter().any(has_grown) || is_newer || builds_now))
+            && (platforms(&after).iter().any(has_grown)
+                || gpus(&after) > gpus(before)
+                || is_newer
+                || builds_now))
     }
 }

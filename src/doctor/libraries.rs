@@ -1,9 +1,17 @@
 //! Looking for libraries on disk, and in them.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{env, fs, io};
 
+use crate::probe::Variable;
 use crate::sys::LOADER_NAME;
+use crate::temp::TempFolder;
+
+pub const CANNOT_OPEN: &str = ": cannot open shared object file";
+/// Parts of the names of libraries for debuggers, profilers, video and graphics, which healthy
+/// drivers look for and do without.
+const OPTIONAL: [&str; 7] = ["dbg", "profil", "libva", "libGL", "libEGL", "libnss", "libze_"];
 
 /// Where distributions keep libraries: Debian's folder, then Fedora's, then Arch's.
 fn system_folders() -> [PathBuf; 3] {
@@ -45,4 +53,48 @@ pub fn intel_release(library: &[u8]) -> Option<(u32, u32)> {
             None
         }
     })
+}
+
+/// A library's name without its version.
+pub fn stem(library: &Path) -> String {
+    let name = library.file_name().unwrap_or_default().to_string_lossy();
+    name.split(".so").next().unwrap_or_default().into()
+}
+
+/// The libraries for which a driver's output quotes the dynamic linker.
+pub fn named_as_missing(output: &[String]) -> Vec<String> {
+    let name = |line: &String| {
+        let (before, _) = line.split_once(CANNOT_OPEN)?;
+        before.rsplit([' ', '\'', '"', '(']).next().map(String::from)
+    };
+    Vec::from_iter(BTreeSet::from_iter(output.iter().filter_map(name)))
+}
+
+/// What glibc's dynamic linker notes of a worker and its children.
+pub struct LinkerLog(TempFolder);
+
+impl LinkerLog {
+    pub fn new() -> io::Result<LinkerLog> {
+        TempFolder::new("clinfo-linker-", |_| Ok(())).map(LinkerLog)
+    }
+
+    pub fn variables(&self) -> [Variable; 2] {
+        let file = self.0.path().join("log");
+        [("LD_DEBUG", Some("files".into())), ("LD_DEBUG_OUTPUT", Some(file.into()))]
+    }
+
+    /// The libraries that were asked for, and not loaded under any version.
+    pub fn not_found(&self) -> Vec<String> {
+        let files = fs::read_dir(self.0.path()).into_iter().flatten().flatten();
+        let log: String = files.filter_map(|file| fs::read_to_string(file.path()).ok()).collect();
+        let events = log.lines().filter_map(|line| line.split_once("file=")?.1.split_once(" ["));
+        let loaded = events.clone().filter(|(_, event)| event.contains("generating link map"));
+        let loaded = BTreeSet::from_iter(loaded.map(|(name, _)| stem(name.as_ref())));
+        let is_needed = |name: &&str| {
+            let stem = stem(name.as_ref());
+            !loaded.contains(&stem) && !OPTIONAL.iter().any(|part| stem.contains(part))
+        };
+        let names = BTreeSet::from_iter(events.map(|(name, _)| name).filter(is_needed));
+        names.into_iter().map(String::from).collect()
+    }
 }

@@ -1,6 +1,7 @@
 //! A diagnosis for people.
 
 use super::Diagnosis;
+use super::confinement::Confinement;
 use super::driver::Driver;
 use super::experiments::{PlatformSummary, devices, platforms};
 use super::facts::Facts;
@@ -48,12 +49,14 @@ pub fn fact_lines(facts: &Facts) -> Vec<String> {
         add("Variable", format!("{name}={}", quoted(value)));
     }
     let system = &facts.system;
-    let lacks_gpu = system.gpus.iter().any(|gpu| facts.has_found(gpu) == Some(false));
-    let container = system.is_container.then_some("a container");
-    let confinement = [system.sandbox, container, system.is_wsl().then_some("WSL")];
-    confinement.into_iter().flatten().for_each(|name| add("Inside", name.into()));
-    for gpu in &system.gpus {
-        let outcome = match facts.has_found(gpu) {
+    let lacks_gpu = facts.missing().next().is_some() && !facts.is_incomplete;
+    let Confinement { is_container, sandbox, is_job } = system.confinement;
+    let others =
+        [(is_container, "a container"), (is_job, "a scheduler's job"), (system.is_wsl(), "WSL")];
+    let others = others.into_iter().filter_map(|(is_inside, name)| is_inside.then_some(name));
+    sandbox.into_iter().chain(others).for_each(|name| add("Inside", name.into()));
+    for (gpu, standing) in facts.gpus() {
+        let outcome = match facts.is_found(standing) {
             Some(true) => "found",
             Some(false) => "not found",
             None => "not looked for",

@@ -4,30 +4,37 @@ use std::fmt;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Vendor {
-    Nvidia = 0x10de,
-    Amd = 0x1002,
-    Intel = 0x8086,
+    Nvidia,
+    Amd,
+    Intel,
+    /// Whoever made a GPU that is not on the PCI bus.
+    Board,
 }
 
 pub const NVIDIA_LIBRARY: &str = "libnvidia-opencl.so.1";
 
 impl Vendor {
-    pub const ALL: [Vendor; 3] = [Vendor::Nvidia, Vendor::Amd, Vendor::Intel];
+    pub const ALL: [Vendor; 4] = [Vendor::Nvidia, Vendor::Amd, Vendor::Intel, Vendor::Board];
 
     pub fn of_id(id: u64) -> Option<Vendor> {
-        Vendor::ALL.into_iter().find(|&vendor| vendor as u64 == id)
+        match id {
+            0x10de => Some(Vendor::Nvidia),
+            0x1002 => Some(Vendor::Amd),
+            0x8086 => Some(Vendor::Intel),
+            _ => None,
+        }
     }
 
     /// The vendor whose own GPU driver this is.
     pub fn of_library(name: &str) -> Option<Vendor> {
-        let file = name.rsplit('/').next().unwrap_or(name);
-        Vendor::ALL.into_iter().find(|vendor| {
-            file.contains(match vendor {
-                Vendor::Nvidia => "libnvidia-opencl",
-                Vendor::Amd => "libamdocl",
-                Vendor::Intel => "libigdrcl",
-            })
-        })
+        let file = name.rsplit('/').next().unwrap_or(name).to_lowercase();
+        let words = |vendor: &Vendor| match vendor {
+            Vendor::Nvidia => &["libnvidia-opencl"][..],
+            Vendor::Amd => &["libamdocl"],
+            Vendor::Intel => &["libigdrcl"],
+            Vendor::Board => &["libmali", "adreno", "vivante"],
+        };
+        Vendor::ALL.into_iter().find(|vendor| words(vendor).iter().any(|word| file.contains(word)))
     }
 
     /// The variables with which its driver hides GPUs.
@@ -35,7 +42,8 @@ impl Vendor {
         match self {
             Vendor::Nvidia => &["CUDA_VISIBLE_DEVICES"],
             Vendor::Amd => &["ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"],
-            Vendor::Intel => &[],
+            Vendor::Intel => &["ZE_AFFINITY_MASK"],
+            Vendor::Board => &[],
         }
     }
 
@@ -43,25 +51,18 @@ impl Vendor {
     pub fn package(self) -> &'static str {
         match self {
             Vendor::Nvidia => "nvidia-opencl-icd",
-            Vendor::Amd => "mesa-opencl-icd",
+            Vendor::Amd | Vendor::Board => "mesa-opencl-icd",
             Vendor::Intel => "intel-opencl-icd",
         }
     }
 
-    /// What `RUSTICL_ENABLE` calls its hardware, where the vendor's kernel driver serves Mesa too.
-    pub fn mesa_driver(self) -> Option<&'static str> {
+    /// Whether its chip with this PCI id is part of the processor.
+    pub fn is_integrated(self, device: u64) -> bool {
         match self {
-            Vendor::Nvidia => None,
-            Vendor::Amd => Some("radeonsi"),
-            Vendor::Intel => Some("iris"),
-        }
-    }
-
-    pub fn kernel_driver(self) -> &'static str {
-        match self {
-            Vendor::Nvidia => "nvidia",
-            Vendor::Amd => "amdgpu",
-            Vendor::Intel => "i915",
+            Vendor::Nvidia => false,
+            Vendor::Amd => !(0x6600..0x8000).contains(&device),
+            Vendor::Intel => !matches!(device >> 8, 0x0b | 0x49 | 0x4f | 0x56 | 0x67 | 0xe2),
+            Vendor::Board => true,
         }
     }
 }
@@ -72,6 +73,7 @@ impl fmt::Display for Vendor {
             Vendor::Nvidia => "NVIDIA",
             Vendor::Amd => "AMD",
             Vendor::Intel => "Intel",
+            Vendor::Board => "built-in",
         })
     }
 }
@@ -82,6 +84,25 @@ pub fn is_legacy_intel(device: u64) -> bool {
         device >> 8,
         0x16 | 0x19 | 0x22 | 0x31 | 0x3e | 0x45 | 0x4e | 0x59 | 0x87 | 0x8a | 0x9b
     ) || matches!(device, 0x0a84 | 0x1a84 | 0x1a85 | 0x5a84 | 0x5a85)
+}
+
+/// By the same header.
+pub fn is_before_gen8(device: u64) -> bool {
+    let is_old = matches!(
+        device >> 8,
+        0x00 | 0x01 | 0x04 | 0x0a | 0x0c | 0x0d | 0x0f | 0x11 | 0x25..=0x2e | 0x35 | 0x71 | 0xa0
+    );
+    is_old && !is_legacy_intel(device)
+}
+
+/// Lunar Lake, Battlemage and later, by the same header. `i915` does not take them.
+pub fn needs_xe(device: u64) -> bool {
+    matches!(device >> 8, 0x64 | 0x67 | 0xb0 | 0xd7 | 0xe2 | 0xfd)
+}
+
+/// Radeons before the HD 5000, like a server's ES1000, by the names in `pci.ids`.
+pub fn is_before_opencl(device: u64) -> bool {
+    matches!(device >> 4, 0x310..=0x5ff | 0x710..=0x72f | 0x783 | 0x791..=0x796 | 0x940..=0x961 | 0x971)
 }
 
 /// Polaris and the chips of its kind before it, by the names in `pci.ids`.

@@ -22,13 +22,25 @@ impl Experiment {
         plan: &Plan,
         timeouts: Timeouts,
     ) -> io::Result<Experiment> {
+        Ok(Experiment::run_and(icds, variables, plan, timeouts, |_| ())?.0)
+    }
+
+    /// The same, with further calls before the worker ends.
+    pub fn run_and<T>(
+        icds: Option<&[Icd]>,
+        variables: Vec<Variable>,
+        plan: &Plan,
+        timeouts: Timeouts,
+        follow_up: impl FnOnce(&mut Probe) -> T,
+    ) -> io::Result<(Experiment, T)> {
         let (mut probe, recorder) = (Probe::default(), Recorder::default());
         let mut env = WorkerEnv::new(icds, variables)?;
         env.recorder = Some(recorder.clone());
         if let Err(failure) = probe.add(Supervisor::isolated(env, timeouts)?) {
             probe.snapshot.faults.push(Fault { culprit: Culprit::Loader, failure });
         }
-        let snapshot = probe.list_devices(plan).ask_plan(plan).finish();
-        Ok(Experiment { snapshot, observed: recorder.observed().clone() })
+        let mut probe = probe.list_devices(plan).ask_plan(plan);
+        let (result, snapshot) = (follow_up(&mut probe), probe.finish());
+        Ok((Experiment { snapshot, observed: recorder.observed().clone() }, result))
     }
 }

@@ -24,4 +24,4 @@ pub use library::{Library, LoaderInfo};
 pub use options::{Options, Timeouts};
 pub use registry::{Entry, Registry, SYSTEM_FOLDER};
 pub use start::gather;
-pub use worker_env::Variable;
+pub use worker_env::{NO_KERNEL_CACHES, Variable};

@@ -37,17 +37,16 @@ impl Registry {
     /// By the rules of this loader, or of ocl-icd if there is none.
     pub fn of(loader: Option<&LoaderInfo>) -> Registry {
         let variable = |name| Some((PathBuf::from(env::var_os(name)?), Some(name)));
+        let built_in = || (built_in_folder(loader.and_then(|loader| loader.path.as_deref())), None);
         if loader.is_some_and(|loader| !loader.is_ocl_icd()) {
             let libraries = env::var_os("OCL_ICD_FILENAMES").unwrap_or_default();
             let named = env::split_paths(&libraries).filter_map(|library| from_library(&library));
-            let (location, variable) =
-                variable("OCL_ICD_VENDORS").unwrap_or((SYSTEM_FOLDER.into(), None));
+            let (location, variable) = variable("OCL_ICD_VENDORS").unwrap_or_else(built_in);
             let entries = named.chain(from_folder(&location)).collect();
             return Registry { entries, location, variable };
         }
 
         let variable = |name| variable(name).filter(|(value, _)| !value.as_os_str().is_empty());
-        let built_in = || (built_in_folder(loader.and_then(|loader| loader.path.as_deref())), None);
         let folder = variable("OPENCL_VENDOR_PATH").unwrap_or_else(built_in);
         let (location, variable) = variable("OCL_ICD_VENDORS").unwrap_or(folder.clone());
         let is_folder = location.is_dir() || location.metadata().is_err_and(|e| is_denial(&e));
@@ -75,12 +74,14 @@ impl Registry {
     }
 }
 
-/// ocl-icd fixes its folder when it is built: conda's copy reads its own prefix.
+/// The folder is fixed when a loader is built, and is a string in its file. conda, NixOS and Flatpak
+/// each have their own.
 fn built_in_folder(loader: Option<&Path>) -> PathBuf {
-    let prefix = loader.and_then(|path| path.ancestors().nth(2)).filter(|prefix| {
-        prefix.join("conda-meta").is_dir() || prefix.join("etc/OpenCL/vendors").is_dir()
-    });
-    prefix.map_or(SYSTEM_FOLDER.into(), |prefix| prefix.join("etc/OpenCL/vendors"))
+    let bytes = loader.and_then(|path| fs::read(path).ok()).unwrap_or_default();
+    let strings = bytes.split(|&byte| byte == 0).filter(|string| string.starts_with(b"/"));
+    let mut paths = strings.filter_map(|string| str::from_utf8(string).ok());
+    let folder = paths.find(|path| Path::new(path).ends_with("OpenCL/vendors"));
+    folder.unwrap_or(SYSTEM_FOLDER).trim_end_matches('/').into()
 }
 
 fn is_denial(error: &io::Error) -> bool {

@@ -14,6 +14,15 @@ use crate::temp::TempFolder;
 
 const MAX_LINES: usize = 200;
 
+/// The variables that keep drivers from storing what they compile. The test kernel differs on every
+/// run, so it would fill their caches.
+pub const NO_KERNEL_CACHES: [(&str, &str); 4] = [
+    ("CUDA_CACHE_DISABLE", "1"),
+    ("MESA_SHADER_CACHE_DISABLE", "true"),
+    ("NEO_CACHE_PERSISTENT", "0"),
+    ("POCL_KERNEL_CACHE", "0"),
+];
+
 /// A name, and its value unless it is unset.
 pub type Variable = (&'static str, Option<OsString>);
 

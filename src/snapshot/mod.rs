@@ -1,6 +1,7 @@
 //! What was asked and what was answered, as plain data.
 
 mod anonymize;
+pub mod cards;
 mod device_id;
 mod failure;
 mod fault;

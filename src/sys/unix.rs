@@ -153,6 +153,8 @@ pub fn group_ids() -> Vec<u32> {
     // SAFETY: the buffer has room for as many ids as it is said to.
     let count = unsafe { libc::getgroups(ids.len() as libc::c_int, ids.as_mut_ptr()) };
     ids.truncate(count.max(0) as usize);
+    // SAFETY: getegid has no preconditions.
+    ids.push(unsafe { libc::getegid() });
     ids
 }
 

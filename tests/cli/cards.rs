@@ -65,7 +65,7 @@ fn a_card_counts_once_however_many_platforms_list_it() {
 
 #[test]
 fn the_verdict_names_the_listings_of_one_card_and_each_is_run() {
-    let machine = machine(&[&[amd(3), amd(4)], &[khr(0, 4)]]);
+    let machine = machine(&[&[amd(3), amd(4)], &[khr(0, 4)]]).computing_nothing();
     let run =
         machine.run("check --count 3").expect(1).prints("1:0 GPU: ok (the same card as 0:1)\n");
     assert!(

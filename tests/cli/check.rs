@@ -180,6 +180,7 @@ fn junit_fails_exactly_when_the_check_does() {
         ("fault info:0x101F segv", "--min-memory 4G", 3, "system-out skipped system-out error"),
     ] {
         let machine = Machine::simulated("strings", statements)
+            .computing_nothing()
             .with_profile("b", &profile("xavier").replace("0x1000 u64 4", "0x1000 u64 2"));
         machine.run(&format!("check --junit out.xml {flags}")).expect(status);
         let xml = fs::read_to_string(machine.path("out.xml")).unwrap();
@@ -224,7 +225,7 @@ fn run_verifies_half_precision() {
 
 #[test]
 fn every_matching_device_must_compute() {
-    let machine = Machine::simulated("xavier", "").with(Driver::Rusticl);
+    let machine = Machine::simulated("xavier", "").computing_nothing().with(Driver::Rusticl);
     let cell = "Xavier: test kernel failed: <wrong result: run kernel : 1024 of 1024 uint values";
     machine.run("check --run").expect(1).prints(cell).prints("bits): ok").says("failed on 1");
     machine.run("check --run --type cpu").expect(0).prints("Xavier: type gpu != cpu");
@@ -281,7 +282,8 @@ fn run_leaves_nothing_in_pocls_cache() {
 #[test]
 fn the_summary_has_only_what_went_wrong() {
     let last = |faults, flags| {
-        let run = Machine::simulated("xavier", faults).run(&format!("check {flags}"));
+        let run =
+            Machine::simulated("xavier", faults).computing_nothing().run(&format!("check {flags}"));
         run.stderr.lines().last().unwrap().split_once("wanted").unwrap().1.to_owned()
     };
     assert_eq!(last("", "--count 2"), "");

@@ -41,10 +41,7 @@ fn a_healthy_machine_gets_a_few_calm_lines() {
         findings(&Machine::real(Driver::Pocl).with_profile("idle", "platform")),
         ["note no-hardware"]
     );
-    assert_eq!(
-        findings(&Machine::empty().with_profile("idle", "platform")),
-        ["error unexplained", "note no-hardware"]
-    );
+    assert_eq!(findings(&Machine::empty().with_profile("idle", "platform")), ["error unexplained"]);
     let xavier =
         profile("xavier").replace("Portable Computing Language", "Idle").replace("pocl", "");
     assert_eq!(

@@ -3,47 +3,8 @@
 use std::fs;
 use std::os::unix::fs::{MetadataExt, symlink};
 
-use crate::support::{Machine, profile};
-
-const NVIDIA: (u32, u32, &str) = (0x10de, 0x2330, "nvidia");
-const POLARIS: (u32, u32, &str) = (0x1002, 0x67df, "amdgpu");
-const NAVI: (u32, u32, &str) = (0x1002, 0x744c, "amdgpu");
-const SKYLAKE: (u32, u32, &str) = (0x8086, 0x1912, "i915");
-const TIGER_LAKE: (u32, u32, &str) = (0x8086, 0x9a49, "i915");
-
-/// A machine whose CPU device works, with one GPU on the bus and these files.
-fn with_gpu(gpu: (u32, u32, &str), files: &[&str]) -> Machine {
-    let machine = Machine::public().with_profile("cpu", &profile("cl11-fission"));
-    plug(&machine, "0000:17:00.0", gpu);
-    for file in files {
-        machine.write(&format!("root/{file}"), "");
-        machine.chmod(&format!("root/{file}"), 0o666);
-    }
-    machine
-}
-
-fn plug(machine: &Machine, address: &str, (vendor, device, driver): (u32, u32, &str)) {
-    let file = |name| format!("root/sys/bus/pci/devices/{address}/{name}");
-    for (name, value) in [("class", 0x030200), ("vendor", vendor), ("device", device)] {
-        machine.write(&file(name), format!("{value:#06x}\n"));
-    }
-    machine.write(&file("drm/renderD128"), "");
-    symlink(format!("../drivers/{driver}"), machine.path(&file("driver"))).unwrap();
-}
-
-/// A driver that has no device while the variable is set, or unset.
-fn hiding(name: &str, condition: &str) -> String {
-    format!("{}\nfault device-ids {condition}\nfault device-ids error:-1\n", profile(name))
-}
-
-#[track_caller]
-fn assert_finds(machine: &Machine, expected: &str, text: &str) {
-    assert_eq!(machine.run("doctor --json").findings().join(", "), expected);
-    machine.run("doctor").prints(text);
-}
-
-const NVIDIA_NODES: [&str; 2] = ["dev/nvidiactl", "dev/nvidia-uvm"];
-const AMD_NODES: [&str; 2] = ["dev/dri/renderD128", "dev/kfd"];
+use crate::support::tree::*;
+use crate::support::{Machine, Run, profile};
 
 #[test]
 fn gpus_on_the_bus_are_set_against_the_devices() {
@@ -53,11 +14,15 @@ fn gpus_on_the_bus_are_set_against_the_devices() {
     (0x18..0x1f).for_each(|bus| plug(&machine, &format!("0000:{bus:x}:00.0"), NVIDIA));
     plug(&machine, "0000:02:00.0", (0x1a03, 0x2000, "ast"));
     plug(&machine, "0000:03:00.0", (0x10de, 0x2330, "vfio-pci"));
-    assert_finds(&machine, "", "0000:1e:00.0 NVIDIA [10de:2330], kernel driver nvidia: found");
+    assert_finds(
+        &machine,
+        "note withheld",
+        "0000:1e:00.0 NVIDIA [10de:2330], kernel driver nvidia: found",
+    );
     let passed_on = machine.run("doctor --json").json()["gpus"][1].take();
     assert!(passed_on["kernel_driver"] == "vfio-pci" && passed_on["found"].is_null());
     plug(&machine, "0000:05:00.0", NVIDIA);
-    assert_finds(&machine, "error unexplained", "  - 0000:05:00.0 NVIDIA");
+    assert_finds(&machine, "error unexplained, note withheld", "  - 0000:05:00.0 NVIDIA");
 }
 
 #[test]
@@ -167,6 +132,8 @@ fn intels_causes_are_told_apart() {
         "error intel-legacy",
         "the runtime is 24.45",
     );
+    let split = runtime(SKYLAKE, "24.35.30872", "6.12.0");
+    assert_finds(&split, "error intel-legacy", "intel-opencl-icd-legacy in newer Debian");
     assert_finds(
         &runtime(SKYLAKE, "23.43.27642", "6.8.0-31"),
         "error intel-kernel confirmed",
@@ -190,7 +157,16 @@ fn sandboxes_and_wsl_are_recognised() {
     );
     let machine = with_gpu((0x1414, 0x8e, "dxgkrnl"), &["dev/dxg"]);
     machine.write("root/proc/sys/kernel/osrelease", "5.15.167.4-microsoft-standard-WSL2\n");
+    assert_finds(&machine, "error wsl", "the GPU vendor's runtime");
+    add(&machine, &["usr/lib/wsl/drivers/iigd_dch.inf_amd64_0a1b/x"]);
+    assert_finds(&machine, "error wsl", "apt install intel-opencl-icd");
+    assert!(!machine.run("doctor").stdout.contains("NVIDIA"));
+    add(&machine, &["usr/lib/wsl/lib/libcuda.so.1"]);
     assert_finds(&machine, "error wsl", "CUDA back end");
+
+    let terminal = with_gpu(NVIDIA, &NVIDIA_NODES).env("SNAP", "/snap/code/7");
+    terminal.write("root/snap/code/7/meta/snap.yaml", "name: code\nconfinement: classic\n");
+    assert_finds(&terminal, "error no-driver", "nvidia-opencl-icd");
 }
 
 #[test]
@@ -206,12 +182,156 @@ fn a_node_that_this_user_may_not_open_gets_the_remedy_that_fits() {
         );
     };
     machine.write("root/etc/group", format!("render:x:{}:\n", node.gid()));
-    assert_remedy("sudo usermod -aG render");
-    if node.uid() == 0 {
-        machine.write("root/etc/passwd", "nobody:x:65534:65534::/:/bin/sh\n");
-        machine.write("root/etc/group", format!("render:x:{}:other,nobody\n", node.gid()));
-        assert_remedy("newgrp render");
+    if node.uid() != 0 {
+        return assert_remedy("chmod u+rw");
     }
+    assert_remedy("sudo usermod -aG render");
+    machine.write("root/etc/passwd", "nobody:x:65534:65534::/:/bin/sh\n");
+    machine.write("root/etc/group", format!("render:x:{}:other,nobody\n", node.gid()));
+    assert_remedy("newgrp render");
     machine.write("root/.dockerenv", "");
     assert_remedy(&format!("--group-add {}", node.gid()));
+}
+
+#[test]
+fn no_group_or_chmod_is_offered_for_a_node_whose_mode_allows_it() {
+    let machine = with_gpu(TIGER_LAKE, &["dev/dri/renderD128"]).with_profile("libigdrcl", "");
+    let machine = with_cgroup(machine, "renderD128");
+    for mode in [0o666, 0o777, 0o677] {
+        machine.chmod("root/dev/dri/renderD128", mode);
+        let run = machine.run_unprivileged("doctor --json").prints("a cgroup");
+        assert_eq!(run.findings(), ["error node-denied"]);
+        assert_eq!(run.json()["findings"][0]["commands"].to_string(), "[]");
+    }
+}
+
+#[test]
+fn polaris_is_offered_the_variable_only_before_rocm_6() {
+    for (build, has_variable) in [("3590.0", true), ("3602.0", false)] {
+        let rocm = hiding("amd-rocm", "if-unset=NONE").replace("3600.0", build);
+        let run =
+            with_gpu(POLARIS, &AMD_NODES).with_profile("libamdocl64", &rocm).run("doctor --json");
+        assert_eq!(run.findings(), ["error amd-unsupported"]);
+        assert_eq!(run.prints("rusticl").stdout.contains("PRE_VEGA"), has_variable);
+    }
+}
+
+#[test]
+fn battlemage_gets_its_own_kernel_driver_and_needs_a_large_bar() {
+    let arc = |driver, faults| {
+        with_gpu((0x8086, 0xe20b, driver), &["dev/dri/renderD128"])
+            .with_profile("libigdrcl", faults)
+    };
+    assert_finds(&arc("", ""), "error node-absent", "modprobe xe");
+    let machine = arc("xe", "");
+    assert_finds(&machine, "error unexplained", "dmesg | grep -iE xe");
+    machine.run("doctor").prints("ruled out: the loader").prints("clinfo doctor --markdown");
+    let resource = "0x1000 0x1fff 0x0\n0x0 0x0 0x0\n0xc0000000 0xcfffffff 0x14220c\n";
+    machine.write("root/sys/bus/pci/devices/0000:17:00.0/resource", resource);
+    assert_finds(&machine, "error intel-small-bar", "sees 256MiB");
+    let warning = "fault load print=WARNING;+Resizable+BAR+not+detected";
+    assert_finds(&arc("xe", warning), "error intel-small-bar", "Turn on Resizable BAR");
+    assert_finds(&arc("i915", warning), "error unexplained", "i915");
+}
+
+#[test]
+fn a_container_without_compute_is_told_of_the_variable() {
+    let machine = with_gpu(NVIDIA, &["dev/nvidiactl", "dev/nvidia0", ".dockerenv"]);
+    let machine = machine.env("NVIDIA_DRIVER_CAPABILITIES", "graphics,utility");
+    assert_finds(&machine, "error no-driver", "=graphics,utility,compute");
+    machine.write("nvidia.icd", "libnvidia-opencl.so.1");
+    assert_finds(&machine, "error library-missing", "=graphics,utility,compute");
+    assert!(!machine.run("doctor").stdout.contains("mv -n"));
+    fs::remove_dir_all(machine.path("root/dev")).unwrap();
+    assert_finds(&machine, "error node-absent", "--gpus all");
+}
+
+#[test]
+fn a_gpu_vendors_driver_without_such_a_gpu_is_just_that() {
+    let machine = Machine::empty().with_profile("libnvidia-opencl", "");
+    assert_finds(&machine, "error no-hardware", "pocl-opencl-icd");
+
+    let machine = Machine::simulated("cl11-fission", "").with_profile("x", "");
+    fs::remove_file(machine.path("x.icd")).unwrap();
+    fs::rename(machine.path("x.so"), machine.path("libnvidia-opencl.so.1")).unwrap();
+    machine.write("libnvidia-opencl.so.1.profile", "");
+    // A folder is a node that does not open.
+    machine.write("root/dev/nvidiactl/x", "");
+    let folder = machine.path("");
+    assert_finds(&machine.env("LD_LIBRARY_PATH", folder), "note nvidia-unregistered", "No problem");
+}
+
+/// A GPU that is not on PCI, with this kernel driver.
+fn board(driver: &str) -> Machine {
+    let machine = Machine::simulated("cl11-fission", "");
+    fs::remove_dir_all(machine.path("root/sys/bus")).unwrap();
+    add(
+        &machine,
+        &[
+            "dev/dri/renderD128",
+            "sys/bus/platform/devices/fb000000.gpu/x",
+            "sys/class/drm/renderD128/x",
+        ],
+    );
+    let device = machine.path("root/sys/bus/platform/devices/fb000000.gpu");
+    symlink(format!("../../drivers/{driver}"), device.join("driver")).unwrap();
+    symlink(device, machine.path("root/sys/class/drm/renderD128/device")).unwrap();
+    machine
+}
+
+#[test]
+fn a_boards_gpu_is_given_its_name_in_mesa() {
+    for (driver, name) in [
+        ("panfrost", "panfrost"),
+        ("panthor", "panfrost"),
+        ("v3d", "v3d"),
+        ("msm_dpu", "freedreno"),
+    ] {
+        let rusticl = hiding("arm-mali", &format!("if-lacks=RUSTICL_ENABLE={name}"));
+        let machine = board(driver).with_profile("libRusticlOpenCL", &rusticl);
+        for (value, remedy) in [("", name.to_owned()), ("llvmpipe", format!("{name},llvmpipe"))] {
+            let run = Run::of(machine.command("doctor --json").env("RUSTICL_ENABLE", value));
+            assert_eq!(run.findings(), ["error rusticl-off confirmed"]);
+            run.prints(&format!("RUSTICL_ENABLE={remedy}\"")).prints("not found: fb000000.gpu");
+        }
+        assert_finds(&machine.env("RUSTICL_ENABLE", name), "note rusticl-on", ": found");
+    }
+    assert_finds(&board("panfrost"), "error no-driver", "mesa-opencl-icd");
+    assert_finds(&board("lima"), "note no-driver", "no maintained");
+    assert_finds(&board("rockchip-drm"), "", "No problem");
+}
+
+#[test]
+fn boards_with_their_makers_drivers_are_seen() {
+    let machine = Machine::public().with_profile("cpu", &profile("cl11-fission"));
+    add(&machine, &["dev/mali0"]);
+    assert_finds(&machine, "error no-driver", "libmali");
+    let machine = machine.with_profile("libmali", "platform");
+    machine.chmod("root/dev/mali0", 0o060);
+    assert_eq!(
+        machine.run_unprivileged("doctor --json").prints("/dev/mali0 (").findings(),
+        ["error node-denied"]
+    );
+
+    for (file, text) in [("etc/nv_tegra_release", "# R35"), ("sys/devices/soc0/family", "Tegra\n")]
+    {
+        let jetson = Machine::simulated("cl11-fission", "");
+        jetson.write(&format!("root/{file}"), text);
+        assert_finds(&jetson, "error tegra", "CUDA back end");
+        assert_finds(&jetson.with_profile("pocl", &profile("xavier")), "", "nvgpu: found");
+    }
+}
+
+#[test]
+fn a_library_that_a_started_driver_lacks_is_named() {
+    let rocm = |faults| with_gpu(NAVI, &AMD_NODES).with_profile("libamdocl64", faults);
+    let said = "fault load print=dlerror;+libtinfo.so.5;+cannot+open+shared+object+file\nplatform";
+    assert_finds(&rocm(said), "error library-needed", "cannot open libtinfo.so.5.");
+    let silent = "fault load open=libamd_comgr.so.9\nfault load open=libva.so.99\nplatform";
+    assert_finds(&rocm(silent), "error library-needed", "cannot open libamd_comgr.so.9.");
+
+    let faults = "fault build open=libnvidia-nvvm.so.4\nfault build error:-11";
+    let machine = Machine::simulated("930mx", faults);
+    assert_finds(&machine, "error cannot-build", "cannot open libnvidia-nvvm.so.4.");
+    assert!(!machine.run("doctor").stdout.contains("unregister"));
 }

@@ -37,9 +37,14 @@ fn exercise(machine: Machine, name: &str, run_status: i32) {
     }
     machine.run("diff saved").expect(0);
     machine.run("check --type gpu").expect(0).prints(name);
-    assert_eq!(machine.run("doctor --json").findings(), [""; 0]);
     let limit = if run_status == 3 { "--timeout 15" } else { "" };
     machine.run(&format!("check --run {limit}")).expect(run_status).prints("test kernel failed");
+    let mut findings = machine.run(&format!("doctor --json {limit}")).findings();
+    findings.retain(|finding| finding != "note rusticl-on");
+    assert_eq!(
+        findings,
+        [if run_status == 3 { "error driver-hang" } else { "error cannot-compute" }]
+    );
 }
 
 #[test]

@@ -78,3 +78,17 @@ fn under_oclgrind_its_device_is_the_only_one() {
     under(ours, "check --run").prints("Oclgrind Simulator: ok");
     under(ours, "doctor").prints("Programs see 1 device");
 }
+
+#[test]
+#[ignore = "needs .ci/gpu-drivers; .ci/run runs it"]
+fn a_library_in_two_files_is_loaded_once() {
+    for loader in LOADERS {
+        let machine = Machine::real(Driver::Pocl).with_loader(loader);
+        machine.write("again.icd", Driver::Pocl.icd());
+        assert_eq!(
+            machine.run("doctor --json").prints("loads it once").findings(),
+            ["note duplicate"]
+        );
+        assert!(!machine.run("doctor").stdout.contains("no platform"));
+    }
+}

@@ -18,12 +18,7 @@ fn every_command_in_the_ci_recipes_works() {
     assert!(commands.len() >= 7);
     for command in commands {
         let line = format!("./clinfo {}{}", &command[1], &command[2]);
-        let run = Run::of(machine.program("sh").args(["-c", &line]));
-        // The simulated GPUs meet every requirement, but compute nothing.
-        match line.contains("--run") {
-            true => run.expect(1).prints("0:7 Simulated NVIDIA 80GB: test kernel failed: <wrong"),
-            false => run.expect(0),
-        };
+        Run::of(machine.program("sh").args(["-c", &line])).expect(0);
     }
 }
 

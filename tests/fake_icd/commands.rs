@@ -1,5 +1,5 @@
 //! Queues and buffers. Buffers hold real data and commands finish at once, but kernels compute
-//! nothing.
+//! nothing, apart from the test kernel if `FAKE_ICD_COMPUTES` is 1.
 
 use std::slice;
 
@@ -27,7 +27,16 @@ pub extern "C" fn create_buffer(
     created(Ok(buffer), status)
 }
 
-pub extern "C" fn set_argument(_kernel: &Object, _index: u32, _size: usize, _: Address) -> i32 {
+pub extern "C" fn set_argument(
+    kernel: &Object,
+    index: u32,
+    _size: usize,
+    value: *const usize,
+) -> i32 {
+    if kernel.nonce.is_some() {
+        // SAFETY: both arguments of the test kernel are buffers' handles.
+        kernel.arguments.lock().unwrap()[index as usize] = unsafe { *value };
+    }
     0
 }
 
@@ -79,6 +88,17 @@ pub extern "C" fn map(
     buffer.bytes.lock().unwrap()[offset..].as_mut_ptr()
 }
 
-pub extern "C" fn launch(queue: &Object) -> i32 {
+pub extern "C" fn launch(queue: &Object, kernel: &Object) -> i32 {
+    if let Some(nonce) = kernel.nonce {
+        // SAFETY: the caller keeps a kernel's buffers while it runs.
+        let buffers = kernel.arguments.lock().unwrap().map(|at| unsafe { &*(at as *const Object) });
+        let words = buffers[0].bytes.lock().unwrap();
+        let results = words.chunks(4).flat_map(|word| {
+            let x = u32::from_ne_bytes(word.try_into().unwrap()) ^ nonce;
+            let [float, double, half] = [10, 2, 23].map(|shift| (x >> shift) * 3 + 7);
+            [x.wrapping_mul(2_654_435_761).wrapping_add(1), float, double, half]
+        });
+        *buffers[1].bytes.lock().unwrap() = results.flat_map(u32::to_ne_bytes).collect();
+    }
     queue.fire(Place::Enqueue).err().unwrap_or(0)
 }

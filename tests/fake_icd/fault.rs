@@ -58,6 +58,22 @@ pub fn fire(faults: &[Fault], place: Place) -> Result<(), i32> {
             "if-marked" if fs::metadata(beside_profile("mark")).is_err() => break,
             "daemon" => fs::write(beside_profile("daemon"), daemon().to_string()).unwrap(),
             "racy" | "scarce" | "if-marked" | "exclusive" | "aligned" => {}
+            "once" if fs::File::create_new(beside_profile("once")).is_err() => break,
+            "once" => {}
+            kind if kind.starts_with("print=") => {
+                eprintln!("{}", kind[6..].replace('+', " ").replace(';', ":"))
+            }
+            kind if kind.starts_with("open=") => {
+                let name = std::ffi::CString::new(&kind[5..]).unwrap();
+                // SAFETY: the name is a C string.
+                unsafe { libc::dlopen(name.as_ptr(), libc::RTLD_NOW) };
+            }
+            kind if kind.starts_with("if-lacks=") => {
+                let (name, word) = kind[9..].split_once('=').expect("if-lacks=NAME=WORD");
+                if env::var(name).is_ok_and(|value| value.contains(word)) {
+                    break;
+                }
+            }
             kind if kind.starts_with("if-") => {
                 let (state, name) = kind.split_once('=').expect("if-set=NAME or if-unset=NAME");
                 if std::env::var_os(name).is_some() != (state == "if-set") {

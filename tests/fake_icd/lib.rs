@@ -35,6 +35,10 @@ struct Object {
     bytes: Mutex<Vec<u8>>,
     /// What a context holds of its `exclusive` devices.
     locks: Vec<File>,
+    /// The test kernel's number, in a program or kernel that is to be computed.
+    nonce: Option<u32>,
+    /// The addresses of that kernel's buffers.
+    arguments: Mutex<[usize; 2]>,
 }
 
 struct Driver {
@@ -100,7 +104,16 @@ static DISPATCH: LazyLock<[usize; 200]> = LazyLock::new(|| {
 });
 
 fn object(platform: usize, devices: Vec<usize>) -> Object {
-    Object { dispatch: &DISPATCH, platform, devices, bytes: Mutex::default(), locks: Vec::new() }
+    let (bytes, arguments) = Default::default();
+    Object {
+        dispatch: &DISPATCH,
+        platform,
+        devices,
+        bytes,
+        locks: Vec::new(),
+        nonce: None,
+        arguments,
+    }
 }
 
 impl Object {
@@ -332,11 +345,18 @@ extern "C" fn context_info(
 extern "C" fn create_program(
     context: &Object,
     _count: u32,
-    _sources: Address,
-    _lengths: Address,
+    source: &*const u8,
+    length: Option<&usize>,
     status: Option<&mut i32>,
 ) -> Option<Box<Object>> {
-    created(Ok(object(context.platform, context.devices.clone())), status)
+    // SAFETY: the caller's first string has this length, where one is given.
+    let source =
+        String::from_utf8_lossy(unsafe { slice::from_raw_parts(*source, *length.unwrap_or(&0)) });
+    let nonce =
+        source.strip_prefix("#define NONCE ").and_then(|rest| rest.split('u').next()?.parse().ok());
+    let nonce =
+        nonce.filter(|_| std::env::var("FAKE_ICD_COMPUTES").is_ok_and(|value| value == "1"));
+    created(Ok(Object { nonce, ..object(context.platform, context.devices.clone()) }), status)
 }
 
 extern "C" fn build_program(
@@ -367,7 +387,8 @@ extern "C" fn create_kernel(
     _name: Address,
     status: Option<&mut i32>,
 ) -> Option<Box<Object>> {
-    created(Ok(object(program.platform, program.devices.clone())), status)
+    let kernel = object(program.platform, program.devices.clone());
+    created(Ok(Object { nonce: program.nonce, ..kernel }), status)
 }
 
 extern "C" fn work_group_info(

@@ -1,157 +1,203 @@
-//! Drivers that load, but crash, hang, clash or fail.
+//! Drivers that load, but crash, hang or fail, and what else may be to blame.
 
 use super::registration::remove;
 use super::switches::cache_complaint;
-use crate::doctor::clash::{Clash, stem};
+use crate::doctor::checkup::{Checkup, Stage, Symptom, is_busy};
 use crate::doctor::driver::Driver;
-use crate::doctor::experiments::unbuildable;
+use crate::doctor::experiments::devices;
 use crate::doctor::facts::Facts;
-use crate::doctor::finding::{Finding, NEW_FOLDER};
+use crate::doctor::finding::{Finding, Severity};
 use crate::doctor::vendor::Vendor;
-use crate::probe::Experiment;
-use crate::snapshot::{Cause, Culprit};
+use crate::terminal::quoted;
 use crate::text::joined;
 
 /// How much of a driver's output is evidence.
-const QUOTED_LINES: usize = 5;
+pub const QUOTED_LINES: usize = 5;
+const BUSY: &str = "Look for the program that holds it, with nvidia-smi, rocm-smi or fuser -v on its node, and for limits on memory. Keep the driver.";
 
-pub fn output_tail(experiment: Option<&Experiment>) -> Vec<String> {
-    quote(experiment.map_or(&[], |experiment| &experiment.observed.output))
-}
-
-fn quote(output: &[String]) -> Vec<String> {
+pub fn output_tail(output: &[String]) -> Vec<String> {
     let said = Vec::from_iter(output.iter().filter(|line| !line.contains("POCL_DEBUG flags")));
     let last = &said[said.len().saturating_sub(QUOTED_LINES)..];
     last.iter().map(|line| format!("it printed: {}", line.trim())).collect()
 }
 
-/// The experiments to judge: each driver alone, and all together if that alone shows a fault or is
-/// the only one. pocl's is left out if its cache folder is bad, which has a rule of its own.
-fn experiments(facts: &Facts) -> Vec<(Option<&Driver>, &Experiment)> {
-    let alone = facts.drivers.iter().filter_map(|d| Some((Some(d), d.alone.as_ref()?)));
-    let mut experiments = Vec::from_iter(alone);
-    let is_faulty = |experiment: &Experiment| {
-        experiment.snapshot.faults.iter().any(|fault| !fault.failure.is_deadline())
-            || experiment.observed.exit_failure.is_some()
-    };
-    let is_accounted_for = !facts.clashes.is_empty()
-        || experiments.iter().any(|(_, experiment)| is_faulty(experiment));
-    if experiments.is_empty() || (is_faulty(&facts.together) && !is_accounted_for) {
-        experiments.push((None, &facts.together));
-    }
-    experiments.retain(|(driver, _)| driver.and_then(cache_complaint).is_none());
-    experiments
-}
-
-fn blame(finding: Finding, remedy: &str, facts: &Facts, driver: Option<&Driver>) -> Finding {
-    match driver {
-        Some(driver) => finding
-            .remedy(format!("{remedy} To do without the driver, unregister it."))
-            .command(remove(facts, &driver.icd))
-            .about(&driver.icd),
-        None => finding.remedy(remedy).explains(Vendor::ALL),
-    }
+pub fn sought(checkup: &Checkup) -> Vec<String> {
+    checkup.sought.iter().map(|name| format!("it looked in vain for {name}")).collect()
 }
 
 fn who(driver: Option<&Driver>) -> String {
     driver.map_or("a driver".into(), Driver::title)
 }
 
-pub fn faults(facts: &Facts) -> Vec<Finding> {
-    let judge = |(driver, experiment): (Option<&Driver>, &Experiment)| {
-        let first = experiment.snapshot.faults.first();
-        let failure =
-            first.map(|fault| &fault.failure).or(experiment.observed.exit_failure.as_ref());
-        let failure = failure.filter(|failure| !failure.is_deadline())?;
-        let hang = |how| {
-            let finding = Finding::error("driver-hang", format!("{} {how}", who(driver)));
-            match cfg!(target_os = "linux") {
-                true => finding.command(format!("{}dmesg | tail -n 50", facts.system.sudo())),
-                false => finding,
-            }
-        };
-        let crash = |whom| {
-            let verdict = format!("{} crashes, and brings down {whom}", who(driver));
-            (Finding::error("driver-crash", verdict), "Update the driver.")
-        };
-        let (finding, remedy) = match (&failure.cause, first.map(|fault| &fault.culprit)) {
-            (Cause::TimedOut(_), _) if experiment.observed.is_stuck => (
-                hang("hangs inside the kernel")
-                    .evidence(["its process is in state D, and cannot be killed"]),
-                "Read the kernel's log, then reboot.",
-            ),
-            (Cause::TimedOut(_), _) => {
-                (hang("does not answer"), "Read the kernel's log, and update the driver.")
-            }
-            (_, None) => crash("programs as they end"),
-            (_, Some(Culprit::Loader)) => crash("every OpenCL program"),
-            _ => crash("programs that use it"),
-        };
-        let finding = finding.evidence([format!("it {}", failure.told())]);
-        Some(blame(finding.evidence(output_tail(Some(experiment))), remedy, facts, driver))
-    };
-    experiments(facts).into_iter().filter_map(judge).collect()
-}
-
-pub fn clashes(facts: &Facts) -> Vec<Finding> {
-    let judge = |clash: &Clash| {
-        let victim = &facts.drivers[clash.victim];
-        let others = clash.drivers.iter().filter(|&&index| index != clash.victim);
-        let others = joined(others.map(|&index| facts.drivers[index].title()), " and ");
-        let (title, icd) = (victim.title(), |&index: &usize| &facts.drivers[index].icd);
-        let verdict = match &clash.fault {
-            Some(_) => format!("{others} and {title} each work alone, but cannot share a process"),
-            None => format!("{title} works alone, but loses devices beside {others}"),
-        };
-        let shadowed = Vec::from_iter(clash.shadowed.iter().take(QUOTED_LINES));
-        let finding = Finding::error("driver-clash", verdict)
-            .evidence(clash.drivers.iter().map(|index| format!("loaded: {}", icd(index))))
-            .evidence(clash.fault.iter().map(|fault| format!("together they {}", fault.told())))
-            .evidence(&clash.message)
-            .evidence(shadowed.iter().map(|(own, copy)| {
-                format!("alone it has {}, but {} is loaded first", own.display(), copy.display())
-            }))
-            .evidence(quote(&clash.output))
-            .evidence(clash.likewise.iter().map(|i| format!("the same happens beside {}", icd(i))));
-        let newer_runtime =
-            shadowed.iter().find(|(own, _)| clash.message.is_some() && stem(own) == "libstdc++");
-        if let Some((own, _)) = newer_runtime {
-            let remedy =
-                "Load the newer libstdc++ first, or choose one driver with OCL_ICD_VENDORS.";
-            return finding.remedy(remedy).with([("LD_PRELOAD", Some(own))]);
-        }
-        let finding = finding.remedy("Give each program one of them.");
-        match victim.icd.file.as_ref().filter(|_| facts.has_ocl_icd()) {
-            Some(file) => finding.with([("OCL_ICD_VENDORS", Some(file))]),
-            None => finding.with([
-                ("OCL_ICD_VENDORS", Some(NEW_FOLDER)),
-                ("OCL_ICD_FILENAMES", Some(&victim.icd.library())),
-            ]),
-        }
-    };
-    facts.clashes.iter().map(judge).collect()
-}
-
-pub fn unusable_devices(facts: &Facts) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for (driver, experiment) in experiments(facts) {
-        let mut add = |id, what: &str, evidence: Vec<String>, remedy| {
-            if !evidence.is_empty() {
-                let finding = Finding::error(id, format!("{} {what}", who(driver)));
-                let finding = finding.evidence(evidence).evidence(output_tail(Some(experiment)));
-                findings.push(blame(finding, remedy, facts, driver));
-            }
-        };
-        let errors = experiment.snapshot.platforms.iter().filter_map(|p| p.online.as_ref().err());
-        let errors = errors.filter(|failure| failure.code().is_some()).map(ToString::to_string);
-        let remedy = "Read the kernel's log, and update the driver.";
-        add("cannot-list", "fails to list its devices", errors.collect(), remedy);
-        let remedy = match experiment.observed.output.iter().any(|line| line.contains(".bc")) {
-            true => "Install the libclc that matches Mesa's LLVM, or change driver.",
-            false => "Update or change the driver, or free the device if another program holds it.",
-        };
-        let what = "lists a device on which a trivial kernel cannot be built";
-        add("cannot-build", what, unbuildable(experiment), remedy);
+fn about(finding: Finding, driver: Option<&Driver>) -> Finding {
+    match driver {
+        Some(driver) => finding.about(&driver.icd),
+        None => finding.explains(Vendor::ALL),
     }
-    findings
+}
+
+/// One finding for each layer or preload, however many drivers it breaks.
+pub fn additions(facts: &Facts) -> Vec<Finding> {
+    let mut cured =
+        Vec::from_iter(facts.checkups().filter(|(_, checkup)| !checkup.cure.is_empty()));
+    cured.sort_by_key(|(_, checkup)| checkup.cure);
+    let judge = |cured: &[(Option<&Driver>, &Checkup)]| {
+        let names = cured[0].1.cure;
+        let values =
+            names.iter().filter_map(|n| Some(format!("{n}={}", quoted(facts.variables.get(n)?))));
+        let verdict = format!("what {} loads breaks OpenCL", joined(names, " or "));
+        let mut finding = Finding::error("layer-or-preload", verdict).evidence(values);
+        for &(driver, checkup) in cured {
+            let harm = checkup
+                .symptom
+                .as_ref()
+                .map_or("has no device".into(), |s| format!("gives {}", s.failure));
+            finding = finding.evidence([format!("with it, {} {harm}", who(driver))]);
+            finding = finding.evidence(output_tail(driver.map_or(&[], Driver::output)));
+        }
+        let unset = names.iter().map(|&name| (name, None::<&str>));
+        finding
+            .explains(Vendor::ALL)
+            .remedy("Unset it, or update what it names. Keep the drivers.")
+            .with(unset)
+            .shown_to_work()
+    };
+    cured.chunk_by(|a, b| a.1.cure == b.1.cure).map(judge).collect()
+}
+
+pub fn faults(facts: &Facts) -> Vec<Finding> {
+    let unrepeated = facts.checkups().filter_map(|(driver, checkup)| {
+        let failure = checkup.unrepeated.as_ref()?;
+        let id = if failure.is_hang() { "driver-hang" } else { "driver-crash" };
+        let verdict =
+            format!("{} failed once beside other programs, but not by itself", who(driver));
+        let warning = Finding::new(id, Severity::Warning, verdict)
+            .evidence([format!("it {}", failure.told())]);
+        Some(warning.remedy("If programs fail now and then, update the driver."))
+    });
+    symptoms(facts, true).into_iter().chain(unrepeated).collect()
+}
+
+pub fn failures(facts: &Facts) -> Vec<Finding> {
+    symptoms(facts, false)
+}
+
+fn symptoms(facts: &Facts, are_faults: bool) -> Vec<Finding> {
+    let judge = |(driver, checkup): (Option<&Driver>, &Checkup)| {
+        let symptom = checkup.symptom.as_ref().filter(|s| s.failure.is_fault() == are_faults)?;
+        let has_other_rule = !checkup.cure.is_empty() || driver.and_then(cache_complaint).is_some();
+        let finding = (!has_other_rule).then(|| diagnose(facts, driver, checkup, symptom))?;
+        Some(about(
+            finding.evidence(&symptom.evidence).evidence(output_tail(&symptom.output)),
+            driver,
+        ))
+    };
+    facts.checkups().filter_map(judge).collect()
+}
+
+fn diagnose(
+    facts: &Facts,
+    driver: Option<&Driver>,
+    checkup: &Checkup,
+    symptom: &Symptom,
+) -> Finding {
+    let (failure, sudo) = (&symptom.failure, facts.system.sudo());
+    let error = |id, what: &str| Finding::error(id, format!("{} {what}", who(driver)));
+    let printed = |text| symptom.output.iter().any(|line| line.contains(text));
+    if printed("linker command failed") {
+        return error("no-linker", "builds kernels, but cannot link them")
+            .remedy(
+                "It needs a working linker, ld, in PATH. Keep the driver. On Debian and Ubuntu:",
+            )
+            .command(format!("{sudo}apt install binutils gcc"));
+    }
+    let crash = |whom| {
+        (error("driver-crash", &format!("crashes, and brings down {whom}")), "Update the driver.")
+    };
+    let (mut finding, remedy) = match symptom.stage {
+        _ if symptom.is_stuck => (
+            error("driver-hang", "hangs inside the kernel")
+                .evidence(["its process is in state D, and cannot be killed"]),
+            "Read the kernel's log, then reboot.",
+        ),
+        _ if failure.is_hang() => (
+            error("driver-hang", "does not answer"),
+            "Read the kernel's log, and update the driver.",
+        ),
+        Stage::Start => crash("every OpenCL program"),
+        Stage::Exit => crash("programs as they end"),
+        _ if failure.is_fault() => crash("programs that use it"),
+        Stage::List if is_busy(failure) => {
+            (error("cannot-list", "is too busy or short of memory to list its devices"), BUSY)
+        }
+        Stage::List => (
+            error("cannot-list", "fails to list its devices"),
+            "Read the kernel's log, and update the driver.",
+        ),
+        _ if is_busy(failure) => {
+            (error("device-busy", "has a device that is busy or short of memory"), BUSY)
+        }
+        Stage::Run => (
+            error("cannot-compute", "lists a device on which a small kernel fails"),
+            "Read the kernel's log, and update the driver.",
+        ),
+        _ => (
+            error("cannot-build", "lists a device on which a trivial kernel cannot be built"),
+            if printed(".bc") {
+                "Install the libclc that matches Mesa's LLVM, or change driver."
+            } else {
+                "Update or change the driver."
+            },
+        ),
+    };
+    finding = finding.evidence(sought(checkup));
+    if failure.is_hang() && cfg!(target_os = "linux") {
+        finding = finding.command(format!("{sudo}dmesg | tail -n 50"));
+    }
+    if !checkup.lacks.is_empty() {
+        return finding.remedy(install(facts, &checkup.lacks));
+    } else if !checkup.sought.is_empty() && !failure.is_fault() {
+        return finding.remedy(format!("{} Otherwise: {remedy}", install(facts, &checkup.sought)));
+    }
+    // A wrong result may be one bad card's, and the driver's other cards would go with it.
+    let is_one_of_many = |driver: &Driver| {
+        matches!(symptom.stage, Stage::Build | Stage::Run)
+            && !failure.is_fault()
+            && driver.alone.iter().flat_map(devices).count() > symptom.evidence.len()
+    };
+    match driver.filter(|driver| checkup.is_proven && !is_busy(failure) && !is_one_of_many(driver))
+    {
+        Some(driver) => finding
+            .remedy(format!("{remedy} To do without the driver, unregister it."))
+            .command(remove(facts, &driver.icd)),
+        None => finding.remedy(remedy),
+    }
+}
+
+fn install(facts: &Facts, libraries: &[String]) -> String {
+    let how = match facts.system.confinement.is_container {
+        true => "Add it to the image, or update the toolkit that mounts the driver.",
+        false => "Install it, or add its folder to the linker's configuration.",
+    };
+    format!("The driver cannot open {}. {how}", joined(libraries, " or "))
+}
+
+/// A driver that starts, but has no device for want of a library that it opens itself.
+pub fn lacking_libraries(facts: &Facts) -> Vec<Finding> {
+    let is_alone = facts.experiments().flat_map(devices).next().is_none();
+    let judge = |driver: &Driver| {
+        let Checkup { lacks, sought: unfound, .. } = &driver.checkup;
+        let libraries = if lacks.is_empty() { unfound } else { lacks };
+        let is_needed = match driver.vendor() {
+            Some(vendor) => facts.lacks_gpu_of(vendor),
+            None => is_alone || !lacks.is_empty(),
+        };
+        let verdict = format!("{} starts, but lacks a library of its own", driver.title());
+        let finding = Finding::error("library-needed", verdict)
+            .evidence(output_tail(driver.output()))
+            .evidence(sought(&driver.checkup))
+            .remedy(install(facts, libraries));
+        (is_needed && !libraries.is_empty()).then(|| finding.about(&driver.icd))
+    };
+    facts.drivers.iter().filter(|driver| driver.is_empty()).filter_map(judge).collect()
 }

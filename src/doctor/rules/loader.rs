@@ -3,7 +3,7 @@
 use std::env;
 use std::path::Path;
 
-use super::switches;
+use super::{mesa, switches};
 use crate::catalog::CL_PLATFORM_VERSION;
 use crate::doctor::experiments::devices;
 use crate::doctor::facts::Facts;
@@ -138,8 +138,13 @@ pub fn wrong_override(facts: &Facts) -> Vec<Finding> {
 /// Whether every chosen driver starts but lists no device, and no variable would change that.
 fn has_only_empty_drivers(facts: &Facts) -> bool {
     facts.together.snapshot.platform_count > 0
-        && facts.drivers.iter().all(|driver| driver.is_empty() && driver.vendor().is_none())
-        && switches::unset_or_wrong(facts).is_empty()
+        && facts.drivers.iter().all(|driver| {
+            let has_no_cause = driver.checkup.symptom.is_none() && driver.checkup.lacks.is_empty();
+            driver.is_empty() && driver.vendor().is_none() && has_no_cause
+        })
+        && [switches::pocl, mesa::libclc, mesa::switched_off]
+            .iter()
+            .all(|rule| rule(facts).is_empty())
 }
 
 /// ocl-icd takes a value that is no folder for a library's name.

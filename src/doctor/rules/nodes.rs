@@ -2,89 +2,123 @@
 
 use crate::doctor::facts::Facts;
 use crate::doctor::finding::Finding;
-use crate::doctor::system::{Gpu, Node};
+use crate::doctor::gpu::{Gpu, TEGRA};
+use crate::doctor::node::{Denial, Node};
 use crate::doctor::vendor::Vendor;
 use crate::terminal::quoted;
 
-/// The nodes that this GPU's driver needs. `None` is a render node that the kernel has not made.
+/// The nodes that must exist for this GPU. `None` is a render node that the kernel has not made.
 fn needed<'a>(facts: &Facts, gpu: &'a Gpu) -> Vec<Option<&'a str>> {
-    let render = gpu.render_node.as_deref();
-    match gpu.vendor() {
+    let own = gpu.node.as_deref();
+    match gpu.vendor {
         Some(Vendor::Nvidia) => vec![Some("/dev/nvidiactl")],
-        Some(Vendor::Amd) if facts.driver_of(Vendor::Amd).is_some() => {
-            vec![render, Some("/dev/kfd")]
-        }
-        _ => vec![render],
+        Some(Vendor::Amd) if facts.driver_of(Vendor::Amd).is_some() => vec![own, Some("/dev/kfd")],
+        _ if gpu.has_driver(TEGRA) => Vec::new(),
+        _ => vec![own],
     }
 }
 
 pub fn denied(facts: &Facts) -> Vec<Finding> {
     let (system, sudo) = (&facts.system, facts.system.sudo());
-    let vendor = |node: &Node| match &*node.path {
-        "/dev/kfd" => Some(Vendor::Amd),
-        path if path.starts_with("/dev/nvidia") => Some(Vendor::Nvidia),
-        path => system.gpus.iter().find(|gpu| gpu.render_node.as_deref() == Some(path))?.vendor(),
+    let users = |node: &Node| {
+        let is_uvm =
+            |gpu: &Gpu| gpu.vendor == Some(Vendor::Nvidia) && node.path == "/dev/nvidia-uvm";
+        let uses = |gpu: &&Gpu| {
+            is_uvm(gpu)
+                || gpu.node.as_ref() == Some(&node.path)
+                || needed(facts, gpu).contains(&Some(&node.path))
+        };
+        Vec::from_iter(facts.missing().filter(uses).filter_map(|gpu| gpu.vendor))
     };
-    // A node counts if its vendor's GPU is missing, or if no GPU is listed at all and the node is
-    // not a PCI device's, as on ARM boards.
-    let is_on_bus =
-        |node: &Node| system.gpus.iter().any(|gpu| gpu.render_node.as_ref() == Some(&node.path));
-    let matters = |node: &&Node| {
-        vendor(node).is_some_and(|vendor| facts.lacks_gpu_of(vendor))
-            || (!facts.has_gpu_device() && !is_on_bus(node))
-    };
-    let mut nodes =
-        Vec::from_iter(system.nodes.iter().filter(|node| node.is_denied).filter(matters));
-    nodes.sort_by_key(|node| node.group);
+    // Where no GPU can be seen at all, any node may be one's.
+    let is_blind = system.gpus.is_empty() && !facts.has_gpu_device();
+    let matters = |node: &&Node| node.denial.is_some() && (is_blind || !users(node).is_empty());
+    let cause =
+        |node: &&Node| (node.denial, (node.denial != Some(Denial::Policy)).then_some(node.group));
+    let mut nodes = Vec::from_iter(system.nodes.iter().filter(matters));
+    nodes.sort_by_key(cause);
     let judge = |nodes: &[&Node]| {
-        let node = nodes[0];
+        let (node, group) = (nodes[0], &nodes[0].group_name);
         let finding = Finding::error("node-denied", "this user may not use the GPU")
             .evidence(nodes)
-            .explains(nodes.iter().filter_map(|node| vendor(node)));
-        let group = &node.group_name;
-        match node.mode.as_bytes()[1] >= b'6' {
-            _ if system.is_root || node.mode.ends_with('6') => finding.remedy("Its mode allows it, so a cgroup or a security module forbids it. Ask for the device where the job or container is started."),
-            false => finding.remedy("Not even its group may use it. Open it to the group, and join that.").command(format!("{sudo}chmod g+rw {}", quoted(&node.path))),
-            true if system.is_container => finding.remedy("Start the container with the node's group, by number.").command(format!("docker run --group-add {} IMAGE", node.group)),
-            true if node.awaits_login => finding.remedy(format!("You are in the group {group}, but this session is older than that. Log in again, or:")).command(format!("newgrp {}", quoted(group))),
-            true => finding.remedy("Join its group, and log in again.").command(format!("{sudo}usermod -aG {} \"$USER\"", quoted(group))),
+            .explains(nodes.iter().flat_map(|node| users(node)));
+        let chmod = |who| {
+            format!(
+                "{sudo}chmod {who}+rw {}",
+                Vec::from_iter(nodes.iter().map(|n| quoted(&n.path))).join(" ")
+            )
+        };
+        match node.denial {
+            Some(Denial::OwnerBits) => finding.remedy("It is yours, but closed to its owner. Open it.").command(chmod('u')),
+            Some(Denial::GroupBits) => finding.remedy("Not even its group may use it. Open it to the group, and join that.").command(chmod('g')),
+            Some(Denial::Policy) | None => finding.remedy("Its mode allows it, so a cgroup or a security module forbids it. Ask for the device where the job or container is started."),
+            _ if system.confinement.is_container => finding.remedy("Start the container with the node's group, by number.").command(format!("docker run --group-add {} IMAGE", node.group)),
+            Some(Denial::OldLogin) => finding.remedy(format!("You are in the group {group}, but this session is older than that. Log in again, or:")).command(format!("newgrp {}", quoted(group))),
+            Some(Denial::NotInGroup) => finding.remedy("Join its group, and log in again.").command(format!("{sudo}usermod -aG {} \"$USER\"", quoted(group))),
         }
     };
-    nodes.chunk_by(|a, b| a.group == b.group).map(judge).collect()
+    nodes.chunk_by(|a, b| cause(a) == cause(b)).map(judge).collect()
 }
 
 pub fn absent(facts: &Facts) -> Vec<Finding> {
-    let (system, sudo) = (&facts.system, facts.system.sudo());
-    let judge = |vendor: Vendor| {
-        let gpus = facts.missing_gpus(vendor);
-        let nodes = gpus.iter().flat_map(|gpu| needed(facts, gpu));
-        let is_absent = |path: &Option<&str>| path.is_none_or(|path| system.node(path).is_none());
-        let mut absent = Vec::from_iter(nodes.filter(is_absent));
-        absent.sort();
-        absent.dedup();
-        // Without NVIDIA's driver, its node is not the first thing to mend.
-        let is_premature =
-            vendor == Vendor::Nvidia && !system.is_container && facts.driver_of(vendor).is_none();
-        if absent.is_empty() || is_premature || system.is_wsl() {
-            return None;
-        }
-        let verdict = match system.is_container {
-            true => "was not passed into this container",
-            false => "has no kernel driver that offers compute",
+    let (system, is_container) = (&facts.system, facts.system.confinement.is_container);
+    let absent = |gpu: &Gpu| {
+        let mut paths = needed(facts, gpu);
+        paths.retain(|path| path.is_none_or(|path| system.node(path).is_none()));
+        let line = |path: &Option<&str>| {
+            format!("there is no {}", path.unwrap_or("render node in /dev/dri"))
         };
-        let absent = absent.iter().map(|path| path.unwrap_or("render node in /dev/dri"));
-        let finding = Finding::error("node-absent", format!("this {vendor} GPU {verdict}"))
-            .evidence(&gpus)
-            .evidence(absent.map(|path| format!("there is no {path}")))
-            .explains([vendor]);
-        Some(match system.is_container {
-            true => finding.remedy("Start the container with the device.").command(format!("docker run {} IMAGE", match vendor {
-                Vendor::Nvidia => "--gpus all",
-                Vendor::Amd => "--device /dev/dri --device /dev/kfd",
-                Vendor::Intel => "--device /dev/dri",
-            })),
-            false => finding.remedy("Load the kernel driver. If that fails, rebuild or reinstall it for this kernel.").command(format!("{sudo}modprobe {}", vendor.kernel_driver())),
-        })
+        Vec::from_iter(paths.iter().map(line))
     };
-    Vendor::ALL.into_iter().filter_map(judge).collect()
+    // Without NVIDIA's driver, its node is not the first thing to mend.
+    let is_premature = |gpu: &Gpu| {
+        gpu.vendor == Some(Vendor::Nvidia)
+            && !is_container
+            && facts.driver_of(Vendor::Nvidia).is_none()
+    };
+    let gpus = facts.missing().filter(|&gpu| !absent(gpu).is_empty() && !is_premature(gpu));
+    let mut gpus = Vec::from_iter(gpus.filter(|_| !system.is_wsl()));
+    gpus.sort_by_key(|gpu| gpu.driver());
+    let judge = |gpus: &[&Gpu]| {
+        let mut lines = Vec::from_iter(gpus.iter().flat_map(|&gpu| absent(gpu)));
+        lines.sort();
+        lines.dedup();
+        let (verdict, remedy, command) =
+            if is_container { in_container(gpus) } else { on_host(facts, gpus[0]) };
+        let finding = Finding::error("node-absent", verdict).evidence(gpus).evidence(lines);
+        finding.remedy(remedy).command(command).explains(gpus.iter().filter_map(|gpu| gpu.vendor))
+    };
+    gpus.chunk_by(|a, b| is_container || a.driver() == b.driver()).map(judge).collect()
+}
+
+/// The verdict, the remedy and its command.
+type Advice = (&'static str, &'static str, String);
+
+fn in_container(gpus: &[&Gpu]) -> Advice {
+    let flags = gpus.iter().map(|gpu| match (gpu.vendor, &gpu.node) {
+        (Some(Vendor::Nvidia), _) => "--gpus all".into(),
+        (Some(Vendor::Amd), _) => "--device /dev/dri --device /dev/kfd".into(),
+        (Some(Vendor::Board), Some(node)) => format!("--device {}", quoted(node)),
+        _ => "--device /dev/dri".into(),
+    });
+    let mut flags: Vec<String> = flags.collect();
+    flags.dedup();
+    let remedy = "Ask for the device where the container is started. With Docker:";
+    (
+        "this GPU was not passed into the container",
+        remedy,
+        format!("docker run {} IMAGE", flags.join(" ")),
+    )
+}
+
+fn on_host(facts: &Facts, gpu: &Gpu) -> Advice {
+    let (sudo, driver) = (facts.system.sudo(), quoted(gpu.driver()));
+    let verdict = "this GPU has no kernel driver that offers compute";
+    if gpu.vendor == Some(Vendor::Nvidia) && driver != "nvidia" {
+        let remedy =
+            "Another kernel driver holds it. Blacklist that, install NVIDIA's module, and reboot.";
+        return (verdict, remedy, format!("{sudo}dmesg | grep -i {driver}"));
+    }
+    let remedy = "Load the kernel driver. If that fails, rebuild or reinstall it for this kernel.";
+    (verdict, remedy, format!("{sudo}modprobe {driver}"))
 }

@@ -4,18 +4,18 @@ use std::io::{self, ErrorKind};
 use std::iter;
 use std::path::{Path, PathBuf};
 
+use super::confinement::nvidia_library;
 use super::loader::is_no_library;
 use crate::doctor::driver::Driver;
 use crate::doctor::experiments::devices;
 use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, Severity};
+use crate::doctor::libraries::CANNOT_OPEN;
 use crate::doctor::vendor::Vendor;
 use crate::files;
 use crate::probe::{Entry, Library};
 use crate::snapshot::Icd;
 use crate::terminal::quoted;
-
-const CANNOT_OPEN: &str = ": cannot open shared object file: ";
 
 /// A GPU driver that is broken costs nothing on a machine without such a GPU.
 fn severity(facts: &Facts, vendor: Option<Vendor>) -> Severity {
@@ -99,7 +99,8 @@ fn misnamed(facts: &Facts, icd: &Icd) -> Option<Finding> {
 }
 
 pub fn broken_libraries(facts: &Facts) -> Vec<Finding> {
-    let drivers = facts.drivers.iter().filter(|_| !is_no_library(facts));
+    let drivers =
+        facts.drivers.iter().filter(|d| !is_no_library(facts) && d.checkup.cure.is_empty());
     let broken =
         drivers.filter(|d| d.alone.as_ref().is_none_or(|a| a.snapshot.platform_count == 0));
     let judge = |driver| malformed(facts, driver).or_else(|| unloadable(facts, driver));
@@ -145,9 +146,23 @@ fn unloadable(facts: &Facts, driver: &Driver) -> Option<Finding> {
                 .command(remove(facts, &driver.icd))
         }
         // The linker's message starts with the file that it failed on.
-        Library::Unloadable(message) if message.starts_with(&format!("{name}{CANNOT_OPEN}No")) => {
+        Library::Unloadable(message)
+            if message.starts_with(&format!("{name}{CANNOT_OPEN}: No")) =>
+        {
             let verdict = format!("{title} names a library that is not there");
-            remedy_absence(finding("library-missing", verdict).evidence([message]), facts, driver)
+            let finding = finding("library-missing", verdict).evidence([message]);
+            let is_mounted = facts.system.confinement.is_container
+                || facts.variables.contains_key("NVIDIA_DRIVER_CAPABILITIES");
+            match is_mounted && driver.vendor() == Some(Vendor::Nvidia) && driver.copy.is_none() {
+                // The library comes with the GPU, whose absence has a finding of its own.
+                true if facts.lacks_gpu_of(Vendor::Nvidia)
+                    && facts.system.node("/dev/nvidiactl").is_none() =>
+                {
+                    return None;
+                }
+                true => nvidia_library(facts, finding),
+                false => remedy_absence(finding, facts, driver),
+            }
         }
         Library::Unloadable(message) => {
             let verdict = format!("the library of {title} is there, but cannot be loaded");
@@ -176,7 +191,7 @@ fn remedy_load_error(finding: Finding, message: &str, facts: &Facts, driver: &Dr
         finding
             .remedy("LD_LIBRARY_PATH gives it a library that does not fit.")
             .without("LD_LIBRARY_PATH")
-    } else if message.starts_with(&format!("{name}{CANNOT_OPEN}Permission")) {
+    } else if message.starts_with(&format!("{name}{CANNOT_OPEN}: Permission")) {
         finding.remedy("Make it readable.").command(make_readable(facts, path))
     } else if message.contains("ELF") {
         finding
@@ -193,10 +208,14 @@ pub fn duplicates(facts: &Facts) -> Vec<Finding> {
     let duplicate = |(index, driver): (usize, &Driver)| {
         let path = driver.path()?;
         let first = facts.drivers[..index].iter().find(|other| other.path() == Some(path))?;
-        let verdict = "one driver is registered twice, so its devices can be listed twice";
         let both =
             format!("{} and {} both lead to {}", first.title(), driver.title(), path.display());
-        let finding = Finding::new("duplicate", Severity::Warning, verdict).evidence([both]);
+        let (severity, harm) = match facts.has_ocl_icd() {
+            true => (Severity::Warning, "so its devices can be listed twice"),
+            false => (Severity::Note, "but this loader loads it once"),
+        };
+        let verdict = format!("one driver is registered twice, {harm}");
+        let finding = Finding::new("duplicate", severity, verdict).evidence([both]);
         Some(finding.remedy("Move one away.").command(remove(facts, &driver.icd)))
     };
     facts.drivers.iter().enumerate().filter_map(duplicate).collect()

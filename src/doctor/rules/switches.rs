@@ -1,12 +1,11 @@
 //! Healthy drivers that list no device until a variable is set or corrected.
 
 use crate::doctor::driver::Driver;
-use crate::doctor::experiments::{devices, unbuildable};
 use crate::doctor::facts::Facts;
-use crate::doctor::finding::{Finding, NEW_FOLDER, Severity};
+use crate::doctor::finding::{Finding, NEW_FOLDER};
+use crate::doctor::share::granted;
 use crate::doctor::vendor::Vendor;
 use crate::terminal::quoted;
-use crate::text::joined;
 
 /// pocl's words for a cache folder that cannot be made, is read-only, or has an empty name.
 const CACHE_COMPLAINTS: [&str; 3] = [
@@ -14,26 +13,21 @@ const CACHE_COMPLAINTS: [&str; 3] = [
     "Could not write program source",
     "pocl_cache_init_topdir: Assertion",
 ];
-/// What `RUSTICL_ENABLE` can name, as far as it matters which values are mistakes.
-const MESA_DRIVERS: &str =
-    "asahi etnaviv freedreno iris llvmpipe nouveau panfrost r600 radeonsi swrast zink";
 
-pub fn unset_or_wrong(facts: &Facts) -> Vec<Finding> {
+pub fn pocl(facts: &Facts) -> Vec<Finding> {
     let judge = |driver: &Driver| match cache_complaint(driver) {
         Some(complaint) => Some(pocl_cache(driver, complaint)),
-        None if driver.is_empty() && driver.mentions("rusticl") => rusticl(facts, driver),
         None if driver.is_empty() && driver.mentions("pocl") => pocl_devices(facts, driver),
         None => None,
     };
     facts.drivers.iter().filter_map(judge).collect()
 }
 
-/// What pocl says of its cache folder, if it has no device that works.
+/// What pocl says of its cache folder, if it has no device or one that fails.
 pub fn cache_complaint(driver: &Driver) -> Option<&str> {
-    let alone = driver.alone.as_ref()?;
-    (devices(alone).count() == unbuildable(alone).len()).then_some(())?;
+    (driver.is_empty() || driver.checkup.symptom.is_some()).then_some(())?;
     // Its next message, which starts with the date, may follow on the same line.
-    alone.observed.output.iter().find_map(|line| {
+    driver.output().iter().find_map(|line| {
         CACHE_COMPLAINTS.iter().find_map(|start| line[line.find(start)?..].split("[20").next())
     })
 }
@@ -55,34 +49,29 @@ fn pocl_devices(facts: &Facts, driver: &Driver) -> Option<Finding> {
     Some(finding.without("POCL_DEVICES"))
 }
 
-fn rusticl(facts: &Facts, driver: &Driver) -> Option<Finding> {
-    let value = facts.variable("RUSTICL_ENABLE").filter(|value| !value.is_empty());
-    let names = |name: &str| {
-        value.as_ref().is_some_and(|value| value.split([',', ':']).any(|word| word == name))
+/// A variable that hides all of a vendor's GPUs. One that leaves some is only a note.
+pub fn filters(facts: &Facts) -> Vec<Finding> {
+    let judge = |vendor: Vendor| {
+        let driver = facts.loaded_driver_of(vendor).filter(|_| facts.lacks_gpu_of(vendor))?;
+        let set =
+            Vec::from_iter(vendor.filters().iter().filter_map(|&n| Some((n, facts.variable(n)?))));
+        let gpus =
+            Vec::from_iter(facts.system.gpus.iter().filter(|gpu| gpu.vendor == Some(vendor)));
+        let names_none =
+            |value: &str| granted(value, &gpus).is_none_or(|granted| granted.is_empty());
+        let empty = set
+            .iter()
+            .find(|(_, value)| names_none(value) && (driver.is_empty() || driver.alone.is_none()));
+        let (name, _) = empty.or(set.first().filter(|_| driver.is_filtered))?;
+        let finding = Finding::error("device-filter", format!("{name} hides all {vendor} GPUs"))
+            .about(&driver.icd)
+            .evidence(set.iter().map(|(name, value)| format!("{name}={}", quoted(value))));
+        Some(match facts.system.confinement.is_job {
+            true => finding.remedy("Ask the scheduler for a GPU when you start the job. Leave the variable alone: the others belong to other jobs."),
+            false => finding
+                .remedy("Correct or unset it, unless it was set to share the machine.")
+                .with(set.iter().map(|&(name, _)| (name, None::<&str>))),
+        })
     };
-    // If the vendor's own driver is registered, a missing GPU is its fault and not rusticl's.
-    let mut waiting = Vec::from(Vendor::ALL);
-    waiting.retain(|&vendor| facts.lacks_gpu_of(vendor) && facts.driver_of(vendor).is_none());
-    waiting.retain(|vendor| vendor.mesa_driver().is_some_and(|name| !names(name)));
-    if waiting.is_empty() && MESA_DRIVERS.split(' ').any(names) {
-        return None;
-    }
-    let is_wanted = !waiting.is_empty()
-        || value.is_some()
-        || facts.experiments().flat_map(devices).next().is_none();
-    let wanted = joined(waiting.iter().filter_map(|vendor| vendor.mesa_driver()), ",");
-    let evidence = match &value {
-        Some(value) => {
-            format!("RUSTICL_ENABLE={} names no Mesa driver for this machine", quoted(value))
-        }
-        None => "RUSTICL_ENABLE is not set".into(),
-    };
-    let severity = if is_wanted { Severity::Error } else { Severity::Note };
-    let verdict = "rusticl lists no device until it is switched on";
-    let finding = Finding::new("rusticl-off", severity, verdict)
-        .about(&driver.icd)
-        .evidence([evidence])
-        .remedy("To use it, name a Mesa driver. A service needs that in its own environment.")
-        .with([("RUSTICL_ENABLE", Some(if wanted.is_empty() { "llvmpipe" } else { &wanted }))]);
-    Some(finding.explains(waiting))
+    Vendor::ALL.into_iter().filter_map(judge).collect()
 }

@@ -45,7 +45,7 @@ impl Machine {
         // `doctor` must not see the GPUs of whoever runs the tests.
         let root = machine.path("root");
         fs::create_dir_all(root.join("sys/bus/pci/devices")).unwrap();
-        let machine = machine.env("CLINFO_TEST_ROOT", root);
+        let machine = machine.env("CLINFO_TEST_ROOT", root).env("FAKE_ICD_COMPUTES", "1");
         match env::var("CLINFO_TEST_LOADER") {
             Ok(name) => machine.with_loader(&name),
             Err(_) => machine,
@@ -78,6 +78,11 @@ impl Machine {
     /// One simulated driver, called `gpu`: a profile, and then more statements.
     pub fn simulated(name: &str, more: &str) -> Machine {
         Machine::empty().with_profile("gpu", &format!("{}\n{more}\n", profile(name)))
+    }
+
+    /// Its simulated drivers leave even the test kernel's output as it was.
+    pub fn computing_nothing(self) -> Machine {
+        self.env("FAKE_ICD_COMPUTES", "0")
     }
 
     pub fn real(driver: Driver) -> Machine {

@@ -5,6 +5,7 @@ mod driver;
 mod machine;
 mod run;
 pub mod tables;
+pub mod tree;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::snapshot::{PciAddress, Subject};
+use super::{PciAddress, Subject};
 
 /// What tells a device's card from others.
 pub struct Identity {
