@@ -18,6 +18,7 @@ mod pairing;
 mod parallel;
 mod peak;
 mod probe;
+mod progress;
 mod protocol;
 mod report;
 mod snapshot;

@@ -7,6 +7,8 @@ use std::io::{self, Write as _};
 
 use serde::Serialize;
 
+use crate::progress;
+
 /// Whether a character could drive a terminal, break a line or reorder what is on it,
 /// or is one that XML forbids.
 pub fn is_unsafe(c: char) -> bool {
@@ -72,7 +74,7 @@ pub fn quoted(word: impl AsRef<OsStr>) -> String {
 /// Writes one line to stderr. Unlike `eprintln!`, it survives a closed pipe.
 pub fn say(line: impl Display) {
     let line = format!("{}\n", printable(&line.to_string()));
-    _ = io::stderr().write_all(line.as_bytes());
+    _ = progress::suspend(|| io::stderr().write_all(line.as_bytes()));
 }
 
 /// Writes one line to stderr in the program's name.

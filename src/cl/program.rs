@@ -22,8 +22,9 @@ impl Program {
         Owned::create(|| program::Program::create_from_source(&context.0, source))
     }
 
+    /// Without warnings, which some compilers count on stderr.
     pub fn build(&self, device: Device) -> Result<()> {
-        let build = || Ok(build_program(self.0.get(), &[device.0.id()], c"", None, null_mut())?);
+        let build = || Ok(build_program(self.0.get(), &[device.0.id()], c"-w", None, null_mut())?);
         attempt("build program", build)
     }
 
@@ -49,10 +50,11 @@ impl Kernel {
         })
     }
 
-    /// The most work items that a group of this kernel can have.
-    pub fn largest_group(&self, device: Device) -> Option<u64> {
-        let bytes = self.info(device, &WORK_GROUP_SIZE).ok()?;
-        Some(usize::from_ne_bytes(bytes.try_into().ok()?) as u64)
+    /// The largest power of two up to `wanted` that a work group of this kernel can have.
+    pub fn group_size(&self, device: Device, wanted: u64) -> u64 {
+        let bytes = self.info(device, &WORK_GROUP_SIZE).ok().and_then(|b| b.try_into().ok());
+        let own = bytes.map_or(wanted, |bytes| usize::from_ne_bytes(bytes) as u64);
+        1 << wanted.min(own).max(1).ilog2()
     }
 }
 

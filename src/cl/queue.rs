@@ -2,13 +2,16 @@
 //! the seconds that it took. None makes an event, which would add to that time.
 
 use std::ptr::{self, null, null_mut};
+use std::slice;
 use std::time::Instant;
 
 use cl3::OpenClRuntime;
 use cl3::command_queue::create_command_queue;
 use opencl3::command_queue::CommandQueue;
 use opencl3::error_codes::CL_MAP_FAILURE;
-use opencl3::memory::{self, CL_MAP_READ, CL_MAP_WRITE, CL_MEM_READ_WRITE, ClMem};
+use opencl3::memory::{
+    self, CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE, ClMem,
+};
 use opencl3::types::CL_BLOCKING;
 
 use super::context::Context;
@@ -37,10 +40,12 @@ pub struct Mapped {
 
 impl Buffer {
     pub fn new(context: &Context, words: usize) -> Result<Buffer> {
+        Buffer::with_flags(context, CL_MEM_READ_WRITE, words)
+    }
+
+    fn with_flags(context: &Context, flags: u64, words: usize) -> Result<Buffer> {
         // SAFETY: no host memory is named.
-        Owned::create(|| unsafe {
-            memory::Buffer::create(&context.0, CL_MEM_READ_WRITE, words, null_mut())
-        })
+        Owned::create(|| unsafe { memory::Buffer::create(&context.0, flags, words, null_mut()) })
     }
 }
 
@@ -83,6 +88,24 @@ impl Queue {
         self.mapped(buffer, CL_MAP_READ, size, copy)
     }
 
+    /// Lends host memory that the driver has pinned, so that copies need no staging.
+    pub fn with_pinned<T>(
+        &self,
+        context: &Context,
+        words: usize,
+        work: impl FnOnce(&mut [u32]) -> T,
+    ) -> Result<T> {
+        let buffer = Buffer::with_flags(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, words)?;
+        let (at, _) = self.map(&buffer, CL_MAP_READ | CL_MAP_WRITE, 4 * words)?;
+        // SAFETY: the mapping has this many words, is aligned for any type, and is ours until the
+        // unmap. It is initialized before it is lent.
+        let result = work(unsafe {
+            at.write_bytes(0, 4 * words);
+            slice::from_raw_parts_mut(at.cast(), words)
+        });
+        self.unmap(&buffer, at).map(|_| result)
+    }
+
     /// Launches the kernel `repeats` times, back to back. Without `group`, the driver chooses.
     pub fn run(
         &self,
@@ -112,24 +135,39 @@ impl Queue {
         status(api.clEnqueueNDRangeKernel(self.0.get(), kernel.0.get(), 1, null(), &items, group, 0, null(), null_mut()))
     }
 
+    fn mapped(
+        &self,
+        buffer: &Buffer,
+        flags: u64,
+        size: usize,
+        copy: impl FnOnce(*mut u8),
+    ) -> Result<Mapped> {
+        let (at, map) = self.map(buffer, flags, size)?;
+        let copy = self.time("copy through a mapping", |_| {
+            copy(at);
+            Ok(())
+        })?;
+        Ok(Mapped { map, copy, unmap: self.unmap(buffer, at)? })
+    }
+
     #[rustfmt::skip]
-    fn mapped(&self, buffer: &Buffer, flags: u64, size: usize, copy: impl FnOnce(*mut u8)) -> Result<Mapped> {
+    fn map(&self, buffer: &Buffer, flags: u64, size: usize) -> Result<(*mut u8, f64)> {
         let (queue, buffer, mut at) = (self.0.get(), buffer.0.get(), null_mut());
-        let map = self.time("map buffer", |api| {
+        let seconds = self.time("map buffer", |api| {
             let mut code = 0;
             let mapped = api.clEnqueueMapBuffer(queue, buffer, CL_BLOCKING, flags, 0, size, 0, null(), null_mut(), &raw mut code);
             status(mapped.map(|_| code))?;
             at = mapped.filter(|at| !at.is_null()).ok_or(CL_MAP_FAILURE)?;
             Ok(())
         })?;
-        let copy = self.time("copy through a mapping", |_| {
-            copy(at.cast());
-            Ok(())
-        })?;
-        let unmap = self.time("unmap buffer", |api| {
-            status(api.clEnqueueUnmapMemObject(queue, buffer, at, 0, null(), null_mut()))
-        })?;
-        Ok(Mapped { map, copy, unmap })
+        Ok((at.cast(), seconds))
+    }
+
+    #[rustfmt::skip]
+    fn unmap(&self, buffer: &Buffer, at: *mut u8) -> Result<f64> {
+        self.time("unmap buffer", |api| {
+            status(api.clEnqueueUnmapMemObject(self.0.get(), buffer.0.get(), at.cast(), 0, null(), null_mut()))
+        })
     }
 
     fn time(

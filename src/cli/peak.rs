@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 
 use super::{Console, Status, filter};
 use crate::peak::{Baseline, Peak};
@@ -15,36 +15,37 @@ Examples:
   clinfo peak -d 0:0 --compute-sp --global-bandwidth
   clinfo peak --json > healthy.json
   clinfo peak --baseline healthy.json --tolerance 15
+  clinfo peak --type gpu --compare-siblings
 
-Without a flag that names a test, all are run.
+Without a flag that names a test, all are run. clpeak 2's names for those flags work too.
 Exit status: 0 done, 1 a test failed or slowed down, 2 trouble, 3 a driver crashed or hung.";
 
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, group = ArgGroup::new("comparison").multiple(true))]
 pub struct Flags {
     /// Measure reads of global memory
-    #[arg(long)]
+    #[arg(long, alias = "global-memory-bandwidth")]
     global_bandwidth: bool,
     /// Measure single precision
-    #[arg(long)]
+    #[arg(long, alias = "single-precision-compute")]
     compute_sp: bool,
     /// Measure half precision
-    #[arg(long)]
+    #[arg(long, alias = "half-precision-compute")]
     compute_hp: bool,
     /// Measure double precision
-    #[arg(long)]
+    #[arg(long, alias = "double-precision-compute")]
     compute_dp: bool,
     /// Measure 32-bit integers
-    #[arg(long)]
+    #[arg(long, alias = "integer-compute")]
     compute_integer: bool,
     /// Measure 24-bit integers
-    #[arg(long)]
+    #[arg(long, alias = "integer-compute-fast")]
     compute_intfast: bool,
     /// Measure copies to and from the host
     #[arg(long)]
     transfer_bandwidth: bool,
     /// Measure the round trip of a launch
-    #[arg(long)]
+    #[arg(long, alias = "kernel-launch-latency")]
     kernel_latency: bool,
     /// Measure everything
     #[arg(long)]
@@ -55,23 +56,45 @@ pub struct Flags {
     json: bool,
 
     /// Fail on a slowdown since this earlier --json output
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", group = "comparison")]
     baseline: Option<PathBuf>,
 
-    /// How much slower than the baseline a figure may be
-    #[arg(long, value_name = "PERCENT", default_value = "10", requires = "baseline", value_parser = parse_percent)]
+    /// Fail if a device is slower than the others of its model
+    #[arg(long, group = "comparison")]
+    compare_siblings: bool,
+
+    /// How much slower than the baseline or its siblings a figure may be
+    #[arg(long, value_name = "PERCENT", default_value = "10", requires = "comparison", value_parser = parse_percent)]
     tolerance: f64,
 
     #[command(flatten)]
     filter: filter::Flags,
+
+    /// Consider only these platforms, as in clpeak
+    #[arg(long, value_name = "P,...", value_delimiter = ',', hide_short_help = true)]
+    cl_platform: Vec<u32>,
+
+    /// Consider only these devices of each platform, as in clpeak
+    #[arg(long, value_name = "D,...", value_delimiter = ',', hide_short_help = true)]
+    cl_device: Vec<u32>,
 }
 
 impl Flags {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         let tests = self.tests();
-        let baseline =
-            self.baseline.as_ref().map(|path| Baseline::read(path, &tests, self.tolerance));
-        let peak = Peak { filter: self.filter.to_filter(), tests, baseline: baseline.transpose()? };
+        let peak = Peak {
+            filter: self.filter.to_filter(),
+            platforms: self.cl_platform.clone(),
+            indices: self.cl_device.clone(),
+            baseline: self
+                .baseline
+                .as_ref()
+                .map(|path| Baseline::read(path, &tests))
+                .transpose()?,
+            tests,
+            compares_siblings: self.compare_siblings,
+            tolerance: self.tolerance,
+        };
         let verdict = peak.run(console.options, &mut |text| {
             let text = if self.json { "" } else { text };
             console.print(|out| out.write_all(text.as_bytes())).map(|()| console.has_reader())

@@ -3,27 +3,26 @@
 use std::path::Path;
 
 use anyhow::{Context, ensure};
-use serde::Serialize;
 
-use super::results::{DeviceResults, Figure, Outcome, Results, Row};
-use super::text::{number, title};
+use super::comparison::{Comparison, median};
+use super::results::{DeviceResults, Outcome, Results, Row};
+use super::text::number;
 use crate::files;
 use crate::pairing::Pairing;
 use crate::protocol::Test;
 
 pub struct Baseline {
     devices: Vec<DeviceResults>,
-    tolerance_percent: f64,
 }
 
 impl Baseline {
     /// Keeps only the rows of these tests.
-    pub fn read(path: &Path, tests: &[Test], tolerance_percent: f64) -> anyhow::Result<Baseline> {
+    pub fn read(path: &Path, tests: &[Test]) -> anyhow::Result<Baseline> {
         let results = files::read(path).and_then(|text| parse(&text));
         let Results { mut devices, .. } =
             results.with_context(|| format!("cannot use {} as a baseline", files::shown(path)))?;
         devices.iter_mut().for_each(|device| device.results.retain(|r| tests.contains(&r.test)));
-        Ok(Baseline { devices, tolerance_percent })
+        Ok(Baseline { devices })
     }
 
     /// `others` are the machine's devices that were not measured. If they are not known, as with
@@ -32,6 +31,7 @@ impl Baseline {
         &self,
         measured: &[DeviceResults],
         others: Option<&[DeviceResults]>,
+        tolerance: f64,
     ) -> Comparison {
         let old = Vec::from_iter(&self.devices);
         let new = Vec::from_iter(measured.iter().chain(others.unwrap_or_default()));
@@ -41,14 +41,52 @@ impl Baseline {
         pairing.by(|device| Some((&device.name, &device.platform)));
 
         let mut comparison = Comparison::default();
-        for (before, [_, partner]) in old.iter().zip(pairing.pairs()) {
-            if let Some(after) = partner.and_then(|index| measured.get(index)) {
-                comparison.add(before, after, self.tolerance_percent);
-            } else if partner.is_none() && others.is_some() {
-                comparison.regressions.push(format!("{}: the device is gone", before.title()));
+        for [before, after] in pairing.pairs() {
+            match (before.map(|index| old[index]), after.map(|index| measured.get(index))) {
+                (Some(before), Some(Some(after))) => {
+                    add(&mut comparison, &[before], after, tolerance)
+                }
+                (Some(before), None) if others.is_some() => {
+                    comparison.regressions.push(format!("{}: the device is gone", before.title()));
+                }
+                (None, Some(Some(after))) => self.add_new(&mut comparison, after, tolerance),
+                _ => {}
             }
         }
         comparison
+    }
+
+    fn add_new(&self, comparison: &mut Comparison, device: &DeviceResults, tolerance: f64) {
+        let is_alike = |old: &&DeviceResults| {
+            (&old.platform, old.model()) == (&device.platform, device.model())
+        };
+        let alike = Vec::from_iter(self.devices.iter().filter(is_alike));
+        let outcome = match alike.is_empty() {
+            true => "nor is its model, so it is not compared",
+            false => "and is compared with those of its model",
+        };
+        comparison
+            .unmatched
+            .push(format!("{} is not in the baseline, {outcome}", device.located()));
+        add(comparison, &alike, device, tolerance);
+    }
+}
+
+fn add(
+    comparison: &mut Comparison,
+    before: &[&DeviceResults],
+    after: &DeviceResults,
+    tolerance: f64,
+) {
+    for old in before.iter().take(1).flat_map(|device| &device.results) {
+        let Some(then) = median(before.iter().copied(), old) else { continue };
+        match after.row(old) {
+            Some(Row { outcome: Outcome::ZeroCopy(_), .. }) => {}
+            Some(row) if row.value().is_some() => {
+                comparison.hold(after, row, ("was", then), tolerance)
+            }
+            _ => comparison.accuse(after, old, &format!("no figure, was {}", number(then))),
+        }
     }
 }
 
@@ -59,56 +97,10 @@ fn parse(text: &str) -> anyhow::Result<Results> {
     let (version, known) = (&json["version"], Results::VERSION);
     ensure!(*version == known, "it has format version {version}, and this clinfo knows {known}");
     let results: Results = serde_json::from_str(text).context("it is damaged")?;
-    let mut figures = results.devices.iter().flat_map(|device| &device.results).filter_map(figure);
+    let mut figures =
+        results.devices.iter().flat_map(|device| &device.results).filter_map(Row::value);
     ensure!(figures.all(|value| value > 0.0), "it has a figure that is not above 0");
     Ok(results)
-}
-
-fn figure(row: &Row) -> Option<f64> {
-    match &row.outcome {
-        Outcome::Ok(figure) => Some(figure.value),
-        _ => None,
-    }
-}
-
-#[derive(Default, Serialize)]
-pub struct Comparison {
-    /// How many figures both runs have.
-    pub compared: usize,
-    /// What is slower, or was measured then and not now.
-    pub regressions: Vec<String>,
-}
-
-impl Comparison {
-    /// It fails if nothing could be compared.
-    pub fn passed(&self) -> bool {
-        self.compared > 0 && self.regressions.is_empty()
-    }
-
-    fn add(&mut self, before: &DeviceResults, after: &DeviceResults, tolerance_percent: f64) {
-        for (row, then) in before.results.iter().filter_map(|row| Some((row, figure(row)?))) {
-            let same = after.results.iter().find(|r| (r.test, &r.label) == (row.test, &row.label));
-            let loss = match same.map(|row| &row.outcome) {
-                Some(Outcome::ZeroCopy(_)) => continue,
-                Some(Outcome::Ok(Figure { value: now, unit, .. })) => {
-                    self.compared += 1;
-                    let speed =
-                        if row.test == Test::KernelLatency { then / now } else { now / then };
-                    let percent = 100.0 * (1.0 - speed);
-                    if percent <= tolerance_percent {
-                        continue;
-                    }
-                    format!("{} {unit}, was {}: {percent:.0}% slower", number(*now), number(then))
-                }
-                _ => format!("no figure, was {}", number(then)),
-            };
-            let what = match title(row.test) {
-                title if title == row.label => title.into(),
-                title => format!("{title}, {}", row.label),
-            };
-            self.regressions.push(format!("{}: {what}: {loss}", after.title()));
-        }
-    }
 }
 
 #[cfg(test)]
@@ -124,8 +116,7 @@ mod tests {
         let mut json = serde_json::from_str(VERSION_1).unwrap();
         change(&mut json);
         let [old, new] = [VERSION_1, &json.to_string()].map(|text| parse(text).unwrap());
-        let baseline = Baseline { devices: old.devices, tolerance_percent: tolerance };
-        baseline.compare(&new.devices, Some(&[])).regressions
+        Baseline { devices: old.devices }.compare(&new.devices, Some(&[]), tolerance).regressions
     }
 
     fn scaling(label: &str, factor: f64) -> impl Fn(&mut Value) {
@@ -140,6 +131,7 @@ mod tests {
     fn a_version_1_file_opens_whole() {
         let mut saved: Value = serde_json::from_str(VERSION_1).unwrap();
         saved.as_object_mut().unwrap().retain(|key, _| key != "faults" && key != "baseline");
+        saved["devices"][0]["pci"] = Value::Null;
         assert_eq!(json!(parse(VERSION_1).unwrap()), saved);
     }
 
@@ -181,8 +173,8 @@ mod tests {
         fn a_damaged_file_is_refused_or_equals_itself(at in 0..VERSION_1.len(), junk in "[-0-9e\",:{}\\[\\]a]{0,3}") {
             let text = format!("{}{junk}{}", &VERSION_1[..at], &VERSION_1[at + 1..]);
             if let Ok(results) = parse(&text) {
-                let baseline = Baseline { devices: results.devices, tolerance_percent: 0.0 };
-                prop_assert!(baseline.compare(&baseline.devices, Some(&[])).compared > 0);
+                let baseline = Baseline { devices: results.devices };
+                prop_assert!(baseline.compare(&baseline.devices, Some(&[]), 0.0).compared > 0);
             }
         }
     }

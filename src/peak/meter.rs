@@ -2,29 +2,25 @@
 
 use super::results::{Outcome, Row};
 use super::subtests::subtests;
-use crate::catalog::names::{FP_FMA, TYPE_CPU, TYPE_GPU};
 use crate::catalog::*;
-use crate::probe::Probe;
+use crate::fields::Field;
+use crate::probe::{LIMIT_PARAMS, Probe, limits};
 use crate::protocol::{Limits, Measure, RunTestKernel, Test};
 use crate::snapshot::{Cause, DeviceId, Failure, Subject};
 
 /// What is asked of each device before it is measured.
-pub const PARAMS: [&Param; 14] = [
-    CL_PLATFORM_NAME,
-    CL_DEVICE_NAME,
-    CL_DEVICE_UUID_KHR,
-    CL_DRIVER_VERSION,
-    CL_DEVICE_TYPE,
-    CL_DEVICE_EXTENSIONS,
-    CL_DEVICE_SINGLE_FP_CONFIG,
-    CL_DEVICE_MAX_COMPUTE_UNITS,
-    CL_DEVICE_MAX_CLOCK_FREQUENCY,
-    CL_DEVICE_MAX_WORK_GROUP_SIZE,
-    CL_DEVICE_MAX_WORK_ITEM_SIZES,
-    CL_DEVICE_MAX_MEM_ALLOC_SIZE,
-    CL_DEVICE_GLOBAL_MEM_SIZE,
-    CL_DEVICE_HOST_UNIFIED_MEMORY,
-];
+pub fn fields() -> Vec<Field> {
+    let params = [
+        CL_PLATFORM_NAME,
+        CL_DEVICE_NAME,
+        CL_DEVICE_UUID_KHR,
+        CL_DRIVER_VERSION,
+        CL_DEVICE_EXTENSIONS,
+        CL_DEVICE_MAX_COMPUTE_UNITS,
+        CL_DEVICE_MAX_CLOCK_FREQUENCY,
+    ];
+    params.into_iter().chain(LIMIT_PARAMS).map(Field::of).chain([Field::named("pci")]).collect()
+}
 
 /// A device, and what its tests need to know of it.
 pub struct Meter {
@@ -39,24 +35,9 @@ pub struct Meter {
 }
 
 impl Meter {
-    /// What a driver will not say, or overstates absurdly, is replaced by a modest guess.
     pub fn of(id: DeviceId, device: Subject) -> Meter {
-        let number = |param, guess| device.number(param).filter(|&n| n > 0).unwrap_or(guess);
-        let first_dimension =
-            device.value(CL_DEVICE_MAX_WORK_ITEM_SIZES).and_then(|sizes| sizes.numbers().first());
-        let limits = Limits {
-            is_cpu: number(CL_DEVICE_TYPE, 0) & (TYPE_CPU | TYPE_GPU) == TYPE_CPU,
-            has_fma: number(CL_DEVICE_SINGLE_FP_CONFIG, 0) & FP_FMA != 0,
-            has_own_memory: device.number(CL_DEVICE_HOST_UNIFIED_MEMORY) == Some(0)
-                && number(CL_DEVICE_TYPE, 0) & TYPE_CPU == 0,
-            compute_units: number(CL_DEVICE_MAX_COMPUTE_UNITS, 16).min(2048),
-            group_size: number(CL_DEVICE_MAX_WORK_GROUP_SIZE, 64)
-                .min(*first_dimension.unwrap_or(&64)),
-            buffer_bytes: number(CL_DEVICE_MAX_MEM_ALLOC_SIZE, 128 << 20)
-                .min(number(CL_DEVICE_GLOBAL_MEM_SIZE, u64::MAX) / 4),
-        };
         let [has_half, has_double] = [FP16, FP64].map(|gate| device.meets(&gate) != Some(false));
-        Meter { id, limits, has_half, has_double, has_hung: false, lost: None }
+        Meter { id, limits: limits(device), has_half, has_double, has_hung: false, lost: None }
     }
 
     /// Runs the test kernel on all the devices at once, and gives up those on which it hangs.

@@ -1,38 +1,44 @@
-//! `clinfo peak`: what each device delivers, and whether that is less than before.
+//! `clinfo peak`: what each device delivers, and whether that is less than it should.
 
 mod baseline;
+mod comparison;
 mod meter;
 mod results;
+mod siblings;
 mod subtests;
+mod survey;
 mod text;
 
-use std::mem;
-
-use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
 pub use baseline::Baseline;
 
-use crate::fields::{Field, Filter};
-use crate::probe::{self, Probe};
+use crate::fields::Filter;
+use crate::probe;
 use crate::protocol::Test;
-use crate::snapshot::{Fault, Plan, Snapshot};
+use crate::snapshot::{DeviceId, Fault, Plan, Snapshot};
 use crate::terminal::note;
-use baseline::Comparison;
-use meter::{Meter, PARAMS};
+use comparison::Comparison;
+use meter::Meter;
 use results::{DeviceResults, Results};
-use subtests::subtests;
 
 pub struct Peak {
     pub filter: Filter,
+    /// clpeak's way to choose: the numbers of platforms, and of devices in each. Empty means all.
+    pub platforms: Vec<u32>,
+    pub indices: Vec<u32>,
     pub tests: Vec<Test>,
     pub baseline: Option<Baseline>,
+    pub compares_siblings: bool,
+    /// In percent.
+    pub tolerance: f64,
 }
 
 pub struct Verdict {
     pub snapshot: Snapshot,
     results: Results,
-    comparison: Option<Comparison>,
+    baseline: Option<Comparison>,
+    siblings: Option<Comparison>,
     has_unchosen: bool,
     has_missing: bool,
 }
@@ -43,64 +49,54 @@ pub type Print<'a> = &'a mut dyn FnMut(&str) -> anyhow::Result<bool>;
 impl Peak {
     pub fn run(&self, options: probe::Options, print: Print) -> anyhow::Result<Verdict> {
         let selection = &self.filter.selection;
-        let plan = Plan { has_follow_up: true, ..self.filter.plan(&PARAMS.map(Field::of)) };
+        let plan = Plan { has_follow_up: true, ..self.filter.plan(&meter::fields()) };
         let mut probe = probe::gather(&plan, options)?;
-        let results = Results::new(self.measure(&mut probe, print)?);
+        let mut chosen = self.filter.choose(&probe.snapshot);
+        chosen.retain(|&(id, _)| self.is_numbered(id));
+        let (mut meters, mut devices): (Vec<_>, Vec<_>) =
+            chosen.into_iter().map(|(id, d)| (Meter::of(id, d), DeviceResults::of(id, d))).unzip();
+        let has_missing =
+            self.note_unused_numbers(&meters) || !probe.snapshot.missing(selection).is_empty();
+        if self.compares_siblings && !siblings::has_any(&devices) {
+            note("no two devices are of one platform and model, so there is nothing to compare");
+        }
+
+        survey::measure(self, &mut probe, &mut meters, &mut devices, print)?;
+        if self.compares_siblings {
+            survey::repeat_laggards(&mut probe, &mut meters, &mut devices, self.tolerance);
+        }
         let snapshot = probe.finish();
 
         let mut unchosen =
             Vec::from_iter(snapshot.devices(selection).map(|(id, d)| DeviceResults::of(id, d)));
-        unchosen.retain(|device| results.devices.iter().all(|other| other.id != device.id));
+        unchosen.retain(|device| devices.iter().all(|other| other.id != device.id));
         let others = selection.is_everything().then_some(&unchosen[..]);
         Ok(Verdict {
-            comparison: self.baseline.as_ref().map(|old| old.compare(&results.devices, others)),
+            baseline: self
+                .baseline
+                .as_ref()
+                .map(|old| old.compare(&devices, others, self.tolerance)),
+            siblings: self.compares_siblings.then(|| siblings::compare(&devices, self.tolerance)),
             has_unchosen: !unchosen.is_empty(),
-            has_missing: !snapshot.missing(selection).is_empty(),
-            results,
+            has_missing,
+            results: Results::new(devices),
             snapshot,
         })
     }
 
-    /// Prints the text as it goes. It stops if the reader has left and no baseline needs the rest.
-    fn measure(&self, probe: &mut Probe, print: Print) -> anyhow::Result<Vec<DeviceResults>> {
-        let devices = self.filter.choose(&probe.snapshot).into_iter();
-        let (mut meters, devices): (Vec<_>, Vec<_>) =
-            devices.map(|(id, d)| (Meter::of(id, d), DeviceResults::of(id, d))).unzip();
-        let rows: usize =
-            self.tests.iter().flat_map(|&test| subtests(test)).map(|(_, rows)| rows.len()).sum();
-        let style =
-            ProgressStyle::with_template("[{bar:30}] {pos}/{len} {msg}")?.progress_chars("=> ");
-        let bar = ProgressBar::new((devices.len() * rows) as u64).with_style(style);
-        let mut show = |text: String| bar.suspend(|| print(&text));
+    fn is_numbered(&self, id: DeviceId) -> bool {
+        let has = |numbers: &[u32], number| numbers.is_empty() || numbers.contains(&number);
+        has(&self.platforms, id.platform) && has(&self.indices, id.index)
+    }
 
-        let (mut measured, mut platform) = (Vec::new(), None);
-        let mut has_checked = false;
-        for (index, mut device) in devices.into_iter().enumerate() {
-            let id = meters[index].id;
-            probe.leaves_time = index + 1 < meters.len();
-            if platform.replace(id.platform) != Some(id.platform) {
-                show(text::platform(&device))?;
-            }
-            show(text::device(&device))?;
-            for &test in &self.tests {
-                bar.set_message(format!("{id} {}", text::title(test)));
-                for row in meters[index].rows(probe, test) {
-                    bar.inc(1);
-                    let has_reader = show(text::row(&row))?;
-                    device.results.push(row);
-                    if !has_reader && self.baseline.is_none() {
-                        measured.push(device);
-                        return Ok(measured);
-                    }
-                }
-                if meters[index].has_hung && !mem::replace(&mut has_checked, true) {
-                    Meter::give_up_hanging(&mut meters[index..], probe);
-                }
-            }
-            show("\n".into())?;
-            measured.push(device);
-        }
-        Ok(measured)
+    /// Returns whether there is one.
+    fn note_unused_numbers(&self, meters: &[Meter]) -> bool {
+        let platforms =
+            self.platforms.iter().filter(|&&n| meters.iter().all(|m| m.id.platform != n));
+        let indices = self.indices.iter().filter(|&&n| meters.iter().all(|m| m.id.index != n));
+        let flags = platforms.map(|n| ("platform", n)).chain(indices.map(|n| ("device", n)));
+        flags.inspect(|(kind, n)| note(format_args!("--cl-{kind} {n} chooses no device"))).count()
+            > 0
     }
 }
 
@@ -109,18 +105,13 @@ impl Verdict {
         !self.results.devices.is_empty()
             && !self.has_missing
             && !self.results.devices.iter().any(DeviceResults::has_failures)
-            && self.comparison.as_ref().is_none_or(Comparison::passed)
+            && self.baseline.iter().chain(&self.siblings).all(Comparison::passed)
     }
 
     /// Says on stderr what the figures do not show.
     pub fn explain(&self) {
-        if let Some(Comparison { compared, regressions }) = &self.comparison {
-            regressions.iter().for_each(note);
-            let count = regressions.len();
-            note(format_args!(
-                "figures compared with the baseline: {compared}; regressions: {count}"
-            ));
-        }
+        self.baseline.iter().for_each(|comparison| comparison.explain("the baseline"));
+        self.siblings.iter().for_each(|comparison| comparison.explain("siblings"));
         if self.results.devices.is_empty() && self.has_unchosen {
             note("no device meets the requirements");
         }
@@ -129,7 +120,8 @@ impl Verdict {
     pub fn to_json(&self) -> serde_json::Value {
         let mut json = json!(self.results);
         json["faults"] = self.snapshot.faults.iter().map(Fault::to_json).collect();
-        json["baseline"] = json!(self.comparison);
+        json["baseline"] = json!(self.baseline);
+        json["siblings"] = json!(self.siblings);
         json
     }
 }

@@ -31,6 +31,7 @@ pub struct DeviceResults {
     pub platform: Option<String>,
     pub name: Option<String>,
     pub uuid: Option<String>,
+    pub pci: Option<String>,
     pub driver: Option<String>,
     pub compute_units: Option<u64>,
     pub clock: Option<u64>,
@@ -45,6 +46,7 @@ impl DeviceResults {
             platform: text(CL_PLATFORM_NAME),
             name: text(CL_DEVICE_NAME),
             uuid: text(CL_DEVICE_UUID_KHR),
+            pci: device.address().map(|address| address.to_string()),
             driver: text(CL_DRIVER_VERSION),
             compute_units: device.number(CL_DEVICE_MAX_COMPUTE_UNITS),
             clock: device.number(CL_DEVICE_MAX_CLOCK_FREQUENCY),
@@ -54,6 +56,20 @@ impl DeviceResults {
 
     pub fn title(&self) -> String {
         titled(&self.id, self.name.as_deref())
+    }
+
+    /// With its PCI address, for whoever must find the card.
+    pub fn located(&self) -> String {
+        self.pci.as_ref().map_or(self.title(), |pci| format!("{} at {pci}", self.title()))
+    }
+
+    /// AMD gives several models one name, such as gfx90a.
+    pub fn model(&self) -> Option<(&str, Option<u64>)> {
+        Some((self.name.as_ref()?, self.compute_units))
+    }
+
+    pub fn row(&self, like: &Row) -> Option<&Row> {
+        self.results.iter().find(|row| (row.test, &row.label) == (like.test, &like.label))
     }
 
     pub fn has_failures(&self) -> bool {
@@ -67,6 +83,19 @@ pub struct Row {
     pub label: String,
     #[serde(flatten)]
     pub outcome: Outcome,
+}
+
+impl Row {
+    /// Its value, unless it has none that can be compared.
+    pub fn value(&self) -> Option<f64> {
+        if let Outcome::Ok(figure) = &self.outcome { Some(figure.value) } else { None }
+    }
+
+    /// By how many percent it is slower than this value. `None` if it has no value.
+    pub fn slowdown(&self, reference: f64) -> Option<f64> {
+        let ratio = self.value()? / reference;
+        Some(100.0 * (1.0 - if self.test == Test::KernelLatency { ratio.recip() } else { ratio }))
+    }
 }
 
 #[derive(Serialize, Deserialize)]

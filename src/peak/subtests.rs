@@ -23,6 +23,7 @@ pub fn subtests(test: Test) -> Vec<(Subtest, Vec<String>)> {
                 labelled(Subtest::Copy { blocking: true }, &copies),
                 (Subtest::Copy { blocking: false }, unblocked.into()),
                 labelled(Subtest::Map, &maps),
+                (Subtest::PinnedCopy, copies.map(|label| format!("{label} pinned")).into()),
             ];
         }
     };

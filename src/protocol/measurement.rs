@@ -25,6 +25,8 @@ pub enum Subtest {
     Width(u32),
     /// A write and a read.
     Copy { blocking: bool },
+    /// The same with pinned host memory.
+    PinnedCopy,
     /// A map for reading and the copy from it, then an unmap and the copy before it.
     Map,
     /// The round trip of one launch.
@@ -39,8 +41,8 @@ pub struct Limits {
     pub has_fma: bool,
     /// Whether its buffers are known to take none of the host's memory.
     pub has_own_memory: bool,
-    pub compute_units: u64,
     pub group_size: u64,
+    pub memory_bytes: Option<u64>,
     pub buffer_bytes: u64,
 }
 

@@ -27,6 +27,8 @@ mod loaders;
 mod manual;
 mod parameters;
 mod peak;
+mod peak_gpus;
+mod peak_siblings;
 mod replies;
 mod requirements;
 mod snapshot;

@@ -76,7 +76,7 @@ fn it_runs_in_a_gibibyte() {
 #[test]
 fn a_device_that_computes_nothing_gets_no_rate() {
     let json = Machine::simulated("intel-arc", SMALL).run("peak --json").expect(1).json();
-    assert_eq!(rows(&json).len(), 39);
+    assert_eq!(rows(&json).len(), 41);
     for row in rows(&json).iter().filter(|row| row["test"] != "transfer-bandwidth") {
         let is_wrong =
             row["error"].as_str().is_some_and(|error| error.starts_with("<wrong result"));
@@ -94,6 +94,17 @@ fn a_compiler_that_skips_iterations_is_caught() {
     for row in rows(&json.expect(1).json()) {
         assert!(row["error"].as_str().unwrap().starts_with("<wrong result"), "{row}");
     }
+}
+
+#[test]
+fn a_kernel_that_does_not_build_costs_no_other_and_warnings_are_not_shown() {
+    let pocl = |flags| Machine::real(Driver::Pocl).env("POCL_EXTRA_BUILD_FLAGS", flags);
+    let run = pocl("-Dcompute_16_1=1 -Dcompute_2_0=1").run("peak --compute-intfast --json");
+    let json = run.expect(1).says("1 of a row's 2 shapes did not build").json();
+    let statuses = Vec::from_iter(rows(&json).iter().map(|row| &row["status"]));
+    assert_eq!(statuses, ["ok", "failed", "ok", "ok", "ok"]);
+    let run = pocl("-DJOIN=redefined").env("POCL_KERNEL_CACHE", "0").run("peak --compute-intfast");
+    assert!(!run.expect(0).stderr.contains("warning"));
 }
 
 #[test]

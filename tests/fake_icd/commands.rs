@@ -1,10 +1,51 @@
-//! Queues and buffers. Buffers hold real data and commands finish at once, but kernels compute
-//! nothing, apart from the test kernel if `FAKE_ICD_COMPUTES` is 1.
+//! Queues and buffers. Buffers hold real data. On a device without a model, commands take no time
+//! and kernels compute nothing, apart from the test kernel if `FAKE_ICD_COMPUTES` is 1.
 
-use std::slice;
+use std::sync::Mutex;
+use std::{env, ptr, slice};
 
 use crate::fault::Place;
+use crate::kernels::Launch;
+use crate::model::{CARDS, HOST_SPEED, Model, charge};
 use crate::{Address, Object, created, object};
+
+const ALLOC_HOST_PTR: u64 = 1 << 4;
+const INVALID_WORK_GROUP_SIZE: i32 = -54;
+
+/// What a queue has yet to do.
+#[derive(Default)]
+pub struct Pending {
+    launch: Option<Launch>,
+    has_command: bool,
+    /// The size of an open mapping. A finish without a command is taken to follow a copy through it.
+    mapped_bytes: usize,
+}
+
+/// The address of the host memory that was last pinned.
+static PINNED: Mutex<usize> = Mutex::new(0);
+
+impl Object {
+    fn model(&self) -> Option<&'static Model> {
+        self.subjects().next()?.model.as_ref()
+    }
+
+    /// A kernel's argument.
+    pub fn buffer(&self, index: usize) -> &'static Object {
+        // SAFETY: the caller keeps a kernel's buffers while it runs.
+        unsafe { &*(self.arguments.lock().unwrap()[&index] as *const Object) }
+    }
+
+    fn command(&self, seconds: impl FnOnce(&Model) -> f64) -> i32 {
+        self.pending.lock().unwrap().has_command = true;
+        self.model().map(seconds).inspect(|&seconds| charge(seconds));
+        0
+    }
+
+    fn copy(&self, host: *const u8, size: usize) -> i32 {
+        let way = if *PINNED.lock().unwrap() == host.addr() { "link" } else { "pageable" };
+        self.command(|model| size as f64 / (model.get(way) * 1e9))
+    }
+}
 
 pub extern "C" fn create_queue(
     _context: &Object,
@@ -12,40 +53,57 @@ pub extern "C" fn create_queue(
     _properties: u64,
     status: Option<&mut i32>,
 ) -> Option<Box<Object>> {
+    device.model().inspect(|_| charge(0.0));
     created(Ok(object(device.platform, device.devices.clone())), status)
 }
 
 pub extern "C" fn create_buffer(
     context: &Object,
-    _flags: u64,
+    flags: u64,
     size: usize,
     _host: Address,
     status: Option<&mut i32>,
 ) -> Option<Box<Object>> {
-    let buffer = object(context.platform, Vec::new());
-    *buffer.bytes.lock().unwrap() = vec![0; size];
+    let buffer =
+        Object { flags, bytes: vec![0; size].into(), ..object(context.platform, Vec::new()) };
     created(Ok(buffer), status)
 }
 
 pub extern "C" fn set_argument(
     kernel: &Object,
     index: u32,
-    _size: usize,
+    size: usize,
     value: *const usize,
 ) -> i32 {
-    if kernel.nonce.is_some() {
-        // SAFETY: both arguments of the test kernel are buffers' handles.
-        kernel.arguments.lock().unwrap()[index as usize] = unsafe { *value };
-    }
+    // SAFETY: an argument is a word or a buffer's handle.
+    let value = unsafe { if size == 4 { *value.cast::<u32>() as usize } else { *value } };
+    kernel.arguments.lock().unwrap().insert(index as usize, value);
     0
 }
 
-pub extern "C" fn finish(_queue: &Object) -> i32 {
-    0
+pub extern "C" fn finish(queue: &Object) -> i32 {
+    let mut pending = queue.pending.lock().unwrap();
+    let has_command = std::mem::take(&mut pending.has_command);
+    let Some(launch) = pending.launch.take() else {
+        if !has_command && queue.model().is_some() {
+            charge(pending.mapped_bytes as f64 / HOST_SPEED);
+        }
+        return 0;
+    };
+    if let Some(model) = queue.model() {
+        let mut cards = CARDS.lock().unwrap();
+        let card = cards.entry((queue.platform, queue.devices[0])).or_default();
+        let seconds = launch.run(model, card);
+        charge(model.launching(card, seconds, launch.repeats));
+    } else if launch.kernel.name == "test" && env::var("FAKE_ICD_COMPUTES").is_ok_and(|v| v == "1")
+    {
+        launch.test_kernel();
+    }
+    queue.fire(Place::Finish).err().unwrap_or(0)
 }
 
 pub extern "C" fn read(
-    _queue: &Object,
+    queue: &Object,
     buffer: &Object,
     _blocking: u32,
     offset: usize,
@@ -53,13 +111,13 @@ pub extern "C" fn read(
     host: *mut u8,
 ) -> i32 {
     // SAFETY: the caller's memory has `size` bytes.
-    let host = unsafe { slice::from_raw_parts_mut(host, size) };
-    host.copy_from_slice(&buffer.bytes.lock().unwrap()[offset..][..size]);
-    0
+    let to = unsafe { slice::from_raw_parts_mut(host, size) };
+    to.copy_from_slice(&buffer.bytes.lock().unwrap()[offset..][..size]);
+    queue.copy(host, size)
 }
 
 pub extern "C" fn write(
-    _queue: &Object,
+    queue: &Object,
     buffer: &Object,
     _blocking: u32,
     offset: usize,
@@ -67,38 +125,59 @@ pub extern "C" fn write(
     host: *const u8,
 ) -> i32 {
     // SAFETY: the caller's memory has `size` bytes.
-    let host = unsafe { slice::from_raw_parts(host, size) };
-    buffer.bytes.lock().unwrap()[offset..][..size].copy_from_slice(host);
-    0
+    let from = unsafe { slice::from_raw_parts(host, size) };
+    buffer.bytes.lock().unwrap()[offset..][..size].copy_from_slice(from);
+    queue.copy(host, size)
+}
+
+fn mapping(model: &Model, size: usize) -> f64 {
+    model.get("map-us") * 1e-6 + size as f64 / (model.get("link") * 1e9)
 }
 
 pub extern "C" fn map(
-    _queue: &Object,
+    queue: &Object,
     buffer: &Object,
     _blocking: u32,
     _flags: u64,
     offset: usize,
-    _size: usize,
+    size: usize,
     _waits: u32,
     _wait_list: Address,
     _event: Address,
     status: &mut i32,
 ) -> *mut u8 {
-    *status = 0;
-    buffer.bytes.lock().unwrap()[offset..].as_mut_ptr()
+    let at = buffer.bytes.lock().unwrap()[offset..].as_mut_ptr();
+    if buffer.flags & ALLOC_HOST_PTR != 0 {
+        *PINNED.lock().unwrap() = at.addr();
+    }
+    queue.pending.lock().unwrap().mapped_bytes = size;
+    *status = queue.command(|model| mapping(model, size));
+    at
 }
 
-pub extern "C" fn launch(queue: &Object, kernel: &Object) -> i32 {
-    if let Some(nonce) = kernel.nonce {
-        // SAFETY: the caller keeps a kernel's buffers while it runs.
-        let buffers = kernel.arguments.lock().unwrap().map(|at| unsafe { &*(at as *const Object) });
-        let words = buffers[0].bytes.lock().unwrap();
-        let results = words.chunks(4).flat_map(|word| {
-            let x = u32::from_ne_bytes(word.try_into().unwrap()) ^ nonce;
-            let [float, double, half] = [10, 2, 23].map(|shift| (x >> shift) * 3 + 7);
-            [x.wrapping_mul(2_654_435_761).wrapping_add(1), float, double, half]
-        });
-        *buffers[1].bytes.lock().unwrap() = results.flat_map(u32::to_ne_bytes).collect();
+pub extern "C" fn unmap(queue: &Object) -> i32 {
+    *PINNED.lock().unwrap() = 0;
+    let size = std::mem::take(&mut queue.pending.lock().unwrap().mapped_bytes);
+    queue.command(|model| mapping(model, size))
+}
+
+pub extern "C" fn launch(
+    queue: &Object,
+    kernel: &'static Object,
+    _dimensions: u32,
+    _offset: Address,
+    &items: &usize,
+    group: Option<&usize>,
+) -> i32 {
+    let range = (items, group.copied().unwrap_or(1));
+    if queue.model().is_some_and(|model| range.1 as f64 > model.get("largest-group")) {
+        return INVALID_WORK_GROUP_SIZE;
+    } else if let Err(code) = queue.fire(Place::Enqueue) {
+        return code;
     }
-    queue.fire(Place::Enqueue).err().unwrap_or(0)
+    let mut pending = queue.pending.lock().unwrap();
+    let launch = pending.launch.get_or_insert(Launch { kernel, range, repeats: 0 });
+    assert!(ptr::eq(launch.kernel, kernel) && launch.range == range);
+    launch.repeats += 1;
+    0
 }

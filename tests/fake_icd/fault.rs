@@ -1,8 +1,10 @@
 //! The ways in which the simulated driver misbehaves.
 
+use std::collections::BTreeMap;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
-use std::{env, fs, process, thread};
+use std::{env, fs, process, ptr, thread};
 
 use crate::PROFILE_PATH;
 
@@ -16,6 +18,7 @@ pub enum Place {
     Context,
     Build,
     Enqueue,
+    Finish,
 }
 
 #[derive(Clone)]
@@ -28,7 +31,7 @@ pub struct Fault {
 /// Fires the faults of one place in order, up to the first that returns an error.
 pub fn fire(faults: &[Fault], place: Place) -> Result<(), i32> {
     let beside_profile = |extension| format!("{}.{extension}", *PROFILE_PATH);
-    for Fault { kind, argument, .. } in faults.iter().filter(|fault| fault.place == place) {
+    for fault @ Fault { kind, argument, .. } in faults.iter().filter(|fault| fault.place == place) {
         match kind.as_str() {
             "segv" => segfault(),
             "abort" => process::abort(),
@@ -57,7 +60,8 @@ pub fn fire(faults: &[Fault], place: Place) -> Result<(), i32> {
             "mark" => fs::write(beside_profile("mark"), process::id().to_string()).unwrap(),
             "if-marked" if fs::metadata(beside_profile("mark")).is_err() => break,
             "daemon" => fs::write(beside_profile("daemon"), daemon().to_string()).unwrap(),
-            "racy" | "scarce" | "if-marked" | "exclusive" | "aligned" => {}
+            "after" if arrivals(fault) <= *argument => break,
+            "racy" | "scarce" | "if-marked" | "exclusive" | "aligned" | "after" | "save" => {}
             "once" if fs::File::create_new(beside_profile("once")).is_err() => break,
             "once" => {}
             kind if kind.starts_with("print=") => {
@@ -110,6 +114,13 @@ pub fn occupy(platform: usize, device: usize) -> fs::File {
         fs::write(format!("{}.shared", *PROFILE_PATH), process::id().to_string()).unwrap();
     }
     lock
+}
+
+/// How often this process has come to the fault, this time included.
+fn arrivals(fault: &Fault) -> i64 {
+    static COUNTS: Mutex<BTreeMap<usize, i64>> = Mutex::new(BTreeMap::new());
+    let mut counts = COUNTS.lock().unwrap();
+    *counts.entry(ptr::from_ref(fault).addr()).and_modify(|count| *count += 1).or_insert(1)
 }
 
 fn segfault() {

@@ -8,8 +8,11 @@
 
 mod commands;
 mod fault;
+mod kernels;
+mod model;
 mod profile;
 
+use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_void};
 use std::fs::File;
 use std::sync::{LazyLock, Mutex};
@@ -31,14 +34,17 @@ struct Object {
     dispatch: &'static [usize; 200],
     platform: usize,
     devices: Vec<usize>,
-    /// A buffer's contents.
+    /// A buffer's contents and flags.
     bytes: Mutex<Vec<u8>>,
+    flags: u64,
     /// What a context holds of its `exclusive` devices.
     locks: Vec<File>,
-    /// The test kernel's number, in a program or kernel that is to be computed.
-    nonce: Option<u32>,
-    /// The addresses of that kernel's buffers.
-    arguments: Mutex<[usize; 2]>,
+    /// Of a program or a kernel.
+    source: String,
+    /// A kernel's name, and its arguments by index.
+    name: String,
+    arguments: Mutex<BTreeMap<usize, usize>>,
+    pending: Mutex<commands::Pending>,
 }
 
 struct Driver {
@@ -95,7 +101,7 @@ static DISPATCH: LazyLock<[usize; 200]> = LazyLock::new(|| {
         (48, commands::read as Address),
         (49, commands::write as Address),
         (56, commands::map as Address),
-        (58, commands::finish as Address),
+        (58, commands::unmap as Address),
         (59, commands::launch as Address),
     ] {
         table[slot] = function as usize;
@@ -104,16 +110,9 @@ static DISPATCH: LazyLock<[usize; 200]> = LazyLock::new(|| {
 });
 
 fn object(platform: usize, devices: Vec<usize>) -> Object {
-    let (bytes, arguments) = Default::default();
-    Object {
-        dispatch: &DISPATCH,
-        platform,
-        devices,
-        bytes,
-        locks: Vec::new(),
-        nonce: None,
-        arguments,
-    }
+    let (bytes, flags, locks, source, name, arguments, pending) = Default::default();
+    let dispatch = &*DISPATCH;
+    Object { dispatch, platform, devices, bytes, flags, locks, source, name, arguments, pending }
 }
 
 impl Object {
@@ -352,21 +351,23 @@ extern "C" fn create_program(
     // SAFETY: the caller's first string has this length, where one is given.
     let source =
         String::from_utf8_lossy(unsafe { slice::from_raw_parts(*source, *length.unwrap_or(&0)) });
-    let nonce =
-        source.strip_prefix("#define NONCE ").and_then(|rest| rest.split('u').next()?.parse().ok());
-    let nonce =
-        nonce.filter(|_| std::env::var("FAKE_ICD_COMPUTES").is_ok_and(|value| value == "1"));
-    created(Ok(Object { nonce, ..object(context.platform, context.devices.clone()) }), status)
+    created(
+        Ok(Object { source: source.into(), ..object(context.platform, context.devices.clone()) }),
+        status,
+    )
 }
 
 extern "C" fn build_program(
-    _program: &Object,
+    program: &Object,
     _count: u32,
     device: &&Object,
     _: Address,
     _: Address,
     _: Address,
 ) -> i32 {
+    if device.subjects().any(|device| device.faults.iter().any(|fault| fault.kind == "save")) {
+        std::fs::write(format!("{}.cl", *PROFILE_PATH), &program.source).unwrap();
+    }
     device.fire(Place::Build).err().unwrap_or(0)
 }
 
@@ -384,11 +385,13 @@ extern "C" fn build_info(
 
 extern "C" fn create_kernel(
     program: &Object,
-    _name: Address,
+    name: *const c_char,
     status: Option<&mut i32>,
 ) -> Option<Box<Object>> {
     let kernel = object(program.platform, program.devices.clone());
-    created(Ok(Object { nonce: program.nonce, ..kernel }), status)
+    // SAFETY: the caller passes a C string.
+    let name = unsafe { CStr::from_ptr(name) }.to_string_lossy().into();
+    created(Ok(Object { name, source: program.source.clone(), ..kernel }), status)
 }
 
 extern "C" fn work_group_info(

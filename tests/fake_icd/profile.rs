@@ -5,6 +5,7 @@ use std::ffi::CString;
 use std::ops::Range;
 
 use crate::fault::{Fault, Place};
+use crate::model::Model;
 
 #[derive(Default)]
 pub struct Profile {
@@ -23,6 +24,7 @@ pub struct Subject {
     pub replies: HashMap<u32, Reply>,
     pub faults: Vec<Fault>,
     pub offline: bool,
+    pub model: Option<Model>,
 }
 
 #[derive(Clone)]
@@ -78,6 +80,9 @@ pub fn parse(text: &str) -> Profile {
                 for (index, subject) in subjects {
                     if *first == "fault" {
                         subject.faults.push(fault(words[1], words[2]));
+                    } else if *first == "model" {
+                        let model = subject.model.get_or_insert_with(Model::new);
+                        words[1..].iter().for_each(|setting| model.set(setting));
                     } else {
                         subject
                             .replies
@@ -116,6 +121,7 @@ fn fault(place: &str, kind: &str) -> Fault {
         "context" => Place::Context,
         "build" => Place::Build,
         "enqueue" => Place::Enqueue,
+        "finish" => Place::Finish,
         info => Place::Info(number(info.strip_prefix("info:").expect("a place"), 0) as u32),
     };
     let (kind, argument) = kind.split_once(':').unwrap_or((kind, "0"));

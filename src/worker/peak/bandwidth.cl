@@ -22,12 +22,7 @@ SUMS(uint)
     }
 
 // A CPU wants each work item to walk through memory, and a GPU neighbours to read side by side.
-#define KERNELS(W)                                                \
-    KERNEL(contiguous, W, get_global_id(0) * loops * 4, loops, 1) \
+#define contiguous(W) KERNEL(contiguous, W, get_global_id(0) * loops * 4, loops, 1)
+#define coalesced(W) \
     KERNEL(coalesced, W, get_group_id(0) * group * loops * 4 + get_local_id(0), group, group * 4)
 
-KERNELS(1)
-KERNELS(2)
-KERNELS(4)
-KERNELS(8)
-KERNELS(16)

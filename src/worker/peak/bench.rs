@@ -1,53 +1,68 @@
 //! What the subtests of one test share.
 
-use crate::cl::{Buffer, Context, Device, Platform, Program, Queue};
+use super::kernels::Kernels;
+use crate::cl::{Buffer, Context, Device, Kernel, Platform, Queue};
 use crate::protocol::{Limits, Measure, Test};
 use crate::snapshot::{Cause, DeviceId, Failure};
 use crate::sys;
 use crate::terminal::note;
-use crate::worker::compile::compile;
 
 /// The OpenCL objects are released in the order that they stand here.
 pub struct Bench {
     pub id: DeviceId,
-    pub device: Device,
+    device: Device,
     pub test: Test,
     pub limits: Limits,
-    /// The size of the test's large buffer, which is a power of two.
+    /// The size of the test's largest buffer, which is a power of two.
     pub words: usize,
     /// The bandwidth test's buffer once it is filled, and the sums of its first 1, 2, 4... words.
     pub data: Option<(Buffer, Vec<u32>)>,
-    /// A failed build is kept as an error, because transfers can be measured without a kernel.
-    program: Result<Program, Failure>,
+    /// Whether a kernel can use the transfer test's buffer, once that has been tried.
+    pub can_launch: Option<bool>,
+    kernels: Kernels,
     pub queue: Queue,
     pub context: Context,
 }
 
 impl Bench {
-    pub fn new(handles: (Platform, Device), call: &Measure, code: &str) -> Result<Bench, Failure> {
+    pub fn new(
+        handles: (Platform, Device),
+        call: &Measure,
+        kernels: Kernels,
+    ) -> Result<Bench, Failure> {
         let ((platform, device), &Measure { device: id, test, limits, .. }) = (handles, call);
         let context = Context::on_device(platform, device)?;
-        let (queue, program) = (Queue::new(&context, device)?, compile(&context, device, code));
-        let words = buffer_words(test, limits);
-        Ok(Bench { id, device, test, limits, words, data: None, program, queue, context })
+        let (queue, words) = (Queue::new(&context, device)?, buffer_words(test, limits));
+        let (data, can_launch) = (None, None);
+        Ok(Bench { id, device, test, limits, words, data, can_launch, kernels, queue, context })
     }
 
-    pub fn program(&self) -> Result<&Program, Failure> {
-        self.program.as_ref().map_err(Failure::clone)
+    pub fn kernel(&self, name: &str) -> Result<Kernel, Failure> {
+        self.kernels.get(&self.context, self.device, name)
+    }
+
+    pub fn group_size(&self, kernel: &Kernel, wanted: u64) -> u64 {
+        kernel.group_size(self.device, wanted.min(self.limits.group_size))
     }
 }
 
 fn buffer_words(test: Test, limits: Limits) -> usize {
     const MIN_BYTES: u64 = 1 << 16;
+    let memory = limits.memory_bytes.unwrap_or(4 << 30);
     // `copies` is twice the number of such buffers that the host may hold, to leave a margin.
     let (wanted, copies) = match test {
-        Test::GlobalBandwidth => (1 << 30, if limits.has_own_memory { 0 } else { 2 }),
+        // The cards with the most memory have caches of up to 256 MiB.
+        Test::GlobalBandwidth if limits.has_own_memory => {
+            ((memory / 32).clamp(1 << 30, 4 << 30), 0)
+        }
+        Test::GlobalBandwidth => (1 << 30, 2),
         Test::TransferBandwidth => (256 << 20, 4),
-        _ => return 0,
+        // A word for each work item: several times what the largest GPU holds at once.
+        _ => (16 << 20, 0),
     };
     let spare = sys::spare_memory().unwrap_or(4 << 30).checked_div(copies).unwrap_or(wanted);
     let power_of_two = |bytes: u64| 1u64 << bytes.max(MIN_BYTES).ilog2();
-    let allowed = power_of_two(wanted.min(limits.buffer_bytes));
+    let allowed = power_of_two(wanted.min(limits.buffer_bytes).min(memory / 4));
     let bytes = power_of_two(allowed.min(spare));
     if bytes < allowed {
         let kib = bytes >> 10;
@@ -66,4 +81,36 @@ pub fn noise(index: usize) -> u32 {
 
 pub fn verify(is_right: bool, action: &str, complaint: &str) -> Result<(), Failure> {
     is_right.then_some(()).ok_or_else(|| Failure::new(action, Cause::Wrong(complaint.into())))
+}
+
+/// Takes a first try at a kernel. An error that comes again means that the driver refuses it, and
+/// is the inner one. An error that goes away was a failure of the device.
+pub fn first_try<T>(
+    attempt: impl Fn() -> Result<T, Failure>,
+) -> Result<Result<T, Failure>, Failure> {
+    match attempt() {
+        Err(failure) if attempt().err().as_ref() != Some(&failure) => Err(failure),
+        result => Ok(result),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_bandwidth_buffer_outgrows_the_caches_of_large_cards() {
+        let gibibytes = |memory: u64| {
+            let limits = Limits {
+                is_cpu: false,
+                has_fma: true,
+                has_own_memory: true,
+                group_size: 256,
+                memory_bytes: Some(memory << 30),
+                buffer_bytes: memory << 28,
+            };
+            buffer_words(Test::GlobalBandwidth, limits) >> 28
+        };
+        assert_eq!([8, 24, 80, 288].map(gibibytes), [1, 1, 2, 4]);
+    }
 }

@@ -1,5 +1,6 @@
 // Independent chains of multiply-adds. compute.rs defines TYPE, names the kernels and checks their
-// output. `one` and `zero` are arguments, so nothing can be folded.
+// output. `one` and `zero` are arguments, so nothing can be folded. If they had to be converted
+// from int, they would lie in a vector register, which keeps RDNA3 from issuing two steps at once.
 
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
@@ -50,15 +51,16 @@ SUMS(int)
 #define TIMES_16(x) TIMES_4(TIMES_4(x))
 #define plain(x, y, z) (x * y + z)
 
-#define KERNEL(NAME, W, CHAINS, OP, FORM, UNROLL, BARRIER)                 \
-    kernel void NAME(global uint *out, int loops, int one, int zero) {     \
-        int offset = (int)(get_global_id(0) % 16) - 1024;                  \
-        VECTOR_##W a = (TYPE)one, b = (TYPE)B_##FORM;                      \
-        VECTOR_##W first = JOIN(convert_, VECTOR_##W)(LANES_##W + offset); \
-        PAIRS_##CHAINS(START_##FORM, W)                                    \
-        for (int step = 0; step < 16 * loops; step += UNROLL) {            \
-            TIMES_##UNROLL(PAIRS_##CHAINS(STEP_##FORM, OP))                \
-            if (BARRIER) barrier(CLK_LOCAL_MEM_FENCE);                     \
-        }                                                                  \
-        out[get_global_id(0)] += sum_##W(0 PAIRS_##CHAINS(PLUS, W));       \
+#define KERNEL(NAME, W, CHAINS, OP, FORM, UNROLL, BARRIER)                       \
+    kernel void NAME(global uint *out, int loops, ARGUMENT one, ARGUMENT zero) { \
+        int offset = (int)(get_global_id(0) % 16) - 1024;                        \
+        VECTOR_##W a = (TYPE)one, b = (TYPE)B_##FORM;                            \
+        VECTOR_##W first = JOIN(convert_, VECTOR_##W)(LANES_##W + offset);       \
+        PAIRS_##CHAINS(START_##FORM, W)                                          \
+        for (int step = 0; step < 16 * loops; step += UNROLL) {                  \
+            TIMES_##UNROLL(PAIRS_##CHAINS(STEP_##FORM, OP))                      \
+            if (BARRIER) barrier(CLK_LOCAL_MEM_FENCE);                           \
+        }                                                                        \
+        out[get_global_id(0)] += sum_##W(0 PAIRS_##CHAINS(PLUS, W));             \
     }
+

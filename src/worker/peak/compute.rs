@@ -1,15 +1,17 @@
 //! Arithmetic: the shapes to try, and what compute.cl must leave behind.
 
 use super::bench::Bench;
-use super::tune::{self, Candidate, Launch};
+use super::candidate::{Candidate, Growth, Launch, repeats_every};
+use super::kernels::Kernels;
+use super::{SUMS, tune};
 use crate::cl::Argument;
 use crate::protocol::{Limits, Shape, Test, Timing, WIDTHS};
 use crate::snapshot::Failure;
 use crate::worker::compile::{ENABLE_DOUBLE, ENABLE_HALF};
 
 const STEPS_A_LOOP: u64 = 16;
-/// Chains count up from about -1024, and half precision is exact up to 2048.
-const MAX_LOOPS: u64 = 128;
+/// Chains count up from about -1024, and stay within the whole numbers that half precision has.
+const MAX_LOOPS: u64 = 64;
 
 /// One kernel of a row.
 #[derive(Clone, Copy)]
@@ -31,7 +33,7 @@ fn variants(test: Test, width: u32, Limits { is_cpu, has_fma, .. }: Limits) -> V
     let first = Variant {
         operation: if test == Test::ComputeIntfast { "mad24" } else { "plain" },
         chains: if is_cpu { many } else { few },
-        is_ring: matches!(test, Test::ComputeInteger | Test::ComputeIntfast),
+        is_ring: is_integer(test),
         has_barrier: false,
     };
     let tries_builtins = !first.is_ring && (!is_cpu || width == 16);
@@ -47,52 +49,61 @@ fn variants(test: Test, width: u32, Limits { is_cpu, has_fma, .. }: Limits) -> V
     tried.into_iter().filter_map(|(is_tried, variant)| is_tried.then_some(variant)).collect()
 }
 
-pub fn source(test: Test, limits: Limits) -> String {
+fn is_integer(test: Test) -> bool {
+    matches!(test, Test::ComputeInteger | Test::ComputeIntfast)
+}
+
+pub fn kernels(test: Test, limits: Limits) -> Kernels {
     let (name, extensions) = match test {
         Test::ComputeSp => ("float", ""),
         Test::ComputeHp => ("half", ENABLE_HALF),
         Test::ComputeDp => ("double", ENABLE_DOUBLE),
         _ => ("int", ""),
     };
-    let mut source = format!("{extensions}\n#define TYPE {name}\n{}", include_str!("compute.cl"));
+    let argument = if is_integer(test) { "int" } else { "float" };
+    let types = format!("{extensions}\n#define TYPE {name}\n#define ARGUMENT {argument}\n");
+    let mut lines = Vec::new();
     for width in WIDTHS {
         for (index, variant) in variants(test, width, limits).into_iter().enumerate() {
             let Variant { operation, chains, is_ring, has_barrier } = variant;
             let form = if is_ring { "ring" } else { "scale" };
             // A GPU spends arithmetic slots on the loop's counter, so it needs more unrolling.
             let unroll = if limits.is_cpu && !has_barrier { 4 } else { 16 };
-            source += &format!(
-                "KERNEL(compute_{width}_{index}, {width}, {chains}, {operation}, {form}, {unroll}, {has_barrier})\n"
+            let name = format!("compute_{width}_{index}");
+            let line = format!(
+                "KERNEL({name}, {width}, {chains}, {operation}, {form}, {unroll}, {has_barrier})\n"
             );
+            lines.push((name, line));
         }
     }
-    source
+    Kernels::new([SUMS, &types, include_str!("compute.cl")].concat(), lines)
 }
 
 pub fn measure(bench: &Bench, width: u32) -> Result<Timing, Failure> {
-    let Limits { is_cpu, compute_units, .. } = bench.limits;
-    // A GPU's compute unit holds up to 2048 work items. With several times that, the half-empty
-    // end of a launch is a small part of its time.
-    let (groups, items_a_unit): (&[u64], u64) =
-        if is_cpu { (&[64], 4096) } else { (&[256, 64, 1024], 8192) };
+    let one = if is_integer(bench.test) { 1 } else { 1f32.to_bits() };
+    let candidate = |index, variant: Variant, group| {
+        let kernel = bench.kernel(&format!("compute_{width}_{index}"))?;
+        let group = bench.group_size(&kernel, group);
+        Ok(Candidate {
+            kernel,
+            arguments: vec![Argument::Word(one), Argument::Word(0)],
+            shape: variant.shape(group),
+            growth: Growth { group, max_loops: MAX_LOOPS, max_items: bench.words as u64 },
+            work: 2 * STEPS_A_LOOP * u64::from(variant.chains * width),
+            is_right: Box::new(move |launch, words| {
+                let sums = variant.sums(width, launch);
+                words.iter().zip(sums).all(|(&word, sum)| word == sum)
+                    && repeats_every(sums.len(), words)
+            }),
+        })
+    };
+    let groups: &[u64] = if bench.limits.is_cpu { &[64] } else { &[256, 64, 1024] };
     let mut candidates = Vec::new();
     for (index, variant) in variants(bench.test, width, bench.limits).into_iter().enumerate() {
-        for &group in if index == 0 { groups } else { &groups[..1] } {
-            let kernel = bench.program()?.kernel(&format!("compute_{width}_{index}"))?;
-            candidates.push(Candidate {
-                shape: variant.shape(tune::group_size(bench, &kernel, group)),
-                kernel,
-                arguments: vec![Argument::Word(1), Argument::Word(0)],
-                max_items: compute_units * items_a_unit,
-                max_loops: MAX_LOOPS,
-                work: 2 * STEPS_A_LOOP * u64::from(variant.chains * width),
-                is_right: Box::new(move |launch, words| {
-                    words.iter().eq(variant.sums(width, launch).iter().cycle().take(words.len()))
-                }),
-            });
-        }
+        let groups = if index == 0 { groups } else { &groups[..1] };
+        candidates.extend(groups.iter().map(|&group| candidate(index, variant, group)));
     }
-    tune::fastest(bench, &candidates)
+    tune::fastest(bench, candidates)
 }
 
 impl Variant {

@@ -7,7 +7,7 @@ use crate::protocol::Timing;
 use crate::snapshot::Failure;
 
 pub fn measure(bench: &Bench) -> Result<Timing, Failure> {
-    let (kernel, counter) = (bench.program()?.kernel("add")?, Buffer::new(&bench.context, 1)?);
+    let (kernel, counter) = (bench.kernel("add")?, Buffer::new(&bench.context, 1)?);
     let arguments = [Argument::Buffer(&counter), Argument::Word(1)];
     let iteration = |launches| {
         let mut count = [0];

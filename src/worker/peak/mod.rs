@@ -2,7 +2,9 @@
 
 mod bandwidth;
 mod bench;
+mod candidate;
 mod compute;
+mod kernels;
 mod latency;
 mod sample;
 mod transfer;
@@ -14,6 +16,7 @@ use crate::cl::{Device, Platform};
 use crate::protocol::{Measure, Subtest, Test, Timing};
 use crate::snapshot::Failure;
 use bench::Bench;
+use kernels::Kernels;
 
 const SUMS: &str = include_str!("sum.cl");
 
@@ -24,24 +27,27 @@ thread_local! {
 
 pub fn measure(handles: (Platform, Device), call: Measure) -> Result<Vec<Timing>, Failure> {
     let kept = BENCH.take().filter(|bench| (bench.id, bench.test) == (call.device, call.test));
-    let mut bench = kept.map_or_else(|| Bench::new(handles, &call, &source(&call)), Ok)?;
+    let mut bench = kept.map_or_else(|| Bench::new(handles, &call, kernels(&call)), Ok)?;
     let timings = match call.subtest {
         Subtest::Width(width) if call.test == Test::GlobalBandwidth => {
             bandwidth::measure(&mut bench, width).map(|timing| vec![timing])
         }
         Subtest::Width(width) => compute::measure(&bench, width).map(|timing| vec![timing]),
-        Subtest::Copy { blocking } => transfer::copy(&bench, blocking),
-        Subtest::Map => transfer::map(&bench),
+        Subtest::Copy { blocking } => transfer::copy(&mut bench, blocking),
+        Subtest::PinnedCopy => transfer::copy_pinned(&mut bench),
+        Subtest::Map => transfer::map(&mut bench),
         Subtest::Launch => latency::measure(&bench).map(|timing| vec![timing]),
     };
     BENCH.set(Some(bench));
     timings
 }
 
-fn source(call: &Measure) -> String {
+fn kernels(call: &Measure) -> Kernels {
     match call.test {
-        Test::GlobalBandwidth => [SUMS, include_str!("bandwidth.cl")].concat(),
-        Test::TransferBandwidth | Test::KernelLatency => include_str!("add.cl").into(),
-        _ => [SUMS, &compute::source(call.test, call.limits)].concat(),
+        Test::GlobalBandwidth => bandwidth::kernels(),
+        Test::TransferBandwidth | Test::KernelLatency => {
+            Kernels::new(include_str!("add.cl").into(), Vec::new())
+        }
+        _ => compute::kernels(call.test, call.limits),
     }
 }

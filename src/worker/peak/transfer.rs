@@ -1,111 +1,121 @@
 //! Moving data between the host and a device's buffer.
 
-use super::bench::{Bench, noise, verify};
+use super::bench::{Bench, first_try, noise, verify};
 use super::sample;
-use crate::cl::{self, Argument, Buffer, Kernel};
+use crate::cl::{self, Argument, Buffer};
 use crate::protocol::Timing;
 use crate::snapshot::Failure;
 use crate::terminal::note;
 
 const PAGE_WORDS: usize = 1024;
+/// In bytes a second. No link between a host and a device comes near it.
+const BEYOND_ANY_LINK: f64 = 1e12;
+/// A map that takes longer is worth comparing with a baseline, whatever it does.
+const MAX_ZERO_COPY_SECONDS: f64 = 1e-3;
 
-/// Host memory and a buffer of the same size, for data to go there and back.
-struct Transfer<'a> {
-    bench: &'a Bench,
-    /// A page longer than the buffer, so that an aligned part can be used.
-    host: Vec<u32>,
-    buffer: Buffer,
-    /// Makes the device use the buffer, or a driver could leave it on the host. A device that
-    /// cannot build or run it is measured without.
-    kernel: Option<Kernel>,
-    trips: u32,
+/// Finds out whether a kernel can be made to use the buffer, so that a driver cannot leave it on
+/// the host. A device that cannot build or run one is measured without.
+fn try_kernel(bench: &mut Bench) -> Result<(), Failure> {
+    let attempt = || {
+        let (kernel, buffer, mut word) =
+            (bench.kernel("add")?, Buffer::new(&bench.context, 1)?, [0]);
+        bench.queue.write(&buffer, 0, &word, true)?;
+        bench.queue.run_singly(&kernel, &[Argument::Buffer(&buffer), Argument::Word(1)], 1)?;
+        bench.queue.read(&buffer, &mut word, true)?;
+        verify(word == [1], "run kernel", "it did not reach the buffer")
+    };
+    if bench.can_launch.is_none() {
+        let can_launch = first_try(attempt)?.is_ok();
+        if !can_launch {
+            note("no kernel could use the buffer, so the transfers may not have left the host");
+        }
+        bench.can_launch = Some(can_launch);
+    }
+    Ok(())
 }
 
-impl Transfer<'_> {
-    fn new(bench: &Bench, words: usize) -> Result<Transfer<'_>, Failure> {
-        let buffer = Buffer::new(&bench.context, words)?;
-        let kernel = working_kernel(bench, &buffer).ok();
-        let host = (0..words + PAGE_WORDS).map(noise).collect();
-        Ok(Transfer { bench, host, buffer, kernel, trips: 0 })
-    }
-
-    /// Sends the data and fetches it again, with a new mark on each page.
-    fn round_trip<T>(
-        &mut self,
-        send: impl Fn(&Buffer, &[u32]) -> Result<T, cl::Error>,
-        fetch: impl Fn(&Buffer, &mut [u32]) -> Result<T, cl::Error>,
-    ) -> Result<[T; 2], Failure> {
-        self.trips += 1;
-        let words = self.host.len() - PAGE_WORDS;
-        let start = self.host.as_ptr().align_offset(4 * PAGE_WORDS);
-        let host = &mut self.host[start..][..words];
-        let marks = (0..words).step_by(PAGE_WORDS).map(|at| (at, noise(at) ^ self.trips));
+/// Samples sending the host's words and fetching them again, with a new mark on each page. The
+/// first trip is left out, because it includes the page faults.
+fn round_trips<T>(
+    bench: &Bench,
+    host: &mut [u32],
+    send: impl Fn(&Buffer, &[u32]) -> Result<T, cl::Error>,
+    fetch: impl Fn(&Buffer, &mut [u32]) -> Result<T, cl::Error>,
+) -> Result<Vec<[T; 2]>, Failure> {
+    host.iter_mut().enumerate().for_each(|(at, word)| *word = noise(at));
+    let buffer = Buffer::new(&bench.context, host.len())?;
+    let kernel = (bench.can_launch == Some(true)).then(|| bench.kernel("add")).transpose()?;
+    let mut trips = 0;
+    let mut trip = || {
+        trips += 1;
+        let marks = (0..host.len()).step_by(PAGE_WORDS).map(|at| (at, noise(at) ^ trips));
         marks.clone().for_each(|(at, mark)| host[at] = mark);
-        let sent = send(&self.buffer, host)?;
-        if let Some(kernel) = &self.kernel {
-            let add_nothing = [Argument::Buffer(&self.buffer), Argument::Word(0)];
-            _ = self.bench.queue.run_singly(kernel, &add_nothing, 1);
+        let sent = send(&buffer, host)?;
+        if let Some(kernel) = &kernel {
+            let add_nothing = [Argument::Buffer(&buffer), Argument::Word(0)];
+            bench.queue.run_singly(kernel, &add_nothing, 1)?;
         }
         marks.clone().for_each(|(at, mark)| host[at] = !mark);
-        let fetched = fetch(&self.buffer, host)?;
+        let fetched = fetch(&buffer, host)?;
         let is_back = marks.clone().all(|(at, mark)| host[at] == mark);
         verify(is_back, "transfer", "the data did not come back")?;
         Ok([sent, fetched])
-    }
+    };
+    trip()?;
+    sample::sample(trip)
 }
 
-/// The kernel that adds to a word, once it has been seen to change the buffer.
-fn working_kernel(bench: &Bench, buffer: &Buffer) -> Result<Kernel, Failure> {
-    let (kernel, mut word) = (bench.program()?.kernel("add")?, [0]);
-    bench.queue.write(buffer, 0, &word, true)?;
-    bench.queue.run_singly(&kernel, &[Argument::Buffer(buffer), Argument::Word(1)], 1)?;
-    bench.queue.read(buffer, &mut word, true)?;
-    verify(word == [1], "run kernel", "it did not reach the buffer")?;
-    Ok(kernel)
+/// Lends ordinary memory that starts at a page.
+fn with_pageable<T>(words: usize, work: impl FnOnce(&mut [u32]) -> T) -> T {
+    let mut memory = vec![0u32; words + PAGE_WORDS];
+    let start = memory.as_ptr().align_offset(4 * PAGE_WORDS);
+    work(&mut memory[start..][..words])
 }
 
-/// One row of the samples. The first is left out, because it includes the page faults.
-fn timing<const N: usize>(words: usize, samples: &[[f64; N]], row: usize) -> Timing {
-    let seconds = samples[1..].iter().map(|sample| sample[row]).collect();
+/// A timing for each column of the samples.
+fn timings<const N: usize>(words: usize, samples: Vec<[f64; N]>) -> Vec<Timing> {
     let work = 4 * words as u64;
-    Timing { work, seconds, buffer_bytes: Some(work), ..Timing::default() }
+    let timing = |row| {
+        let seconds = samples.iter().map(|sample| sample[row]).collect();
+        Timing { work, seconds, buffer_bytes: Some(work), ..Timing::default() }
+    };
+    (0..N).map(timing).collect()
 }
 
-pub fn copy(bench: &Bench, blocking: bool) -> Result<Vec<Timing>, Failure> {
-    let (words, mut transfer) = (bench.words, Transfer::new(bench, bench.words)?);
-    // Only the first subtest warns, so that it is said once.
-    if blocking && transfer.kernel.is_none() {
-        note("no kernel could use the buffer, so the transfers may not have left the host");
-    }
+fn copies(bench: &Bench, host: &mut [u32], blocking: bool) -> Result<Vec<Timing>, Failure> {
     let write = |buffer: &Buffer, host: &[u32]| bench.queue.write(buffer, 0, host, blocking);
     let read = |buffer: &Buffer, host: &mut [u32]| bench.queue.read(buffer, host, blocking);
-    let mut iteration = || transfer.round_trip(write, read);
-    let samples = [vec![iteration()?], sample::sample(iteration)?].concat();
-    Ok(vec![timing(words, &samples, 0), timing(words, &samples, 1)])
+    Ok(timings(bench.words, round_trips(bench, host, write, read)?))
 }
 
-pub fn map(bench: &Bench) -> Result<Vec<Timing>, Failure> {
-    let (all, few) = (bench.words, bench.words / 64);
+pub fn copy(bench: &mut Bench, blocking: bool) -> Result<Vec<Timing>, Failure> {
+    try_kernel(bench)?;
+    with_pageable(bench.words, |host| copies(bench, host, blocking))
+}
+
+pub fn copy_pinned(bench: &mut Bench) -> Result<Vec<Timing>, Failure> {
+    try_kernel(bench)?;
+    bench.queue.with_pinned(&bench.context, bench.words, |host| copies(bench, host, true))?
+}
+
+pub fn map(bench: &mut Bench) -> Result<Vec<Timing>, Failure> {
+    try_kernel(bench)?;
     let write = |buffer: &Buffer, host: &[u32]| bench.queue.write_mapped(buffer, host);
     let read = |buffer: &Buffer, host: &mut [u32]| bench.queue.read_mapped(buffer, host);
-    let samples_of = |words| {
-        let mut transfer = Transfer::new(bench, words)?;
-        let mut iteration = || {
-            let [to, from] = transfer.round_trip(write, read)?;
-            Ok([from.map, from.copy, to.unmap, to.copy])
-        };
-        Ok::<_, Failure>([vec![iteration()?], sample::sample(iteration)?].concat())
+    let timings_of = |words| {
+        let trips = with_pageable(words, |host| round_trips(bench, host, write, read))?;
+        let rows = trips.into_iter().map(|[to, from]| [from.map, from.copy, to.unmap, to.copy]);
+        Ok::<_, Failure>(timings(words, rows.collect()))
     };
-    let (large, small) = (samples_of(all)?, samples_of(few)?);
+    let (mut large, small) = (timings_of(bench.words)?, timings_of(bench.words / 64)?);
 
-    let mut timings: Vec<_> = (0..4).map(|row| timing(all, &large, row)).collect();
-    let least =
-        |samples: &[[f64; 4]], row: usize| samples.iter().map(|s| s[row]).fold(f64::MAX, f64::min);
+    let least = |timing: &Timing| timing.seconds.iter().copied().fold(f64::MAX, f64::min);
     for row in [0, 2] {
-        // A real copy of 64 times the data takes over 8 times as long, and is not 100 times as
-        // quick as memcpy.
-        let bound = f64::max(8.0 * least(&small, row), least(&large, row + 1) / 100.0);
-        timings[row].is_zero_copy = least(&large, row) < bound;
+        // The difference leaves out a map's fixed cost, which can hide a copy.
+        let (large, small) = (&mut large[row], &small[row]);
+        let (bytes, seconds) = ((large.work - small.work) as f64, least(large) - least(small));
+        large.is_zero_copy =
+            seconds < bytes / BEYOND_ANY_LINK && least(large) < MAX_ZERO_COPY_SECONDS;
     }
-    Ok(timings)
+    Ok(large)
 }

@@ -19,7 +19,7 @@ static FAKE_ICD: LazyLock<PathBuf> = LazyLock::new(|| {
     let arguments = "build --example fake_icd --message-format json";
     let built = Run::of(Command::new(env!("CARGO")).args(arguments.split(' '))).expect(0);
     let mut messages = built.stdout.lines().flat_map(serde_json::from_str::<serde_json::Value>);
-    let library = messages.find(|message| message["target"]["name"] == "fake_icd");
+    let library = messages.find(|m| m["target"]["name"] == "fake_icd" && m["filenames"].is_array());
     library.unwrap()["filenames"][0].as_str().unwrap().into()
 });
 
@@ -78,6 +78,15 @@ impl Machine {
     /// One simulated driver, called `gpu`: a profile, and then more statements.
     pub fn simulated(name: &str, more: &str) -> Machine {
         Machine::empty().with_profile("gpu", &format!("{}\n{more}\n", profile(name)))
+    }
+
+    /// NVIDIA cards from bus 0x17 on that take modelled time, with buffers of up to 256 KiB.
+    pub fn modelled(count: usize, more: &str) -> Machine {
+        let cards = profile("nvidia-cl30").replace("repeat 8", &format!("repeat {count}"));
+        let machine = Machine::empty()
+            .with_profile("gpu", &format!("{cards}\nmodel\n0x1010 u64 0x40000\n{more}\n"));
+        let clock = machine.path("gpu.so");
+        machine.env("LD_PRELOAD", clock)
     }
 
     /// Its simulated drivers leave even the test kernel's output as it was.

@@ -1,0 +1,94 @@
+//! What the product's kernels compute, in closed form.
+
+use crate::Object;
+use crate::model::{Card, Model};
+
+/// Launches of one kernel with the same arguments, which are carried out together.
+pub struct Launch {
+    pub kernel: &'static Object,
+    pub range: (usize, usize),
+    pub repeats: u32,
+}
+
+fn words(bytes: &mut [u8]) -> &mut [u32] {
+    // SAFETY: any bytes are a word, and malloc aligns them.
+    unsafe { bytes.align_to_mut().1 }
+}
+
+impl Launch {
+    fn word(&self, index: usize) -> u32 {
+        self.kernel.arguments.lock().unwrap()[&index] as u32
+    }
+
+    fn with_buffer<T>(&self, index: usize, work: impl FnOnce(&mut [u32]) -> T) -> T {
+        work(words(&mut self.kernel.buffer(index).bytes.lock().unwrap()))
+    }
+
+    pub fn test_kernel(&self) {
+        let nonce = self.kernel.source.strip_prefix("#define NONCE ").unwrap();
+        let nonce: u32 = nonce.split('u').next().unwrap().parse().unwrap();
+        let results = |word: &u32| {
+            let x = word ^ nonce;
+            let [float, double, half] = [10, 2, 23].map(|shift| (x >> shift) * 3 + 7);
+            [x.wrapping_mul(2_654_435_761).wrapping_add(1), float, double, half]
+        };
+        let results = self.with_buffer(0, |input| Vec::from_iter(input.iter().flat_map(results)));
+        self.with_buffer(1, |output| output.copy_from_slice(&results));
+    }
+
+    /// Returns the seconds of one launch.
+    pub fn run(&self, model: &Model, card: &mut Card) -> f64 {
+        if card.busy_seconds >= model.get("idle-from") {
+            return 1e-3;
+        }
+        let seconds = match Vec::from_iter(self.kernel.name.split('_'))[..] {
+            ["test"] => (self.test_kernel(), 0.0).1,
+            ["add"] => (self.add_to_each(&[self.word(1)]), 0.0).1,
+            ["compute", ..] => self.compute(model),
+            ["contiguous" | "coalesced", width] => self.read(model, width.parse().unwrap()),
+            _ => panic!("unknown kernel {}", self.kernel.name),
+        };
+        if card.busy_seconds >= model.get("wrong-from") {
+            self.with_buffer(0, |out| out[self.range.0 - 1] ^= 1);
+        }
+        seconds
+    }
+
+    /// For results that repeat. Only the first period is added to, which keeps a debug build quick.
+    fn add_to_each(&self, period: &[u32]) {
+        self.with_buffer(0, |out| {
+            let out = &mut out[..self.range.0];
+            for (word, result) in out.iter_mut().zip(period) {
+                *word = word.wrapping_add(result.wrapping_mul(self.repeats));
+            }
+            let mut done = period.len();
+            while done < out.len() {
+                out.copy_within(..done.min(out.len() - done), done);
+                done *= 2;
+            }
+        });
+    }
+
+    fn compute(&self, model: &Model) -> f64 {
+        let start = format!("KERNEL({}, ", self.kernel.name);
+        let line = Vec::from_iter(self.kernel.source.split(&start).nth(1).unwrap().split(", "));
+        let [width, chains] = [line[0], line[1]].map(|word| word.parse::<u32>().unwrap());
+        let (loops, is_ring) = (self.word(1), line[3] == "ring");
+        let sum = |item: u32| {
+            let counted = |lane: u32| (item + lane + 16 * loops).wrapping_sub(1024);
+            let last = |lane| if is_ring && lane / width % 2 == 1 { 1 } else { counted(lane) };
+            (0..chains * width).map(last).fold(0, u32::wrapping_add)
+        };
+        self.add_to_each(&Vec::from_iter((0..16).map(sum)));
+        model.computing(self.range, loops, chains * width)
+    }
+
+    fn read(&self, model: &Model, width: usize) -> f64 {
+        let count = self.range.0 * self.word(1) as usize * 4 * width;
+        let sum =
+            self.with_buffer(2, |data| data[..count].iter().copied().fold(0, u32::wrapping_add));
+        self.with_buffer(0, |out| out[0] = out[0].wrapping_add(sum.wrapping_mul(self.repeats)));
+        // Each work item also reads and writes its word.
+        model.streaming(self.range, 4 * count + 8 * self.range.0)
+    }
+}

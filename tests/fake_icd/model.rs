@@ -1,0 +1,102 @@
+//! A GPU that takes time. Nothing sleeps: with this library in `LD_PRELOAD`, the worker's clock
+//! moves only by what the model charges.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+
+/// The keys of a `model` statement, with their defaults. docs/testing.md says what they mean.
+const DEFAULTS: [(&str, f64); 20] = [
+    ("units", 2.0),
+    ("lanes", 32.0),
+    ("mhz", 1000.0),
+    ("launch-us", 5.0),
+    ("bandwidth", 1.0),
+    ("link", 25.0),
+    ("pageable", 12.0),
+    ("map-us", 10.0),
+    ("largest-group", f64::INFINITY),
+    ("speed", 1.0),
+    ("speed-from", 0.0),
+    ("speed-until", f64::INFINITY),
+    ("wrong-from", f64::INFINITY),
+    ("idle-from", f64::INFINITY),
+    ("memory", f64::INFINITY),
+    ("bad-cell", -1.0),
+    ("stuck-ones", 0.0),
+    ("stuck-zeros", 0.0),
+    ("alias", -1.0),
+    ("bad-from", 0.0),
+];
+/// What the host copies through a mapping, in bytes a second.
+pub const HOST_SPEED: f64 = 10e9;
+
+#[derive(Clone)]
+pub struct Model(HashMap<&'static str, f64>);
+
+/// What has happened to a card in this process.
+#[derive(Default)]
+pub struct Card {
+    pub busy_seconds: f64,
+}
+
+pub static CARDS: Mutex<BTreeMap<(usize, usize), Card>> = Mutex::new(BTreeMap::new());
+
+impl Model {
+    pub fn new() -> Model {
+        Model(DEFAULTS.into())
+    }
+
+    pub fn set(&mut self, setting: &str) {
+        let (key, value) = setting.split_once('=').expect("KEY=NUMBER");
+        *self.0.get_mut(key).expect("a key of the model") = value.parse().expect("a number");
+    }
+
+    pub fn get(&self, key: &str) -> f64 {
+        self.0[key]
+    }
+
+    /// One launch of a kernel that has `lanes` values, and a multiply-add on each in 16 steps a loop.
+    /// The instructions beside those are fitted to what NVIDIA's compiler makes for sm_90.
+    pub fn computing(&self, (items, group): (usize, usize), loops: u32, lanes: u32) -> f64 {
+        let instructions = f64::from(loops * (16 * lanes + 3) + 30 + 3 * lanes);
+        let waves = ((items / group) as f64 / self.get("units")).ceil();
+        waves * (group as f64 / self.get("lanes")).ceil() * instructions / (self.get("mhz") * 1e6)
+    }
+
+    /// One launch that reads or writes. Only all units together reach the bandwidth.
+    pub fn streaming(&self, (items, group): (usize, usize), bytes: usize) -> f64 {
+        let share = ((items / group) as f64 / self.get("units")).min(1.0);
+        bytes as f64 / (share * self.get("bandwidth") * 1e9)
+    }
+
+    /// What launches of these seconds cost the card now.
+    pub fn launching(&self, card: &mut Card, seconds: f64, repeats: u32) -> f64 {
+        let is_slow =
+            (self.get("speed-from")..self.get("speed-until")).contains(&card.busy_seconds);
+        let speed = if is_slow { self.get("speed") } else { 1.0 };
+        let seconds = (self.get("launch-us") * 1e-6 + seconds / speed) * f64::from(repeats);
+        card.busy_seconds += seconds;
+        seconds
+    }
+}
+
+/// In nanoseconds. It is 0 until the first charge, so the parent keeps the real clock.
+static NOW: AtomicU64 = AtomicU64::new(0);
+
+pub fn charge(seconds: f64) {
+    NOW.fetch_max(1, SeqCst);
+    NOW.fetch_add((seconds * 1e9) as u64, SeqCst);
+}
+
+#[cfg(target_os = "linux")]
+#[unsafe(no_mangle)]
+pub extern "C" fn clock_gettime(clock: libc::clockid_t, time: &mut libc::timespec) -> i32 {
+    let now = NOW.load(SeqCst);
+    if now == 0 || clock != libc::CLOCK_MONOTONIC {
+        // SAFETY: the kernel writes one timespec.
+        return unsafe { libc::syscall(libc::SYS_clock_gettime, clock, time) } as i32;
+    }
+    (time.tv_sec, time.tv_nsec) = ((now / 1_000_000_000) as _, (now % 1_000_000_000) as _);
+    0
+}
