@@ -1,5 +1,6 @@
 //! Waiting for several things at once.
 
+use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
 use std::time::Duration;
@@ -37,4 +38,16 @@ pub fn within<R: Send + 'static>(
 /// Locks the mutex, even if a thread has panicked while holding it.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Deals the items into as few waves as keep those with equal keys apart.
+pub fn deal<T, K: Ord>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
+    let (mut waves, mut counts) = (Vec::new(), BTreeMap::<K, usize>::new());
+    for item in items {
+        let count = counts.entry(key(&item)).or_default();
+        waves.resize_with(waves.len().max(*count + 1), Vec::new);
+        waves[*count].push(item);
+        *count += 1;
+    }
+    waves
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::memory_verdict::MemoryVerdict;
 use crate::catalog::{CL_DEVICE_NAME, CL_DEVICE_TYPE};
 use crate::fields::{Datum, Requirement};
 use crate::snapshot::cards::Identity;
@@ -17,6 +18,7 @@ pub struct DeviceVerdict {
     unmet: Vec<Unmet>,
     /// What came of the test kernel, if that was run.
     pub run: Option<Result<Vec<String>, Failure>>,
+    pub memory: Option<MemoryVerdict>,
 }
 
 struct Unmet {
@@ -40,6 +42,7 @@ impl DeviceVerdict {
             same_as: None,
             unmet: requirements.iter().filter_map(unmet).collect(),
             run: None,
+            memory: None,
         }
     }
 
@@ -53,12 +56,31 @@ impl DeviceVerdict {
         self.unmet.iter().any(|unmet| is_type(unmet) && unmet.found.is_some())
     }
 
+    /// The call of the test kernel or the memory test that went wrong, or was not made.
+    pub fn failure(&self) -> Option<&Failure> {
+        self.run_failure().or_else(|| self.memory.as_ref()?.failure())
+    }
+
     pub fn run_failure(&self) -> Option<&Failure> {
         self.run.as_ref()?.as_ref().err()
     }
 
+    pub fn passes_tests(&self) -> bool {
+        self.run_failure().is_none() && self.memory.iter().all(|memory| memory.problem.is_none())
+    }
+
+    /// Whether a test was run, or refused, and it did not pass.
+    pub fn has_failed_test(&self) -> bool {
+        !self.passes_tests() && !self.failure().is_some_and(Failure::is_skipped)
+    }
+
     pub fn passes(&self) -> bool {
-        self.matches() && self.run_failure().is_none()
+        self.matches() && self.passes_tests()
+    }
+
+    /// The first device that is the same card, which may be this one.
+    pub fn card(&self) -> DeviceId {
+        self.same_as.unwrap_or(self.id)
     }
 
     pub fn title(&self) -> String {
@@ -71,13 +93,15 @@ impl DeviceVerdict {
     }
 
     fn outcome(&self) -> String {
-        match &self.run {
-            Some(Ok(types)) => format!("ok; test kernel verified in {}", types.join(", ")),
-            Some(Err(failure)) if failure.is_skipped() => format!("test kernel not run: {failure}"),
-            Some(Err(failure)) => format!("test kernel failed: {failure}"),
-            None if self.matches() => "ok".into(),
-            None => joined(self.unmet.iter().map(|unmet| &unmet.message), "; "),
-        }
+        let run = self.run.as_ref().map(|run| match run {
+            Ok(types) => format!("test kernel verified in {}", types.join(", ")),
+            Err(failure) if failure.is_skipped() => format!("test kernel not run: {failure}"),
+            Err(failure) => format!("test kernel failed: {failure}"),
+        });
+        let unmet = self.unmet.iter().map(|unmet| unmet.message.clone());
+        let memory = self.memory.as_ref().map(ToString::to_string);
+        let ok = self.passes().then(|| "ok".into());
+        joined(ok.into_iter().chain(unmet).chain(run).chain(memory), "; ")
     }
 
     pub fn to_json(&self) -> Value {
@@ -102,6 +126,7 @@ impl DeviceVerdict {
             "passed": self.passes(),
             "unmet": Value::from_iter(unmet),
             "run": run,
+            "memory": self.memory.as_ref().map(MemoryVerdict::to_json),
             "same_as": self.same_as.map(|id| id.to_string()),
         })
     }

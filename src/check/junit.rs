@@ -13,9 +13,11 @@ pub fn report(verdict: &Verdict) -> String {
     let count = Case("device count".into(), shortage, verdict.summary());
     let devices = verdict.devices.iter().map(|device| {
         let outcome = match device.matches() {
-            true => device
-                .run_failure()
-                .map(|f| if f.is_deadline() && f.is_skipped() { "skipped" } else { "failure" }),
+            true if device.passes() => None,
+            true if device.failure().is_some_and(|f| f.is_deadline() && f.is_skipped()) => {
+                Some("skipped")
+            }
+            true => Some("failure"),
             // A device that does not match is a failure only if too few others pass.
             false => shortage.or(Some("skipped")),
         };

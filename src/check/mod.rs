@@ -2,20 +2,28 @@
 
 mod device;
 pub mod junit;
+mod memory;
+mod memory_verdict;
 mod verdict;
+
+pub use memory::{Amount, MemoryTest};
 
 use crate::catalog::{CL_DEVICE_NAME, CL_PLATFORM_NAME};
 use crate::fields::{Field, Filter, Requirement};
+use crate::probe::{LIMIT_PARAMS, Probe};
 use crate::protocol::RunTestKernel;
-use crate::snapshot::{Plan, Precision, Snapshot};
+use crate::snapshot::{Plan, Precision, Query, Snapshot};
 use crate::{probe, sys};
 use device::DeviceVerdict;
-use verdict::Verdict;
+use memory::Tested;
+use verdict::{Verdict, link_cards};
 
 pub struct Check {
     pub filter: Filter,
     /// How many cards must pass.
     pub count: usize,
+    pub runs_kernel: bool,
+    pub memory_test: Option<MemoryTest>,
 }
 
 impl Check {
@@ -26,6 +34,9 @@ impl Check {
         let identity = ["uuid", "pci"].map(Field::named);
         plan.queries.extend(identity.iter().flat_map(Field::queries));
         plan.queries.push(CL_PLATFORM_NAME.into());
+        if self.memory_test.is_some() {
+            plan.queries.extend(LIMIT_PARAMS.map(Query::from));
+        }
         plan
     }
 
@@ -41,12 +52,22 @@ impl Check {
         devices.map(|(id, device)| DeviceVerdict::of(id, device, &requirements)).collect()
     }
 
-    /// Judges this machine, and runs the test kernel on each device that meets the requirements.
+    /// Judges this machine, and tests each device that meets the requirements.
     pub fn run(&self, options: probe::Options) -> anyhow::Result<(Verdict, Snapshot)> {
         sys::set_default_variables(&probe::NO_KERNEL_CACHES);
         let mut probe = probe::gather(&Plan { has_follow_up: true, ..self.plan() }, options)?;
         let mut devices = self.devices(&probe.snapshot);
+        if self.runs_kernel {
+            self.run_kernel(&mut probe, &mut devices);
+        }
+        if let Some(test) = &self.memory_test {
+            self.test_memory(test, &mut probe, &mut devices);
+        }
+        let snapshot = probe.finish();
+        Ok((Verdict::new(devices, self.count, &snapshot, &self.filter.selection), snapshot))
+    }
 
+    fn run_kernel(&self, probe: &mut Probe, devices: &mut [DeviceVerdict]) {
         let [double, half] = [Precision::Double, Precision::Half].map(|precision| {
             self.filter.requirements.iter().any(|r| r.precision() == Some(precision))
         });
@@ -56,7 +77,19 @@ impl Check {
         for (device, answer) in matching.into_iter().zip(answers) {
             device.run = Some(answer);
         }
-        let snapshot = probe.finish();
-        Ok((Verdict::new(devices, self.count, &snapshot, &self.filter.selection), snapshot))
+    }
+
+    /// A device whose test kernel has failed is spared another wait.
+    fn test_memory(&self, test: &MemoryTest, probe: &mut Probe, devices: &mut [DeviceVerdict]) {
+        link_cards(devices);
+        let subjects = probe.snapshot.devices(&self.filter.selection).zip(&*devices);
+        let passing = subjects.filter(|(_, device)| device.passes());
+        let tested = Vec::from_iter(passing.map(|((id, subject), device)| Tested {
+            id,
+            card: device.card(),
+            limits: probe::limits(subject),
+        }));
+        let mut verdicts = test.run(probe, &tested);
+        devices.iter_mut().for_each(|device| device.memory = verdicts.remove(&device.id));
     }
 }

@@ -55,7 +55,11 @@ impl Verdict {
             Some(FailedPlatform { number: platform.number, name, failure })
         });
         Verdict {
-            passing: devices.iter().filter(|device| device.passes()).map(card).collect(),
+            passing: devices
+                .iter()
+                .filter(|device| device.passes())
+                .map(DeviceVerdict::card)
+                .collect(),
             devices,
             wanted,
             missing: snapshot.missing(selection),
@@ -70,7 +74,7 @@ impl Verdict {
     }
 
     pub fn passed(&self) -> bool {
-        let all_ran = self.devices.iter().all(|device| device.run_failure().is_none());
+        let all_ran = self.devices.iter().all(DeviceVerdict::passes_tests);
         self.has_enough() && all_ran && self.faults.is_empty()
     }
 
@@ -82,8 +86,11 @@ impl Verdict {
         if !self.missing.is_empty() {
             parts.push(format!("missing {}", joined(&self.missing, ", ")));
         }
-        let failed_runs = self.devices.iter().filter(|device| has_failed_run(device)).count();
-        parts.extend((failed_runs > 0).then(|| format!("the test kernel failed on {failed_runs}")));
+        let failed = self.devices.iter().filter(|device| device.has_failed_test());
+        let (runs, memories): (Vec<_>, Vec<_>) = failed.partition(|d| d.run_failure().is_some());
+        for (test, count) in [("test kernel", runs.len()), ("memory test", memories.len())] {
+            parts.extend((count > 0).then(|| format!("the {test} failed on {count}")));
+        }
         if let Some((first, others)) = self.faults.split_first() {
             let is_certain = |f: &Fault| f.failure.is_fault() && !f.failure.is_deadline();
             let kind =
@@ -106,10 +113,10 @@ impl Verdict {
     fn first_failing(&self) -> Option<&DeviceVerdict> {
         let is_short = self.passing.len() < self.wanted;
         let is_cause = |device: &&DeviceVerdict| {
-            has_failed_run(device) || (is_short && !self.passing.contains(&card(device)))
+            device.has_failed_test() || (is_short && !self.passing.contains(&device.card()))
         };
         let causes = self.devices.iter().filter(is_cause);
-        let first = causes.min_by_key(|d| (!has_failed_run(d), d.is_other_type()))?;
+        let first = causes.min_by_key(|d| (!d.has_failed_test(), d.is_other_type()))?;
         let culprit = self.faults.first().map(|fault| &fault.culprit);
         let is_named = matches!(culprit, Some(Culprit::Device { id, .. }) if *id == first.id);
         (!is_named).then_some(first)
@@ -133,15 +140,7 @@ impl Verdict {
     }
 }
 
-fn card(device: &DeviceVerdict) -> DeviceId {
-    device.same_as.unwrap_or(device.id)
-}
-
-fn has_failed_run(device: &DeviceVerdict) -> bool {
-    device.run_failure().is_some_and(|failure| !failure.is_skipped())
-}
-
-fn link_cards(devices: &mut [DeviceVerdict]) {
+pub(super) fn link_cards(devices: &mut [DeviceVerdict]) {
     // Where an address repeats, passing devices are matched first, so that none counts twice.
     devices.sort_by_key(|device| (device.id.platform, !device.passes()));
     let platforms = devices.chunk_by(|a, b| a.id.platform == b.id.platform);

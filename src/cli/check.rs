@@ -8,7 +8,8 @@ use clap::Args;
 
 use super::source::Source;
 use super::{Console, Status, filter, parse_count};
-use crate::check::{Check, junit};
+use crate::check::{Amount, Check, MemoryTest, junit};
+use crate::fields::parse_size;
 use crate::files;
 use crate::terminal::{note, write_json};
 
@@ -16,6 +17,7 @@ const EXAMPLES: &str = "\
 Examples:
   clinfo check --type gpu --count 8 --min-memory 80GB --run
   clinfo check --require fp64 --require 'driver>=550.54'
+  clinfo check --type gpu --test-memory 90% --passes 10
 
 4G and 4GiB are 4 * 1024^3 bytes, and 4GB is 4 * 1000^3. 'clinfo fields' lists the fields.
 Exit status: 0 met, 1 unmet, 2 trouble, 3 a driver crashed or hung.";
@@ -34,6 +36,14 @@ pub struct Flags {
     #[arg(long, conflicts_with = "from")]
     run: bool,
 
+    /// Also test this much memory on every matching device, such as 512MiB or 90%
+    #[arg(long, value_name = "SIZE", conflicts_with = "from", value_parser = parse_amount)]
+    test_memory: Option<Amount>,
+
+    /// How often to go through the memory test's patterns
+    #[arg(long, value_name = "N", default_value = "1", requires = "test_memory", value_parser = parse_count)]
+    passes: usize,
+
     /// Print the verdict as JSON
     #[arg(long)]
     json: bool,
@@ -50,8 +60,14 @@ impl Flags {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         let prints_junit = self.junit.as_deref().is_some_and(files::is_stdout);
         ensure!(!(prints_junit && self.json), "--json and --junit cannot both use stdout");
-        let check = Check { filter: self.filter.to_filter(), count: self.count };
-        let (verdict, snapshot) = if self.run {
+        let passes = self.passes as u64;
+        let check = Check {
+            filter: self.filter.to_filter(),
+            count: self.count,
+            runs_kernel: self.run,
+            memory_test: self.test_memory.map(|amount| MemoryTest { amount, passes }),
+        };
+        let (verdict, snapshot) = if self.run || self.test_memory.is_some() {
             check.run(console.options)?
         } else {
             let snapshot = self.source.gather(&check.plan(), console)?;
@@ -70,5 +86,20 @@ impl Flags {
             files::replace(path, junit::report(&verdict).as_bytes())?;
         }
         Ok(status?.with_verdict(verdict.passed()))
+    }
+}
+
+fn parse_amount(text: &str) -> Result<Amount, String> {
+    let text = text.trim();
+    if let Some(percent) = text.strip_suffix('%') {
+        let percent = percent.trim().parse().ok().filter(|&share| 0.0 < share && share <= 100.0);
+        return percent.map(Amount::Percent).ok_or("expected above 0%, and up to 100%".into());
+    }
+    match parse_size(text)? {
+        0 => Err("expected a size above 0".into()),
+        ..1_000_000 if text.parse::<f64>().is_ok() => {
+            Err(format!("add a unit, as in {text}MiB or {text}%"))
+        }
+        bytes => Ok(Amount::Bytes(bytes)),
     }
 }

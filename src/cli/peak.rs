@@ -2,10 +2,11 @@
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{ArgGroup, Args};
 
-use super::{Console, Status, filter};
+use super::{Console, Status, filter, parse_seconds};
 use crate::peak::{Baseline, Peak};
 use crate::protocol::Test;
 use crate::terminal::write_json;
@@ -16,6 +17,7 @@ Examples:
   clinfo peak --json > healthy.json
   clinfo peak --baseline healthy.json --tolerance 15
   clinfo peak --type gpu --compare-siblings
+  clinfo peak --type gpu --soak 10m --compare-siblings
 
 Without a flag that names a test, all are run. clpeak 2's names for those flags work too.
 Exit status: 0 done, 1 a test failed or slowed down, 2 trouble, 3 a driver crashed or hung.";
@@ -23,33 +25,12 @@ Exit status: 0 done, 1 a test failed or slowed down, 2 trouble, 3 a driver crash
 #[derive(Args)]
 #[command(after_help = EXAMPLES, group = ArgGroup::new("comparison").multiple(true))]
 pub struct Flags {
-    /// Measure reads of global memory
-    #[arg(long, alias = "global-memory-bandwidth")]
-    global_bandwidth: bool,
-    /// Measure single precision
-    #[arg(long, alias = "single-precision-compute")]
-    compute_sp: bool,
-    /// Measure half precision
-    #[arg(long, alias = "half-precision-compute")]
-    compute_hp: bool,
-    /// Measure double precision
-    #[arg(long, alias = "double-precision-compute")]
-    compute_dp: bool,
-    /// Measure 32-bit integers
-    #[arg(long, alias = "integer-compute")]
-    compute_integer: bool,
-    /// Measure 24-bit integers
-    #[arg(long, alias = "integer-compute-fast")]
-    compute_intfast: bool,
-    /// Measure copies to and from the host
-    #[arg(long)]
-    transfer_bandwidth: bool,
-    /// Measure the round trip of a launch
-    #[arg(long, alias = "kernel-launch-latency")]
-    kernel_latency: bool,
-    /// Measure everything
-    #[arg(long)]
-    all_tests: bool,
+    #[command(flatten)]
+    tests: TestFlags,
+
+    /// In place of those tests, load all devices at once for this long, such as 90s or 2h
+    #[arg(long, value_name = "DURATION", conflicts_with = "TestFlags", value_parser = parse_duration)]
+    soak: Option<Duration>,
 
     /// Print the results as JSON, at the end
     #[arg(long)]
@@ -79,9 +60,40 @@ pub struct Flags {
     cl_device: Vec<u32>,
 }
 
+#[derive(Args)]
+struct TestFlags {
+    /// Measure reads of global memory
+    #[arg(long, alias = "global-memory-bandwidth")]
+    global_bandwidth: bool,
+    /// Measure single precision
+    #[arg(long, alias = "single-precision-compute")]
+    compute_sp: bool,
+    /// Measure half precision
+    #[arg(long, alias = "half-precision-compute")]
+    compute_hp: bool,
+    /// Measure double precision
+    #[arg(long, alias = "double-precision-compute")]
+    compute_dp: bool,
+    /// Measure 32-bit integers
+    #[arg(long, alias = "integer-compute")]
+    compute_integer: bool,
+    /// Measure 24-bit integers
+    #[arg(long, alias = "integer-compute-fast")]
+    compute_intfast: bool,
+    /// Measure copies to and from the host
+    #[arg(long)]
+    transfer_bandwidth: bool,
+    /// Measure the round trip of a launch
+    #[arg(long, alias = "kernel-launch-latency")]
+    kernel_latency: bool,
+    /// Measure everything
+    #[arg(long)]
+    all_tests: bool,
+}
+
 impl Flags {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
-        let tests = self.tests();
+        let tests = if self.soak.is_some() { vec![Test::Soak] } else { self.tests.chosen() };
         let peak = Peak {
             filter: self.filter.to_filter(),
             platforms: self.cl_platform.clone(),
@@ -92,6 +104,7 @@ impl Flags {
                 .map(|path| Baseline::read(path, &tests))
                 .transpose()?,
             tests,
+            soak: self.soak,
             compares_siblings: self.compare_siblings,
             tolerance: self.tolerance,
         };
@@ -105,9 +118,11 @@ impl Flags {
         verdict.explain();
         Ok(status.with_verdict(verdict.passed()))
     }
+}
 
+impl TestFlags {
     /// In the order that they run.
-    fn tests(&self) -> Vec<Test> {
+    fn chosen(&self) -> Vec<Test> {
         let tests = [
             (self.global_bandwidth, Test::GlobalBandwidth),
             (self.compute_sp, Test::ComputeSp),
@@ -126,4 +141,13 @@ impl Flags {
 fn parse_percent(text: &str) -> Result<f64, &'static str> {
     let percent = text.trim_end_matches('%').parse().ok();
     percent.filter(|percent| (0.0..100.0).contains(percent)).ok_or("expected from 0 to below 100")
+}
+
+/// A bare number is seconds, as for `--deadline`.
+fn parse_duration(text: &str) -> Result<Duration, &'static str> {
+    let span = text.trim().parse::<jiff::Span>().ok();
+    let days = jiff::SpanRelativeTo::days_are_24_hours();
+    let time = span.and_then(|span| span.to_duration(days).ok()?.try_into().ok());
+    let time = time.filter(|time: &Duration| !time.is_zero()).or(parse_seconds(text.trim()).ok());
+    time.ok_or("expected a time above 0, such as 90s, 10m or 2h")
 }

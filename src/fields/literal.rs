@@ -29,11 +29,15 @@ pub fn parse_number(text: &str, unit: &str) -> Result<Datum, String> {
     number.map(Datum::Number).map_err(|_| format!("'{text}' is not a whole number{of_unit}"))
 }
 
-/// As in coreutils, `4G` and `4GiB` are powers of 1024, and `4GB` of 1000.
 pub fn parse_bytes(text: &str) -> Result<Datum, String> {
+    parse_size(text).map(|bytes| Datum::Number(bytes.into()))
+}
+
+/// As in coreutils, `4G` and `4GiB` are powers of 1024, and `4GB` of 1000.
+pub fn parse_size(text: &str) -> Result<u64, String> {
     let config = parse_size::Config::new();
     let config = if text.ends_with(['b', 'B']) { config } else { config.with_binary() };
-    let bytes = config.parse_size(text).map(|bytes| Datum::Number(bytes.into()));
+    let bytes = config.parse_size(text);
     bytes.map_err(|_| format!("'{text}' is not a size such as 4GiB, 1.5G or 500MB"))
 }
 

@@ -12,4 +12,5 @@ mod symbol;
 pub use datum::{Datum, FieldType};
 pub use field::Field;
 pub use filter::Filter;
+pub use literal::parse_size;
 pub use requirement::Requirement;

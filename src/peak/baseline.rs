@@ -25,6 +25,10 @@ impl Baseline {
         Ok(Baseline { devices })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.devices.iter().flat_map(|device| &device.results).all(|row| row.value().is_none())
+    }
+
     /// `others` are the machine's devices that were not measured. If they are not known, as with
     /// `-d`, no device is reported as gone.
     pub fn compare(

@@ -25,7 +25,7 @@ pub fn fields() -> Vec<Field> {
 /// A device, and what its tests need to know of it.
 pub struct Meter {
     pub id: DeviceId,
-    limits: Limits,
+    pub limits: Limits,
     has_half: bool,
     has_double: bool,
     /// Whether a call of its own has hung.

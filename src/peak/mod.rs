@@ -4,10 +4,14 @@ mod baseline;
 mod comparison;
 mod meter;
 mod results;
+mod series;
 mod siblings;
+mod soak;
 mod subtests;
 mod survey;
 mod text;
+
+use std::time::Duration;
 
 use serde_json::json;
 
@@ -17,6 +21,7 @@ use crate::fields::Filter;
 use crate::probe;
 use crate::protocol::Test;
 use crate::snapshot::{DeviceId, Fault, Plan, Snapshot};
+use crate::sys;
 use crate::terminal::note;
 use comparison::Comparison;
 use meter::Meter;
@@ -28,6 +33,8 @@ pub struct Peak {
     pub platforms: Vec<u32>,
     pub indices: Vec<u32>,
     pub tests: Vec<Test>,
+    /// Set exactly if the test is [`Test::Soak`].
+    pub soak: Option<Duration>,
     pub baseline: Option<Baseline>,
     pub compares_siblings: bool,
     /// In percent.
@@ -57,13 +64,28 @@ impl Peak {
             chosen.into_iter().map(|(id, d)| (Meter::of(id, d), DeviceResults::of(id, d))).unzip();
         let has_missing =
             self.note_unused_numbers(&meters) || !probe.snapshot.missing(selection).is_empty();
+        if self.soak.is_some() {
+            soak::drop_repeats(&mut probe, &mut meters, &mut devices);
+        }
+        if self.baseline.as_ref().is_some_and(Baseline::is_empty) {
+            note("the baseline has no figure of these tests, so there is nothing to compare");
+        }
         if self.compares_siblings && !siblings::has_any(&devices) {
             note("no two devices are of one platform and model, so there is nothing to compare");
         }
 
-        survey::measure(self, &mut probe, &mut meters, &mut devices, print)?;
-        if self.compares_siblings {
-            survey::repeat_laggards(&mut probe, &mut meters, &mut devices, self.tolerance);
+        if let Some(time) = self.soak {
+            // A driver that hangs in this process could not be left.
+            if options.isolate {
+                sys::catch_interrupt();
+            }
+            soak::run(time, &mut probe, &meters, &mut devices);
+            print(&text::soak(&devices))?;
+        } else {
+            survey::measure(self, &mut probe, &mut meters, &mut devices, print)?;
+            if self.compares_siblings {
+                survey::repeat_laggards(&mut probe, &mut meters, &mut devices, self.tolerance);
+            }
         }
         let snapshot = probe.finish();
 
@@ -104,12 +126,13 @@ impl Verdict {
     pub fn passed(&self) -> bool {
         !self.results.devices.is_empty()
             && !self.has_missing
-            && !self.results.devices.iter().any(DeviceResults::has_failures)
+            && self.results.devices.iter().all(|device| device.first_error().is_none())
             && self.baseline.iter().chain(&self.siblings).all(Comparison::passed)
     }
 
     /// Says on stderr what the figures do not show.
     pub fn explain(&self) {
+        soak::explain(&self.results.devices);
         self.baseline.iter().for_each(|comparison| comparison.explain("the baseline"));
         self.siblings.iter().for_each(|comparison| comparison.explain("siblings"));
         if self.results.devices.is_empty() && self.has_unchosen {

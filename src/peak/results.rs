@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::series::Soaked;
 use crate::catalog::*;
 use crate::protocol::{Shape, Test, Timing};
 use crate::snapshot::{DeviceId, Subject};
@@ -36,6 +37,8 @@ pub struct DeviceResults {
     pub compute_units: Option<u64>,
     pub clock: Option<u64>,
     pub results: Vec<Row>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub soak: Option<Soaked>,
 }
 
 impl DeviceResults {
@@ -51,6 +54,7 @@ impl DeviceResults {
             compute_units: device.number(CL_DEVICE_MAX_COMPUTE_UNITS),
             clock: device.number(CL_DEVICE_MAX_CLOCK_FREQUENCY),
             results: Vec::new(),
+            soak: None,
         }
     }
 
@@ -63,6 +67,11 @@ impl DeviceResults {
         self.pci.as_ref().map_or(self.title(), |pci| format!("{} at {pci}", self.title()))
     }
 
+    /// Two platforms may have one name.
+    pub fn platform_number(&self) -> Option<&str> {
+        self.id.split(':').next()
+    }
+
     /// AMD gives several models one name, such as gfx90a.
     pub fn model(&self) -> Option<(&str, Option<u64>)> {
         Some((self.name.as_ref()?, self.compute_units))
@@ -72,8 +81,11 @@ impl DeviceResults {
         self.results.iter().find(|row| (row.test, &row.label) == (like.test, &like.label))
     }
 
-    pub fn has_failures(&self) -> bool {
-        self.results.iter().any(|row| matches!(row.outcome, Outcome::Failed { .. }))
+    pub fn first_error(&self) -> Option<&str> {
+        self.results.iter().find_map(|row| match &row.outcome {
+            Outcome::Failed { error } => Some(error.as_str()),
+            _ => None,
+        })
     }
 }
 
@@ -112,7 +124,7 @@ pub enum Outcome {
 
 #[derive(Serialize, Deserialize)]
 pub struct Figure {
-    /// The best sample.
+    /// The best sample, or a soak's sustained rate.
     pub value: f64,
     pub unit: String,
     pub spread: Spread,
@@ -128,10 +140,19 @@ pub struct Spread {
     pub max: f64,
 }
 
+impl Spread {
+    /// There must be a value.
+    pub fn of(mut values: Vec<f64>) -> Spread {
+        values.sort_by(f64::total_cmp);
+        let samples = values.len();
+        Spread { samples, min: values[0], median: values[samples / 2], max: values[samples - 1] }
+    }
+}
+
 pub fn unit(test: Test) -> &'static str {
     match test {
         Test::GlobalBandwidth | Test::TransferBandwidth => "GBPS",
-        Test::ComputeSp | Test::ComputeHp | Test::ComputeDp => "GFLOPS",
+        Test::ComputeSp | Test::ComputeHp | Test::ComputeDp | Test::Soak => "GFLOPS",
         Test::ComputeInteger | Test::ComputeIntfast => "GIOPS",
         Test::KernelLatency => "us",
     }
@@ -146,14 +167,11 @@ impl Outcome {
             Test::KernelLatency => seconds * 1e6 / work,
             _ => work / seconds / 1e9,
         };
-        let mut values: Vec<f64> = timing.seconds.iter().map(convert).collect();
-        values.sort_by(f64::total_cmp);
-        let samples = values.len();
-        let (min, median, max) = (values[0], values[samples / 2], values[samples - 1]);
+        let spread = Spread::of(timing.seconds.iter().map(convert).collect());
         let figure = Figure {
-            value: if is_time { min } else { max },
+            value: if is_time { spread.min } else { spread.max },
             unit: if is_time { "us" } else { unit(test) }.into(),
-            spread: Spread { samples, min, median, max },
+            spread,
             shape: timing.shape.clone(),
             buffer_bytes: timing.buffer_bytes,
         };

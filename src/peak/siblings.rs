@@ -4,13 +4,11 @@ use super::comparison::{Comparison, median};
 use super::results::{DeviceResults, Row};
 
 fn siblings<'a>(devices: &'a [DeviceResults], own: &DeviceResults) -> Vec<&'a DeviceResults> {
-    // Two platforms may have one name.
-    let kind = |device: &DeviceResults| device.id.split(':').next().map(String::from);
     let is_sibling = |other: &&DeviceResults| {
         other.id != own.id
             && own.model().is_some()
             && other.model() == own.model()
-            && kind(other) == kind(own)
+            && other.platform_number() == own.platform_number()
     };
     devices.iter().filter(is_sibling).collect()
 }

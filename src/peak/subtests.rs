@@ -9,6 +9,7 @@ pub fn subtests(test: Test) -> Vec<(Subtest, Vec<String>)> {
         Test::ComputeHp => "half",
         Test::ComputeDp => "double",
         Test::ComputeInteger | Test::ComputeIntfast => "int",
+        Test::Soak => return Vec::new(),
         Test::KernelLatency => return vec![labelled(Subtest::Launch, &["Kernel launch latency"])],
         Test::TransferBandwidth => {
             let copies = ["enqueueWriteBuffer", "enqueueReadBuffer"];

@@ -5,18 +5,12 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use super::fault_log::FaultLog;
-use crate::parallel::lock;
+use crate::parallel::{deal, lock};
 use crate::protocol::{AnyCall, Target};
 
 /// Deals the calls' indices into groups that can overlap, because no device is in one twice.
 pub fn waves(calls: &[AnyCall], log: &FaultLog) -> Vec<Vec<usize>> {
-    let (mut waves, mut counts) = (Vec::<Vec<usize>>::new(), BTreeMap::<Target, usize>::new());
-    for (index, call) in calls.iter().enumerate() {
-        let count = counts.entry(log.first_listed(call.target())).or_default();
-        waves.resize_with(waves.len().max(*count + 1), Vec::new);
-        waves[*count].push(index);
-        *count += 1;
-    }
+    let mut waves = deal(0..calls.len(), |&index| log.first_listed(calls[index].target()));
     // Every platform's first device comes first, so that one's hangs cannot hold up the others.
     let rank =
         |&index: &usize| if let Target::Device(id) = calls[index].target() { id.index } else { 0 };

@@ -1,10 +1,14 @@
 //! Drivers that have been started, and what they have answered.
 
+use std::mem;
 use std::ops::Range;
+use std::sync::Mutex;
 
 use super::batch::Mode;
+use super::own_worker::OwnWorker;
 use super::supervisor::Supervisor;
 use super::{null_platform, queries};
+use crate::parallel::{in_parallel, lock};
 use crate::protocol::{Call, ListPlatforms, PlatformId, Target};
 use crate::snapshot::{DeviceId, Failure, Fault, Plan, Platform, Snapshot};
 
@@ -110,11 +114,43 @@ impl Probe {
         answers
     }
 
+    /// Works on all the devices at once, each with a worker of its own. `work` gets its index.
+    pub fn side_by_side<R: Send>(
+        &mut self,
+        devices: &[DeviceId],
+        work: impl Fn(usize, &mut OwnWorker) -> R + Sync,
+    ) -> Vec<R> {
+        let fork = |&id| Mutex::new(OwnWorker(self.supervisor(id).fork()));
+        let workers = Vec::from_iter(devices.iter().map(fork).enumerate());
+        let results = in_parallel(&workers, |(index, worker)| {
+            let mut worker = lock(worker);
+            let result = work(*index, &mut worker);
+            worker.release(devices[*index]);
+            result
+        });
+        for (&id, (_, worker)) in devices.iter().zip(workers) {
+            let faults = mem::take(&mut lock(&worker).0.faults);
+            self.supervisor(id).faults.merge(faults, &[Target::Device(id)]);
+        }
+        results
+    }
+
+    /// The number that the device was first listed under, if its driver is registered twice.
+    pub fn first_listed(&mut self, id: DeviceId) -> DeviceId {
+        match self.supervisor(id).faults.first_listed(Target::Device(id)) {
+            Target::Device(first) => first,
+            _ => id,
+        }
+    }
+
+    fn supervisor(&mut self, id: DeviceId) -> &mut Supervisor {
+        let own = self.groups.iter_mut().find(|group| group.numbers.contains(&id.platform));
+        &mut own.expect("a group has listed the device").supervisor
+    }
+
     /// Lets a device be called again after it was given up for too many faults.
     pub fn reset_fault_count(&mut self, device: DeviceId) {
-        for group in &mut self.groups {
-            group.supervisor.faults.reset_count(Target::Device(device));
-        }
+        self.supervisor(device).faults.reset_count(Target::Device(device));
     }
 
     /// Ends the workers.

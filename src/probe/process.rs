@@ -108,6 +108,9 @@ impl WorkerProcess {
             if !exited && (waited == limit || self.timeouts.is_expired()) {
                 return Ok(None);
             }
+            if sys::has_caught_interrupt() {
+                return Err(Cause::interrupted());
+            }
             let tick = if exited { TICK } else { TICK.min(limit - waited) };
             match self.replies.recv_timeout(tick) {
                 Ok(reply) => return Ok(Some(reply)),
@@ -117,11 +120,12 @@ impl WorkerProcess {
             // A driver's own child can keep the pipe open. One more tick drains what was sent.
             exited = matches!(self.child.try_wait(), Ok(Some(_)));
         }
-        // Ctrl-C reaches the worker too. That is no crash, and we are about to end.
+        let end = self.reap().map_or("broke its pipe".into(), sys::describe_exit);
+        // Ctrl-C reaches the worker too, and that is no crash.
         while sys::is_interrupted() {
             thread::park();
         }
-        Err(Cause::Crashed(self.reap().map_or("broke its pipe".into(), sys::describe_exit)))
+        Err(if sys::has_caught_interrupt() { Cause::interrupted() } else { Cause::Crashed(end) })
     }
 
     /// Ends a healthy worker. The OS is slow to unmap a driver's compiler, so we skip the wait if

@@ -16,6 +16,7 @@ use crate::cl::{Loader, codes::*};
 use crate::parallel::{in_parallel, lock};
 use crate::protocol::{AnyCall, AnyResult, Call, Exit, GetInfo, Target, typed};
 use crate::snapshot::{Answer, Cause, Culprit, Failure, Fault};
+use crate::sys;
 use crate::terminal::note;
 use crate::worker::Session;
 
@@ -35,7 +36,7 @@ const FINAL_ERRORS: [i32; 5] = [
 
 pub struct Supervisor {
     /// With `--no-isolate` the drivers run here, and nothing can be recovered.
-    in_process: Option<Session>,
+    in_process: Option<Arc<Session>>,
     pub worker: Option<WorkerProcess>,
     pub launcher: Launcher,
     /// Why no new worker could take the place of the last one.
@@ -65,7 +66,7 @@ impl Supervisor {
         let (env, timeouts) = (Arc::default(), Timeouts::new(None, None));
         let launcher = Launcher { env, timeouts, listings: Vec::new() };
         Supervisor {
-            in_process: Some(Session::default()),
+            in_process: Some(Arc::default()),
             ..Supervisor::new(launcher, FaultLog::default())
         }
     }
@@ -79,6 +80,17 @@ impl Supervisor {
     /// It starts a worker when it needs one.
     pub fn new(launcher: Launcher, faults: FaultLog) -> Supervisor {
         Supervisor { in_process: None, worker: None, launcher, broken: None, faults }
+    }
+
+    /// Another one for the same drivers, without the worker or the faults so far.
+    pub fn fork(&self) -> Supervisor {
+        let fork = Supervisor::new(self.launcher.clone(), self.faults.fork());
+        Supervisor { in_process: self.in_process.clone(), ..fork }
+    }
+
+    /// Whether the drivers are loaded, here or in a worker.
+    pub fn is_running(&self) -> bool {
+        self.worker.is_some() || self.in_process.is_some()
     }
 
     /// Lists platforms or devices, here and in every later worker.
@@ -229,6 +241,8 @@ impl Supervisor {
     fn reason_to_skip(&self, call: &AnyCall) -> Option<Cause> {
         if self.launcher.timeouts.is_expired() {
             Some(Cause::past_deadline())
+        } else if sys::has_caught_interrupt() {
+            Some(Cause::interrupted())
         } else if self.launcher.env.is_experiment() && self.faults.fault_count() > 0 {
             Some(Cause::Skipped("a trial ends at its first fault".into()))
         } else {

@@ -1,8 +1,11 @@
 //! Each thing that a worker can be asked to do, with the type of its answer.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
-use super::measurement::{Limits, Subtest, Test, Timing};
+use super::measurement::{Limits, Slice, Subtest, Test, Timing};
+use super::memory::{Mismatch, Pattern, Shortage};
 use crate::catalog::{self, Object, Param};
 use crate::snapshot::{ApiVersion, DeviceId, DeviceRef, Failure, Platform, Value};
 
@@ -74,6 +77,14 @@ calls! {
     RunTestKernel { device: DeviceId, double: bool, half: bool } -> Vec<String>;
     /// Gives a timing for each row of the subtest.
     Measure { device: DeviceId, test: Test, subtest: Subtest, limits: Limits } -> Vec<Timing>;
+    /// Keeps the device busy for about this long, and verifies each result.
+    Load { device: DeviceId, limits: Limits, time: Duration } -> Slice;
+    /// Allocates this much of the device's memory, and fills it with zeros.
+    Hold { device: DeviceId, limits: Limits, bytes: u64 } -> Result<(), Shortage>;
+    /// Checks that the held memory has the `old` pattern, and writes the `new` one.
+    Sweep { device: DeviceId, old: Pattern, new: Pattern } -> Option<Mismatch>;
+    /// Frees what `Load` or `Hold` has kept.
+    Release { device: DeviceId } -> ();
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -131,7 +142,11 @@ impl AnyCall {
             | Self::ContextFromType(ContextFromType { platform, .. }) => Target::Platform(platform),
             Self::ContextOnDevice(ContextOnDevice { device })
             | Self::RunTestKernel(RunTestKernel { device, .. })
-            | Self::Measure(Measure { device, .. }) => Target::Device(device),
+            | Self::Measure(Measure { device, .. })
+            | Self::Load(Load { device, .. })
+            | Self::Hold(Hold { device, .. })
+            | Self::Sweep(Sweep { device, .. })
+            | Self::Release(Release { device }) => Target::Device(device),
             Self::GetInfo(GetInfo { target, .. }) => target,
             _ => Target::Loader,
         }
@@ -148,6 +163,8 @@ impl AnyCall {
             Self::LoaderVersion(_) | Self::LoaderPath(_) => "examine the loader".into(),
             Self::OpenLibraries(_) => "open the library".into(),
             Self::Exit(_) => "exit".into(),
+            Self::Load(_) | Self::Sweep(_) => "run kernel".into(),
+            Self::Release(_) => "release context".into(),
             Self::FirstDevice(_) => "get number of device IDs".into(),
             Self::ContextFromType(ContextFromType { device_type, .. }) => {
                 format!("create context from type {}", catalog::names::type_symbol(*device_type))
@@ -161,7 +178,8 @@ impl AnyCall {
             Self::GetInfo(call) => call.param().object == Object::Kernel,
             Self::ListDevices(call) => call.offline,
             Self::ContextOnDevice(_) | Self::ContextFromType(_) => true,
-            _ => matches!(self, Self::RunTestKernel(_) | Self::Measure(_)),
+            Self::RunTestKernel(_) | Self::Measure(_) | Self::Load(_) | Self::Hold(_) => true,
+            _ => false,
         }
     }
 

@@ -16,6 +16,7 @@ pub enum Test {
     ComputeIntfast,
     TransferBandwidth,
     KernelLatency,
+    Soak,
 }
 
 /// As much of a test as one call measures.
@@ -66,4 +67,15 @@ pub struct Shape {
     /// The independent chains of operations or reads in a work item.
     pub chains: u32,
     pub work_group_size: u64,
+}
+
+/// A stretch of a soak.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Slice {
+    pub seconds: f64,
+    /// The part of that time which kernels took.
+    pub busy_seconds: f64,
+    pub operations: f64,
+    /// How many results were compared.
+    pub verified: u64,
 }

@@ -2,11 +2,13 @@
 
 mod call;
 mod measurement;
+mod memory;
 
 use serde::{Deserialize, Serialize};
 
 pub use call::*;
-pub use measurement::{Limits, Shape, Subtest, Test, Timing, WIDTHS};
+pub use measurement::{Limits, Shape, Slice, Subtest, Test, Timing, WIDTHS};
+pub use memory::{Mismatch, Pattern, Shortage};
 
 /// Starts each reply. Whatever else arrives on the worker's stdout was printed by a library.
 pub const REPLY_MARK: &str = "\x1eclinfo:";

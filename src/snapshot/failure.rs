@@ -104,6 +104,10 @@ impl Cause {
         Cause::Skipped(PAST_DEADLINE.into())
     }
 
+    pub fn interrupted() -> Cause {
+        Cause::Skipped("interrupted".into())
+    }
+
     /// The cause with this name and detail.
     pub fn parse(name: &str, detail: &str) -> Option<Cause> {
         Some(match name {

@@ -1,5 +1,6 @@
 //! The little that differs between operating systems.
 
+mod interrupt;
 mod launch;
 mod memory;
 #[cfg_attr(unix, path = "unix.rs")]
@@ -9,6 +10,7 @@ mod system;
 use std::fs::File;
 use std::{env, io};
 
+pub use interrupt::{catch_interrupt, has_caught_interrupt};
 pub use launch::own_command;
 pub use memory::spare_memory;
 use system::duplicate;

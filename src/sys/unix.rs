@@ -61,12 +61,7 @@ pub fn on_interrupt(cleanup: fn()) -> io::Result<()> {
         exit_now(128 + signal[0])
     })?;
     for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGTERM] {
-        // SAFETY: the handler does only what is allowed in one.
-        unsafe {
-            if libc::signal(signal, handle as *const () as libc::sighandler_t) == libc::SIG_IGN {
-                libc::signal(signal, libc::SIG_IGN);
-            }
-        }
+        super::interrupt::set_handler(signal, handle);
     }
     Ok(())
 }

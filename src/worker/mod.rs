@@ -2,6 +2,7 @@
 
 mod compile;
 mod decode;
+mod memory;
 mod peak;
 mod replies;
 mod session;

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::compile::compile;
 use super::decode::{Handles, decode};
-use super::{peak, test_kernel};
+use super::{memory, peak, test_kernel};
 use crate::catalog::{CL_DEVICE_NAME, CL_DEVICE_PLATFORM, Object, Param};
 use crate::cl::codes::*;
 use crate::cl::{self, Context, Device, ErrorKind, Library, Loader, Platform};
@@ -74,6 +74,18 @@ impl Session {
             AnyCall::Measure(call) => {
                 handle(call, |call| peak::measure(self.device(call.device)?, call))
             }
+            AnyCall::Load(call) => {
+                handle(call, |call| peak::soak::load(self.device(call.device)?, call))
+            }
+            AnyCall::Hold(call) => {
+                handle(call, |call| memory::hold(self.device(call.device)?, call))
+            }
+            AnyCall::Sweep(call) => handle(call, memory::sweep),
+            AnyCall::Release(call) => handle(call, |_| {
+                peak::soak::release();
+                memory::release();
+                Ok(())
+            }),
         }
     }
 

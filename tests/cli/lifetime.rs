@@ -10,8 +10,8 @@ use libc::{SIGCONT, SIGINT, SIGKILL, SIGSEGV, SIGSTOP, SIGTERM};
 
 use crate::support::{Machine, Run, wait_for};
 
-/// Starts a report in a process group of its own, and returns once a worker has left its mark.
-fn start(machine: &Machine, flags: &str) -> (Child, i32) {
+/// Starts a run in a process group of its own, and returns once a worker has left its mark.
+pub fn start(machine: &Machine, flags: &str) -> (Child, i32) {
     let mut command = machine.command(flags);
     // A shell that runs the tests in the background has this signal ignored.
     // SAFETY: signal takes only numbers, and may be called between fork and exec.
@@ -25,7 +25,7 @@ fn start(machine: &Machine, flags: &str) -> (Child, i32) {
     (child.unwrap(), wait_for("the worker", || machine.left_pid("mark")))
 }
 
-fn send(signal: i32, process: i32) {
+pub fn send(signal: i32, process: i32) {
     // SAFETY: kill takes only numbers, and these name processes that this test started.
     assert_eq!(unsafe { libc::kill(process, signal) }, 0);
 }

@@ -4,6 +4,7 @@
 
 mod cards;
 mod check;
+mod check_memory;
 mod deadline;
 mod devices;
 mod diff;
@@ -29,6 +30,7 @@ mod parameters;
 mod peak;
 mod peak_gpus;
 mod peak_siblings;
+mod peak_soak;
 mod replies;
 mod requirements;
 mod snapshot;

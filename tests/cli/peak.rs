@@ -14,11 +14,6 @@ fn small_oclgrind() -> Machine {
     machine.env("OCLGRIND_MAX_WGSIZE", "6")
 }
 
-fn with_data_limit(machine: &Machine, kib: u32, arguments: &str) -> Run {
-    let script = format!(r#"ulimit -d {kib} && "$0" {arguments}"#);
-    Run::of(machine.program("sh").args(["-c", &script, env!("CARGO_BIN_EXE_clinfo")]))
-}
-
 fn rows(json: &Value) -> &Vec<Value> {
     json["devices"][0]["results"].as_array().unwrap()
 }
@@ -35,10 +30,8 @@ fn it_chooses_devices_as_the_other_commands_do() {
 #[test]
 #[ignore = "not every distribution has Oclgrind; tests/run runs it where it can"]
 fn the_text_has_clpeaks_layout_and_oclgrind_finds_no_fault() {
-    let machine = small_oclgrind().env("OCLGRIND_DATA_RACES", "1").env("OCLGRIND_CHECK_API", "1");
-    let run = machine.run("peak").expect(0);
-    let complaints = run.stderr.lines().filter(|line| !line.starts_with("clinfo: waiting"));
-    assert_eq!(complaints.collect::<Vec<_>>(), [""; 0]);
+    let run = small_oclgrind().with_checkers().run("peak").expect(0);
+    assert_eq!(run.complaints(), [""; 0]);
     let masked = replace(&run.stdout, r"(?m)\d+\.\d+( us\)?)?$", "N$1");
     let masked = replace(&masked, r"version  : .*", "version  : MASKED");
     let masked = replace(&masked, r"zero-copy \(N us\)", "N");
@@ -69,7 +62,7 @@ fn half_precision_is_measured_where_there_is_some() {
 #[test]
 fn it_runs_in_a_gibibyte() {
     let machine = Machine::real(Driver::Pocl).env("POCL_MAX_PTHREAD_COUNT", "2");
-    let run = with_data_limit(&machine, 1 << 20, "peak --global-bandwidth --transfer-bandwidth");
+    let run = machine.run_with_data_limit(1 << 20, "peak --global-bandwidth --transfer-bandwidth");
     run.expect(0).prints("float16 : ").prints("enqueueMapBuffer(for read)      : zero-copy (");
 }
 
@@ -141,7 +134,7 @@ fn a_closed_pipe_ends_the_run_but_keeps_its_status() {
 #[test]
 fn transfers_say_when_they_may_mislead() {
     let machine = Machine::simulated("xavier", "");
-    let run = with_data_limit(&machine, 60000, "peak --transfer-bandwidth --json");
+    let run = machine.run_with_data_limit(60000, "peak --transfer-bandwidth --json");
     let json = run.expect(0).says("memory is short").says("may not have left the host").json();
     assert!(rows(&json)[0]["buffer_bytes"].as_u64().unwrap() < 16 << 20);
 }

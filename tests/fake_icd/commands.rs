@@ -10,6 +10,7 @@ use crate::model::{CARDS, HOST_SPEED, Model, charge};
 use crate::{Address, Object, created, object};
 
 const ALLOC_HOST_PTR: u64 = 1 << 4;
+const MEM_OBJECT_ALLOCATION_FAILURE: i32 = -4;
 const INVALID_WORK_GROUP_SIZE: i32 = -54;
 
 /// What a queue has yet to do.
@@ -69,6 +70,12 @@ pub extern "C" fn create_buffer(
     created(Ok(buffer), status)
 }
 
+pub extern "C" fn release_buffer(buffer: Box<Object>) -> i32 {
+    let handle = ptr::from_ref(&*buffer).addr();
+    CARDS.lock().unwrap().values_mut().for_each(|card| _ = card.buffers.remove(&handle));
+    0
+}
+
 pub extern "C" fn set_argument(
     kernel: &Object,
     index: u32,
@@ -95,6 +102,9 @@ pub extern "C" fn finish(queue: &Object) -> i32 {
         let card = cards.entry((queue.platform, queue.devices[0])).or_default();
         let seconds = launch.run(model, card);
         charge(model.launching(card, seconds, launch.repeats));
+        if card.used_bytes() as f64 > model.get("memory") {
+            return MEM_OBJECT_ALLOCATION_FAILURE;
+        }
     } else if launch.kernel.name == "test" && env::var("FAKE_ICD_COMPUTES").is_ok_and(|v| v == "1")
     {
         launch.test_kernel();

@@ -1,6 +1,7 @@
 //! What the product's kernels compute, in closed form.
 
 use crate::Object;
+use crate::memory::Flaws;
 use crate::model::{Card, Model};
 
 /// Launches of one kernel with the same arguments, which are carried out together.
@@ -16,6 +17,11 @@ fn words(bytes: &mut [u8]) -> &mut [u32] {
 }
 
 impl Launch {
+    fn constant(&self, name: &str) -> u32 {
+        let rest = self.kernel.source.split(&format!("#define {name} ")).nth(1).unwrap();
+        rest.split(['u', '\n']).next().unwrap().parse().unwrap()
+    }
+
     fn word(&self, index: usize) -> u32 {
         self.kernel.arguments.lock().unwrap()[&index] as u32
     }
@@ -25,8 +31,7 @@ impl Launch {
     }
 
     pub fn test_kernel(&self) {
-        let nonce = self.kernel.source.strip_prefix("#define NONCE ").unwrap();
-        let nonce: u32 = nonce.split('u').next().unwrap().parse().unwrap();
+        let nonce = self.constant("NONCE");
         let results = |word: &u32| {
             let x = word ^ nonce;
             let [float, double, half] = [10, 2, 23].map(|shift| (x >> shift) * 3 + 7);
@@ -44,6 +49,8 @@ impl Launch {
         let seconds = match Vec::from_iter(self.kernel.name.split('_'))[..] {
             ["test"] => (self.test_kernel(), 0.0).1,
             ["add"] => (self.add_to_each(&[self.word(1)]), 0.0).1,
+            ["soak"] => self.soak(model),
+            ["sweep"] => self.sweep(model, card),
             ["compute", ..] => self.compute(model),
             ["contiguous" | "coalesced", width] => self.read(model, width.parse().unwrap()),
             _ => panic!("unknown kernel {}", self.kernel.name),
@@ -81,6 +88,59 @@ impl Launch {
         };
         self.add_to_each(&Vec::from_iter((0..16).map(sum)));
         model.computing(self.range, loops, chains * width)
+    }
+
+    fn soak(&self, model: &Model) -> f64 {
+        let (width, loops) = (self.constant("WIDTH") as usize, self.word(1));
+        let [a, b] = [3, 4].map(|index| f64::from(f32::from_bits(self.word(index))));
+        // One step is this matrix, and the number of steps is a power of two.
+        let square =
+            |[p, q, r, s]: [f64; 4], _| [p * p + q * r, q * (p + s), r * (p + s), q * r + s * s];
+        let [p, q, r, s] = (0..(16 * loops).ilog2()).fold([1.0, a, b, a * b + 1.0], square);
+        let sum = |own: &[u32]| {
+            let pairs = own.chunks(2 * width).flat_map(|pair| pair.iter().zip(&pair[width..]));
+            let ends = pairs.map(|(&x, &y)| {
+                let (x, y) = (f64::from(f32::from_bits(x)), f64::from(f32::from_bits(y)));
+                (p * x + q * y) as i32 + (r * x + s * y) as i32
+            });
+            ends.fold(0, i32::wrapping_add) as u32
+        };
+        self.add_to_each(
+            &self.with_buffer(2, |all| Vec::from_iter(all.chunks(12 * width).map(sum))),
+        );
+        model.computing(self.range, loops, 12 * width as u32)
+    }
+
+    fn sweep(&self, model: &Model, card: &mut Card) -> f64 {
+        let [start, end, base, checks] = [2, 3, 4, 5].map(|index| self.word(index));
+        let groups = (self.range.0 / self.range.1) as u32;
+        let end = end.min(start + groups * self.constant("BLOCK"));
+        let [old, new] = [6, 9].map(|first| {
+            let [mask, seed, key] = [0, 1, 2].map(|index| self.word(first + index));
+            move |address: u32| {
+                let mixed = (address & mask ^ seed).wrapping_mul(0x9E37_79B9);
+                let mixed = (mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B);
+                key ^ if seed == 0 { address & mask } else { mixed ^ mixed >> 13 }
+            }
+        });
+        let flaws = Flaws::of(model, card);
+        let place = card.place(self.kernel.buffer(0));
+        self.with_buffer(0, |memory| {
+            self.with_buffer(1, |report| {
+                for index in start..end {
+                    let (word, at) = (&mut memory[index as usize], place + 4 * index as usize);
+                    let wrong = flaws.read(card, at, *word) ^ old(base + index);
+                    if checks != 0 && wrong != 0 {
+                        report[0] += 1;
+                        (report[1], report[2]) = (report[1].min(index), report[2] | wrong);
+                    }
+                    *word = new(base + index);
+                    flaws.write(card, at, *word);
+                }
+                report[3] += end - start;
+            })
+        });
+        model.streaming(self.range, 8 * (end - start) as usize)
     }
 
     fn read(&self, model: &Model, width: usize) -> f64 {

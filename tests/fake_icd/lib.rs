@@ -9,6 +9,7 @@
 mod commands;
 mod fault;
 mod kernels;
+mod memory;
 mod model;
 mod profile;
 
@@ -88,7 +89,7 @@ static DISPATCH: LazyLock<[usize; 200]> = LazyLock::new(|| {
         (9, commands::create_queue as Address),
         (11, release as Address),
         (14, commands::create_buffer as Address),
-        (18, release as Address),
+        (18, commands::release_buffer as Address),
         (26, create_program as Address),
         (29, release as Address),
         (30, build_program as Address),

@@ -2,6 +2,7 @@
 //! moves only by what the model charges.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
@@ -38,6 +39,10 @@ pub struct Model(HashMap<&'static str, f64>);
 #[derive(Default)]
 pub struct Card {
     pub busy_seconds: f64,
+    /// The bytes that each buffer of the memory test takes, by its handle.
+    pub buffers: BTreeMap<usize, Range<usize>>,
+    /// What was last written there.
+    pub bad_cell: Option<u32>,
 }
 
 pub static CARDS: Mutex<BTreeMap<(usize, usize), Card>> = Mutex::new(BTreeMap::new());

@@ -2,7 +2,7 @@
 
 use super::kernels::Kernels;
 use crate::cl::{Buffer, Context, Device, Kernel, Platform, Queue};
-use crate::protocol::{Limits, Measure, Test};
+use crate::protocol::{Limits, Test};
 use crate::snapshot::{Cause, DeviceId, Failure};
 use crate::sys;
 use crate::terminal::note;
@@ -26,11 +26,10 @@ pub struct Bench {
 
 impl Bench {
     pub fn new(
-        handles: (Platform, Device),
-        call: &Measure,
+        (platform, device): (Platform, Device),
+        (id, test, limits): (DeviceId, Test, Limits),
         kernels: Kernels,
     ) -> Result<Bench, Failure> {
-        let ((platform, device), &Measure { device: id, test, limits, .. }) = (handles, call);
         let context = Context::on_device(platform, device)?;
         let (queue, words) = (Queue::new(&context, device)?, buffer_words(test, limits));
         let (data, can_launch) = (None, None);

@@ -7,6 +7,7 @@ mod compute;
 mod kernels;
 mod latency;
 mod sample;
+pub mod soak;
 mod transfer;
 mod tune;
 
@@ -27,7 +28,8 @@ thread_local! {
 
 pub fn measure(handles: (Platform, Device), call: Measure) -> Result<Vec<Timing>, Failure> {
     let kept = BENCH.take().filter(|bench| (bench.id, bench.test) == (call.device, call.test));
-    let mut bench = kept.map_or_else(|| Bench::new(handles, &call, kernels(&call)), Ok)?;
+    let new = || Bench::new(handles, (call.device, call.test, call.limits), kernels(&call));
+    let mut bench = kept.map_or_else(new, Ok)?;
     let timings = match call.subtest {
         Subtest::Width(width) if call.test == Test::GlobalBandwidth => {
             bandwidth::measure(&mut bench, width).map(|timing| vec![timing])

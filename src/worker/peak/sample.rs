@@ -5,7 +5,7 @@ use std::time::Instant;
 use crate::snapshot::Failure;
 
 /// An iteration grows until it takes this long: enough to time, and far from any display's watchdog.
-const ITERATION_SECONDS: f64 = 0.012;
+pub const ITERATION_SECONDS: f64 = 0.012;
 const MAX_SAMPLES: usize = 6;
 const MIN_SAMPLES: usize = 3;
 /// After this long, sampling stops as soon as it has the minimum number.

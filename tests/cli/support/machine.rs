@@ -103,6 +103,11 @@ impl Machine {
         self
     }
 
+    /// Oclgrind's, beyond those of memory accesses. They report on stderr.
+    pub fn with_checkers(self) -> Machine {
+        self.env("OCLGRIND_DATA_RACES", "1").env("OCLGRIND_CHECK_API", "1")
+    }
+
     /// `khronos` or `cuda`, in place of the system's ocl-icd.
     pub fn with_loader(self, name: &str) -> Machine {
         let folder = gpu_files(match name {
@@ -163,6 +168,11 @@ impl Machine {
 
     pub fn run(&self, arguments: &str) -> Run {
         Run::of(&mut self.command(arguments))
+    }
+
+    pub fn run_with_data_limit(&self, kib: u32, arguments: &str) -> Run {
+        let script = format!(r#"ulimit -d {kib} && "$0" {arguments}"#);
+        Run::of(self.program("sh").args(["-c", &script, env!("CARGO_BIN_EXE_clinfo")]))
     }
 
     /// The stdout of a run that succeeds.

@@ -45,6 +45,11 @@ impl Run {
         self
     }
 
+    /// The lines of stderr, but for those that a slow machine causes.
+    pub fn complaints(&self) -> Vec<&str> {
+        self.stderr.lines().filter(|line| !line.starts_with("clinfo: waiting")).collect()
+    }
+
     /// The value on each line of text or raw output that has this label.
     pub fn values(&self, label: &str) -> Vec<&str> {
         let lines = self.stdout.lines().map(super::compatible::split);

@@ -1,0 +1,109 @@
+//! What came of one device's memory test, as text and JSON.
+
+use std::fmt;
+
+use serde_json::{Value, json};
+
+use crate::protocol::{Mismatch, Shortage};
+use crate::snapshot::Failure;
+use crate::text::{binary_size, counted};
+
+#[derive(Default)]
+pub struct MemoryVerdict {
+    /// How much was checked at least once, and the whole passes over it.
+    pub bytes: u64,
+    pub passes: u64,
+    pub problem: Option<Problem>,
+}
+
+pub enum Problem {
+    /// A share was asked of a device that does not say its size.
+    UnknownSize,
+    Short {
+        wanted: u64,
+        shortage: Shortage,
+    },
+    Wrong {
+        pattern: &'static str,
+        mismatch: Mismatch,
+    },
+    Failed(Failure),
+}
+
+impl From<Failure> for Problem {
+    fn from(failure: Failure) -> Problem {
+        Problem::Failed(failure)
+    }
+}
+
+impl MemoryVerdict {
+    pub fn failure(&self) -> Option<&Failure> {
+        if let Some(Problem::Failed(failure)) = &self.problem { Some(failure) } else { None }
+    }
+
+    pub fn to_json(&self) -> Value {
+        let (mut available, mut wrong) = (None, None);
+        match self.problem {
+            Some(Problem::Short { shortage, .. }) => available = Some(describe(shortage).0),
+            Some(Problem::Wrong { pattern, mismatch: Mismatch { words, first_offset, bits } }) => {
+                wrong = Some(json!({
+                    "words": words, "first_offset": first_offset, "bits": bits, "pattern": pattern
+                }));
+            }
+            _ => {}
+        }
+        json!({
+            "passed": self.problem.is_none(),
+            "bytes": self.bytes,
+            "passes": self.passes,
+            "error": self.problem.as_ref().map(ToString::to_string),
+            "available_bytes": available,
+            "wrong": wrong,
+        })
+    }
+}
+
+impl fmt::Display for MemoryVerdict {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (size, passes) = (binary_size(self.bytes as f64), self.passes);
+        let (plural, next) = (if passes == 1 { "" } else { "es" }, passes + 1);
+        let how = match self.failure() {
+            Some(failure) if failure.is_skipped() => "not finished",
+            _ => "failed",
+        };
+        match &self.problem {
+            None => write!(f, "{size} of memory verified in {passes} pass{plural}"),
+            Some(problem) if self.bytes == 0 => write!(f, "memory not tested: {problem}"),
+            Some(problem) => write!(f, "memory test {how} in pass {next} over {size}: {problem}"),
+        }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Problem::UnknownSize => write!(f, "the device does not say how much it has"),
+            Problem::Short { wanted, shortage } => {
+                let (available, reason) = describe(shortage);
+                let [wanted, available] = [wanted, available].map(|n| binary_size(n as f64));
+                write!(f, "only {available} of {wanted} could be had, {reason}")
+            }
+            Problem::Wrong { pattern, mismatch: Mismatch { words, first_offset, bits } } => {
+                let words = counted(words as usize, "wrong word");
+                write!(
+                    f,
+                    "{words}, first at offset {first_offset:#x}, bits {bits:#010x} ({pattern})"
+                )
+            }
+            Problem::Failed(ref failure) => failure.fmt(f),
+        }
+    }
+}
+
+fn describe(shortage: Shortage) -> (u64, &'static str) {
+    match shortage {
+        Shortage::Device(bytes) => (bytes, "since the device has no more"),
+        Shortage::Host(bytes) => (bytes, "since the device uses the host's memory"),
+        Shortage::Driver(bytes) => (bytes, "and the driver refused more"),
+    }
+}

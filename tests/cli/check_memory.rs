@@ -1,0 +1,131 @@
+//! `clinfo check --test-memory`.
+
+use serde_json::{Value, json};
+
+use crate::support::{Driver, Machine, Run};
+
+/// Three cards, of which the second has these statements. The test takes four buffers on each.
+fn test(second: &str, flags: &str) -> Run {
+    let machine = Machine::modelled(3, &format!("select 1\n{second}"));
+    machine.run(&format!("check --test-memory 1MiB {flags}"))
+}
+
+fn second_card(run: Run) -> Value {
+    let json = run.json();
+    let passed = [0, 1, 2].map(|index| &json["devices"][index]["memory"]["passed"]);
+    assert_eq!(passed, [true, false, true]);
+    json["devices"][1]["memory"].clone()
+}
+
+#[test]
+fn good_cards_pass_at_once_with_what_was_checked() {
+    let machine = Machine::modelled(2, "fault context exclusive\nfault finish meet-processes:2");
+    let run =
+        machine.run("check --test-memory 1000000 --passes 2 --json --junit out.xml").expect(0);
+    let memory = &run.json()["devices"][1]["memory"];
+    assert_eq!((&memory["bytes"], &memory["passes"]), (&json!(1_000_000), &json!(2)));
+    let junit = std::fs::read_to_string(machine.path("out.xml")).unwrap();
+    assert_eq!(junit.matches("ok; 976.6KiB of memory verified in 2 passes").count(), 2);
+    assert_eq!(machine.left_pid("shared"), None);
+}
+
+#[test]
+fn a_share_is_of_each_cards_own_size() {
+    let machine = Machine::modelled(2, "0x101F u64 0x100000\nselect 1\n0x101F u64 0x80000");
+    let run = machine.run("check --run --test-memory 50%").expect(0);
+    run.prints("float; 512KiB of memory verified").prints("; 256KiB of memory verified");
+    let silent = Machine::modelled(1, "0x101F err -30");
+    silent.run("check --test-memory 50%").expect(1).prints("does not say how much it has");
+}
+
+#[test]
+fn a_stuck_bit_is_found_in_any_buffer() {
+    for (offset, kind, bits) in
+        [(0, "ones", 1u32), (0x4_0000, "zeros", 1 << 31), (0xF_FFFC, "ones", 48)]
+    {
+        let run = test(&format!("model bad-cell={offset} stuck-{kind}={bits}"), "--json").expect(1);
+        let pattern = if kind == "ones" { "zeros" } else { "ones" };
+        let wrong = json!({"words": 1, "first_offset": offset, "bits": bits, "pattern": pattern});
+        assert_eq!(second_card(run)["wrong"], wrong);
+    }
+    let words = "1 wrong word, first at offset 0xffffc, bits 0x00000004";
+    let stuck = "model bad-cell=1048572 stuck-ones=4";
+    test(stuck, "").expect(1).prints(words).says("the memory test failed on 1");
+    let junit = test(stuck, "--junit -").expect(1).prints(words).stdout;
+    assert_eq!(junit.matches("<failure").count(), 1);
+}
+
+#[test]
+fn so_are_two_addresses_that_share_a_cell() {
+    let wrong = &second_card(test("model bad-cell=64 alias=524352", "--json").expect(1))["wrong"];
+    assert!([64, 524_352].contains(&wrong["first_offset"].as_i64().unwrap()), "{wrong}");
+}
+
+#[test]
+fn a_cell_that_fails_late_takes_more_passes() {
+    let late = "model bad-cell=8192 stuck-zeros=2 bad-from=0.07";
+    test(late, "").expect(0);
+    let memory = second_card(test(late, "--passes 3 --json").expect(1));
+    assert_eq!((&memory["passes"], &memory["wrong"]["bits"]), (&json!(1), &json!(2)));
+}
+
+#[test]
+fn memory_that_cannot_be_had_fails_with_how_much_could() {
+    for (card, available) in [("model memory=800000", 0xC_0000), ("0x101F u64 0x80000", 0x8_0000)] {
+        let memory = second_card(test(card, "--json").expect(1));
+        assert_eq!((&memory["available_bytes"], &memory["bytes"]), (&json!(available), &json!(0)));
+    }
+    test("model memory=800000", "")
+        .prints("memory not tested: only 768KiB of 1024KiB could be had");
+}
+
+#[test]
+fn the_hosts_memory_is_not_used_up() {
+    let machine = Machine::real(Driver::Pocl).env("POCL_MAX_PTHREAD_COUNT", "2");
+    let run = machine.run_with_data_limit(1 << 20, "check --test-memory 1GiB").expect(1);
+    run.prints("could be had, since the device uses the host's memory");
+    machine.run_with_data_limit(1 << 20, "check --test-memory 64MiB").expect(0);
+}
+
+#[test]
+fn what_did_not_run_does_not_pass() {
+    for (fault, status, error) in [
+        ("model idle-from=0", 1, "<wrong result"),
+        ("model idle-from=0.03", 1, "<wrong result"),
+        ("fault build error:-11", 1, "<CL_BUILD_PROGRAM_FAILURE"),
+        ("fault finish after:30\nfault finish once\nfault finish error:-5", 1, "<CL_OUT_OF_RES"),
+        ("fault finish after:30\nfault finish segv", 3, "<crashed: run kernel"),
+        ("fault finish after:30\nfault finish hang", 3, "<timed out: run kernel"),
+    ] {
+        let memory = second_card(test(fault, "--json --timeout 5").expect(status));
+        assert!(memory["error"].as_str().unwrap().starts_with(error), "{memory}");
+        assert_eq!(memory["passes"], 0);
+    }
+    let endless = "check --test-memory 1MiB --passes 1000000 --deadline 3";
+    Machine::modelled(1, "").run(endless).expect(3).prints("memory test ").prints("deadline");
+    let blind = Machine::real(Driver::Pocl)
+        .env("POCL_EXTRA_BUILD_FLAGS", "-Dfor(...)=for(__VA_ARGS__)if(0)");
+    blind.run("check --test-memory 1MiB").expect(1).prints("does not notice wrong words");
+}
+
+#[test]
+fn bad_amounts_are_refused() {
+    let machine = Machine::modelled(1, "fault load mark");
+    for amount in ["0", "0%", "101%", "nan%", "-1", "lots", "", "99999EiB"] {
+        machine.run(&format!("check --test-memory={amount}")).expect(2).says("--test-memory");
+    }
+    for flags in ["--passes 2", "--test-memory 1M --passes 0", "--test-memory 1M --from a.json"] {
+        machine.run(&format!("check {flags}")).expect(2).says("error: ");
+    }
+    assert_eq!(machine.left_pid("mark"), None);
+}
+
+#[test]
+#[ignore = "needs Oclgrind and conda-forge's drivers; .ci/run runs it"]
+fn real_drivers_pass_and_oclgrind_finds_no_fault() {
+    for driver in [Driver::Oclgrind, Driver::Pocl, Driver::Rusticl, Driver::Pocl7, Driver::Intel] {
+        let run = Machine::real(driver).with_checkers().run("check --test-memory 70000B");
+        let run = run.expect(0).prints("68.38KiB of memory verified in 1 pass");
+        assert_eq!(run.complaints(), [""; 0], "{driver:?}");
+    }
+}

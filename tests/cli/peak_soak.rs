@@ -1,0 +1,137 @@
+//! `clinfo peak --soak`. On modelled cards its seconds pass without being waited for.
+
+use serde_json::{Value, json};
+
+use crate::lifetime::{send, start};
+use crate::support::{Driver, Machine, Run, in_project};
+
+/// Three cards, of which the second has these statements.
+fn soak(second: &str, flags: &str) -> Run {
+    Machine::modelled(3, &format!("select 1\n{second}")).run(&format!("peak --soak 5s {flags}"))
+}
+
+fn figures(json: &Value, key: &str) -> Vec<f64> {
+    let devices = json["devices"].as_array().unwrap().iter();
+    devices.map(|device| device["soak"][key].as_f64().unwrap().round()).collect()
+}
+
+fn statuses(json: &Value) -> Vec<&Value> {
+    json["devices"].as_array().unwrap().iter().map(|d| &d["results"][0]["status"]).collect()
+}
+
+#[test]
+fn all_cards_are_loaded_at_once_with_one_context_each() {
+    let machine = Machine::modelled(3, "fault context exclusive\nfault finish meet-processes:3");
+    let json = machine.run("peak --soak 5s --compare-siblings --json").expect(0).json();
+    assert_eq!(machine.left_pid("shared"), None);
+    assert_eq!(figures(&json, "seconds"), [5.0; 3]);
+    // The model's peak is 128.
+    assert_eq!([figures(&json, "first"), figures(&json, "sustained")], [[126.0; 3]; 2]);
+    assert!(figures(&json, "verified").iter().all(|&count| count > 1e5));
+    assert!(json["devices"][0]["soak"]["series"].as_array().unwrap().len() > 15);
+}
+
+#[test]
+fn a_card_that_throttles_is_named_and_a_dip_is_let_pass() {
+    let throttles = "model speed=0.5 speed-from=2";
+    let run = soak(throttles, "--compare-siblings").expect(1);
+    let run = run.says("0:1 Simulated NVIDIA 80GB: Soak, sustained: 63.").says("(at 0000:18:00.0)");
+    run.says("regressions: 1").prints("█▇▄▄▄▄▄▄▄▄").prints("first     : 126.");
+    soak(throttles, "").expect(0).prints("sustained : 63.");
+    soak("model speed=0.5 speed-from=3 speed-until=3.7", "--compare-siblings")
+        .expect(0)
+        .prints("▄");
+}
+
+#[test]
+fn so_is_one_that_falls_below_its_baseline() {
+    let against = |saved: &str, second: &str| {
+        let machine = Machine::modelled(2, &format!("select 1\n{second}"));
+        machine.write("old.json", saved);
+        machine.run("peak --soak 5s --baseline old.json --json")
+    };
+    let saved = Machine::modelled(2, "").stdout("peak --soak 2s --json");
+    against(&saved, "").expect(0).says("baseline: 2; regressions: 0");
+    let json = against(&saved, "model speed=0.8 speed-from=2").expect(1).json();
+    assert_eq!(json["baseline"]["slower"], json!(["0:1"]));
+    let released = std::fs::read_to_string(in_project("tests/data/peak-v1.json")).unwrap();
+    against(&released, "").expect(1).says("the baseline has no figure of these tests");
+}
+
+#[test]
+fn a_card_that_fails_does_not_end_the_others_soak() {
+    for (fault, status, error) in [
+        ("model wrong-from=2", 1, "<wrong result"),
+        ("model idle-from=2", 1, "<wrong result"),
+        ("fault finish after:30\nfault finish once\nfault finish error:-5", 1, "<CL_OUT_OF_RES"),
+        ("fault finish after:30\nfault finish segv", 3, "<crashed: run kernel"),
+        ("fault finish after:30\nfault finish hang", 3, "<timed out: run kernel"),
+    ] {
+        let run = soak(fault, "--json --timeout 5").expect(status);
+        let json = run.says("80GB at 0000:18:00.0: the soak ended after ").says(error).json();
+        assert_eq!(statuses(&json), ["ok", "failed", "ok"], "{fault}");
+        let seconds = figures(&json, "seconds");
+        assert!(matches!(seconds[..], [5.0, 1.0..3.0, 5.0]), "{fault}: {seconds:?}");
+    }
+    soak("model idle-from=0", "").expect(1).prints("verified  : 0 results");
+    soak("fault context error:-33", "").expect(1).prints("failed    : <CL_INVALID_DEVICE");
+}
+
+#[test]
+fn ctrl_c_prints_what_there_is_and_is_no_pass() {
+    for (signal, reaches_workers) in [(libc::SIGINT, true), (libc::SIGTERM, false)] {
+        let machine = Machine::modelled(1, "fault finish after:100\nfault finish mark");
+        let (child, _) = start(&machine, "peak --soak 100h --json");
+        send(signal, child.id() as i32 * if reaches_workers { -1 } else { 1 });
+        let run = Run::from(child.wait_with_output().unwrap()).expect(1).says("interrupted");
+        assert_eq!(figures(&run.json(), "sustained"), [126.0]);
+        assert_eq!(statuses(&run.json()), ["failed"]);
+    }
+}
+
+#[test]
+fn a_soak_that_the_deadline_cuts_short_is_no_pass() {
+    let run = Machine::modelled(1, "").run("peak --soak 100h --deadline 4 --json").expect(3);
+    assert_eq!(statuses(&run.says("deadline").json()), ["failed"]);
+}
+
+#[test]
+fn durations_are_taken_as_people_type_them() {
+    let machine = Machine::modelled(1, "");
+    for (text, seconds) in [("2", 2.0), ("3s", 3.0), ("0.1m", 6.0), ("0h0m4s", 4.0)] {
+        let json = machine.run(&format!("peak --json --soak {text}")).expect(0).json();
+        assert_eq!(figures(&json, "seconds"), [seconds]);
+    }
+    for text in ["0", "0s", "-5s", "soon", "1mo", "1e99", "nan", ""] {
+        machine.run(&format!("peak --soak={text}")).expect(2).says("such as 90s, 10m or 2h");
+    }
+    machine.run("peak --soak 1s --compute-sp").expect(2).says("cannot be used with");
+    Machine::empty().run("peak --soak 1s").expect(1).says("no OpenCL platform");
+}
+
+#[test]
+fn a_terminal_sees_each_cards_progress() {
+    let machine = Machine::modelled(2, "fault finish sleep:10");
+    let command = format!("{} peak --soak 5s", env!("CARGO_BIN_EXE_clinfo"));
+    Run::of(machine.program("script").env("TERM", "xterm").args(["-qc", &command, "/dev/null"]))
+        .prints("/5 s  0:0  126.")
+        .prints("/5 s  0:1  126.");
+}
+
+#[test]
+fn pocl_passes_unless_its_compiler_skips_steps() {
+    let pocl = Machine::real(Driver::Pocl).env("POCL_DEVICES", "basic pthread");
+    let json = pocl.run("peak --soak 1s --json").expect(0).json();
+    assert_eq!(statuses(&json), ["ok"; 2]);
+    let skipping = pocl.env("POCL_EXTRA_BUILD_FLAGS", "-Dfor(...)=if(1)");
+    skipping.run("peak --soak 1s").expect(1).prints("failed    : <wrong result");
+}
+
+#[test]
+#[ignore = "needs Oclgrind and conda-forge's drivers; .ci/run runs it"]
+fn other_drivers_round_within_the_tolerance_and_oclgrind_finds_no_fault() {
+    for driver in [Driver::Oclgrind, Driver::Rusticl, Driver::Pocl7, Driver::Intel] {
+        let run = Machine::real(driver).with_checkers().run("peak --soak 1s").expect(0);
+        assert_eq!(run.complaints(), [""; 0], "{driver:?}");
+    }
+}

@@ -1,0 +1,54 @@
+//! A modelled card's memory: where buffers lie in it, and its flawed cells.
+
+use std::ptr;
+
+use crate::Object;
+use crate::model::{Card, Model};
+
+impl Card {
+    /// A buffer's address. As on NVIDIA's cards, it gets one at its first use.
+    pub fn place(&mut self, buffer: &Object) -> usize {
+        let next = self.used_bytes();
+        let size = buffer.bytes.lock().unwrap().len();
+        self.buffers.entry(ptr::from_ref(buffer).addr()).or_insert(next..next + size).start
+    }
+
+    pub fn used_bytes(&self) -> usize {
+        self.buffers.values().map(|range| range.end).max().unwrap_or(0)
+    }
+}
+
+/// The model's settings, read once for a launch.
+pub struct Flaws {
+    cell: Option<usize>,
+    /// Another address of that cell.
+    alias: Option<usize>,
+    ones: u32,
+    zeros: u32,
+}
+
+impl Flaws {
+    pub fn of(model: &Model, card: &Card) -> Flaws {
+        let is_bad = card.busy_seconds >= model.get("bad-from");
+        let address = |key| (is_bad && model.get(key) >= 0.0).then(|| model.get(key) as usize);
+        let [ones, zeros] = ["stuck-ones", "stuck-zeros"].map(|key| model.get(key) as u32);
+        Flaws { cell: address("bad-cell"), alias: address("alias"), ones, zeros }
+    }
+
+    fn is_flawed(&self, address: usize) -> bool {
+        self.cell == Some(address) || self.alias == Some(address)
+    }
+
+    pub fn read(&self, card: &Card, address: usize, stored: u32) -> u32 {
+        match self.is_flawed(address) {
+            true => (card.bad_cell.unwrap_or(stored) | self.ones) & !self.zeros,
+            false => stored,
+        }
+    }
+
+    pub fn write(&self, card: &mut Card, address: usize, word: u32) {
+        if self.is_flawed(address) {
+            card.bad_cell = Some(word);
+        }
+    }
+}
