@@ -34,7 +34,7 @@ fn a_share_is_of_each_cards_own_size() {
     let machine = Machine::modelled(2, "0x101F u64 0x100000\nselect 1\n0x101F u64 0x80000");
     let run = machine.run("check --run --test-memory 50%").expect(0);
     run.prints("float; 512KiB of memory verified").prints("; 256KiB of memory verified");
-    let silent = Machine::modelled(1, "0x101F err -30");
+    let silent = Machine::modelled(1, "0x101F error -30");
     silent.run("check --test-memory 50%").expect(1).prints("does not say how much it has");
 }
 
