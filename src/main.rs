@@ -7,9 +7,11 @@ mod check;
 #[allow(unsafe_code)]
 mod cl;
 mod cli;
+mod columns;
 mod devices;
 mod diff;
 mod doctor;
+mod field_list;
 mod fields;
 mod files;
 mod import;

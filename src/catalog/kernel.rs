@@ -5,5 +5,6 @@ use super::{CL_DEVICE_COMPILER_AVAILABLE, Gate, Kind, Object, Param, nonzero, si
 const COMPILES: Gate = Gate::All(&[since(1, 1), nonzero(CL_DEVICE_COMPILER_AVAILABLE)]);
 
 params! { Kernel:
+    /// Work groups of a trivial kernel run best in multiples of this
     CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE = 0x11B3, Kind::Size, COMPILES;
 }

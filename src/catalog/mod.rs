@@ -1,8 +1,12 @@
-//! What can be asked of a platform or a device: ids, symbols, types, units and gates.
+//! What can be asked of a platform or a device: ids, symbols, types, units, gates and meanings.
 
 /// Declares one constant for each `SYMBOL = id, kind, gate[, unit];` row, and `ALL`, the list.
+/// The doc comment above a row is its description.
 macro_rules! params {
-    ($object:ident: $($symbol:ident = $id:literal, $kind:expr, $gate:expr $(, $unit:ident)?;)*) => {
+    ($object:ident: $(
+        #[doc = $description:literal]
+        $symbol:ident = $id:literal, $kind:expr, $gate:expr $(, $unit:ident)?;
+    )*) => {
         $(
             #[allow(non_upper_case_globals, reason = "the registry has a few lower-case letters")]
             pub const $symbol: &Param = &Param {
@@ -12,6 +16,7 @@ macro_rules! params {
                 kind: $kind,
                 unit: [$(super::Unit::$unit,)? super::Unit::None][0],
                 gate: $gate,
+                description: $description.trim_ascii(),
             };
         )*
         pub(super) const ALL: &[&Param] = &[$($symbol),*];
@@ -23,8 +28,9 @@ use std::sync::LazyLock;
 
 mod aliases;
 mod attributes;
-mod common_gates;
 mod core;
+mod gate;
+pub mod images;
 mod kernel;
 mod khr;
 mod loader;
@@ -34,7 +40,7 @@ mod platform;
 mod vendor;
 
 pub use self::core::*;
-pub use common_gates::*;
+pub use gate::*;
 pub use kernel::*;
 pub use khr::*;
 pub use loader::*;
@@ -44,7 +50,7 @@ pub use vendor::*;
 
 pub fn all() -> impl Iterator<Item = &'static Param> {
     let families = [platform::ALL, core::ALL, khr::ALL, vendor::ALL, kernel::ALL, loader::ALL];
-    families.into_iter().flatten().copied()
+    families.into_iter().chain([images::LISTS]).flatten().copied()
 }
 
 pub fn by_id(id: u32) -> Option<&'static Param> {

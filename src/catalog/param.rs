@@ -1,5 +1,6 @@
 //! The description of a parameter: its object, type, unit and gate.
 
+use super::Gate;
 use super::names::Names;
 
 /// One info query.
@@ -14,6 +15,7 @@ pub struct Param {
     pub unit: Unit,
     /// When a driver is supposed to answer.
     pub gate: Gate,
+    pub description: &'static str,
 }
 
 impl PartialEq for Param {
@@ -30,6 +32,8 @@ pub enum Object {
     Device,
     /// A kernel built for the device, which takes a context and the compiler.
     Kernel,
+    /// A context on the device, which knows its image formats.
+    Context,
 }
 
 /// The C type of a reply, and what its numbers mean.
@@ -124,6 +128,7 @@ impl Length {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Unit {
     None,
+    Bits,
     Bytes,
     Celsius,
     Images,
@@ -137,6 +142,7 @@ impl Unit {
     pub fn suffix(self) -> &'static str {
         match self {
             Unit::None => "",
+            Unit::Bits => " bits",
             Unit::Bytes => " bytes",
             Unit::Celsius => " C",
             Unit::Images => " images",
@@ -161,39 +167,6 @@ impl Width {
             Width::U32 => 4,
             Width::U64 => 8,
             Width::Word => size_of::<usize>(),
-        }
-    }
-}
-
-/// A condition on other answers, such as "the device lists this extension".
-#[derive(Clone, Copy, Debug)]
-pub enum Gate {
-    Always,
-    Never,
-    /// The version string names at least this major and minor version.
-    Since(&'static Param, u32, u32),
-    /// The space-separated list has this whole word.
-    Lists(&'static Param, &'static str),
-    /// The string has this text anywhere.
-    Contains(&'static Param, &'static str),
-    /// The number has one of these bits.
-    AnyBit(&'static Param, u64),
-    Not(&'static Gate),
-    All(&'static [Gate]),
-    Any(&'static [Gate]),
-}
-
-impl Gate {
-    /// The parameters whose answers decide this gate.
-    pub fn inputs(&self) -> Vec<&'static Param> {
-        match *self {
-            Gate::Always | Gate::Never => Vec::new(),
-            Gate::Since(param, ..)
-            | Gate::Lists(param, _)
-            | Gate::Contains(param, _)
-            | Gate::AnyBit(param, _) => vec![param],
-            Gate::Not(gate) => gate.inputs(),
-            Gate::All(gates) | Gate::Any(gates) => gates.iter().flat_map(Gate::inputs).collect(),
         }
     }
 }

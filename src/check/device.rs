@@ -16,6 +16,8 @@ pub struct DeviceVerdict {
     /// The first device that is the same card, if that is another.
     pub same_as: Option<DeviceId>,
     unmet: Vec<Unmet>,
+    /// Whether `--count all` does not mean it, since it is of another type.
+    pub is_spared: bool,
     /// What came of the test kernel, if that was run.
     pub run: Option<Result<Vec<String>, Failure>>,
     pub memory: Option<MemoryVerdict>,
@@ -41,6 +43,7 @@ impl DeviceVerdict {
             identity: Identity::of(device),
             same_as: None,
             unmet: requirements.iter().filter_map(unmet).collect(),
+            is_spared: false,
             run: None,
             memory: None,
         }

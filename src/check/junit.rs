@@ -18,6 +18,7 @@ pub fn report(verdict: &Verdict) -> String {
                 Some("skipped")
             }
             true => Some("failure"),
+            false if device.is_spared => Some("skipped"),
             // A device that does not match is a failure only if too few others pass.
             false => shortage.or(Some("skipped")),
         };

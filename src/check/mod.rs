@@ -20,10 +20,18 @@ use verdict::{Verdict, link_cards};
 
 pub struct Check {
     pub filter: Filter,
-    /// How many cards must pass.
-    pub count: usize,
+    pub count: Count,
     pub runs_kernel: bool,
     pub memory_test: Option<MemoryTest>,
+}
+
+/// What must pass.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Count {
+    /// This many cards.
+    AtLeast(usize),
+    /// Every selected device that may be of the wanted type, and at least one.
+    All,
 }
 
 impl Check {
@@ -49,7 +57,16 @@ impl Check {
         let available: Requirement = "available".parse().expect("a boolean field");
         let requirements = [&[available], &self.filter.requirements[..]].concat();
         let devices = snapshot.devices(&self.filter.selection);
-        devices.map(|(id, device)| DeviceVerdict::of(id, device, &requirements)).collect()
+        let verdict = |(id, device)| {
+            let is_other = |wanted: &Requirement| {
+                wanted.field.read(id, device).is_some() && wanted.shortfall(id, device).is_some()
+            };
+            let mut verdict = DeviceVerdict::of(id, device, &requirements);
+            verdict.is_spared =
+                self.count == Count::All && self.filter.wanted_type.iter().any(is_other);
+            verdict
+        };
+        devices.map(verdict).collect()
     }
 
     /// Judges this machine, and tests each device that meets the requirements.

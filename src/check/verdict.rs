@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
+use super::Count;
 use super::device::DeviceVerdict;
 use crate::catalog::CL_PLATFORM_NAME;
 use crate::snapshot::{Culprit, DeviceId, Failure, Fault, Selection, Snapshot, cards};
@@ -13,8 +14,9 @@ use crate::text::{joined, titled};
 
 pub struct Verdict {
     pub(super) devices: Vec<DeviceVerdict>,
-    /// How many cards must pass.
-    wanted: usize,
+    count: Count,
+    /// Whether all devices must pass, and a report has left some out.
+    has_unseen: bool,
     /// The first device of each card that passes.
     passing: BTreeSet<DeviceId>,
     /// Devices that were named, but are not there.
@@ -44,7 +46,7 @@ impl FailedPlatform {
 impl Verdict {
     pub(super) fn new(
         mut devices: Vec<DeviceVerdict>,
-        wanted: usize,
+        count: Count,
         snapshot: &Snapshot,
         selection: &Selection,
     ) -> Verdict {
@@ -54,14 +56,17 @@ impl Verdict {
             let name = platform.subject().text(CL_PLATFORM_NAME).map(|name| name.trim().into());
             Some(FailedPlatform { number: platform.number, name, failure })
         });
+        let cards = |passes| {
+            let own = devices.iter().filter(|d| !d.is_spared && d.passes() == passes);
+            BTreeSet::from_iter(own.map(DeviceVerdict::card))
+        };
+        let is_partial =
+            snapshot.is_partial || snapshot.real_platforms().any(|p| p.omitted != Some(0));
         Verdict {
-            passing: devices
-                .iter()
-                .filter(|device| device.passes())
-                .map(DeviceVerdict::card)
-                .collect(),
+            passing: if count == Count::All { &cards(true) - &cards(false) } else { cards(true) },
             devices,
-            wanted,
+            count,
+            has_unseen: count == Count::All && selection.is_everything() && is_partial,
             missing: snapshot.missing(selection),
             start_failure: snapshot.start_failure.clone(),
             failed_platforms: failed_platforms.collect(),
@@ -69,8 +74,21 @@ impl Verdict {
         }
     }
 
+    fn cards(&self) -> usize {
+        let meant = self.devices.iter().filter(|device| !device.is_spared);
+        BTreeSet::from_iter(meant.map(DeviceVerdict::card)).len()
+    }
+
+    /// How many cards must pass.
+    fn wanted(&self) -> usize {
+        if let Count::AtLeast(count) = self.count { count } else { self.cards().max(1) }
+    }
+
+    /// A platform that cannot list its devices may have one that would fail.
     pub(super) fn has_enough(&self) -> bool {
-        self.passing.len() >= self.wanted && self.missing.is_empty()
+        let may_hide =
+            self.has_unseen || (self.count == Count::All && !self.failed_platforms.is_empty());
+        self.passing.len() >= self.wanted() && self.missing.is_empty() && !may_hide
     }
 
     pub fn passed(&self) -> bool {
@@ -80,9 +98,13 @@ impl Verdict {
 
     /// One line, since a scheduler keeps no more as its reason for draining the node.
     pub fn summary(&self) -> String {
-        let cards = self.devices.iter().filter(|device| device.same_as.is_none()).count();
-        let (passing, wanted) = (self.passing.len(), self.wanted);
+        let (passing, cards) = (self.passing.len(), self.cards());
+        let wanted = match self.count {
+            Count::All if cards > 0 => "all".into(),
+            _ => self.wanted().to_string(),
+        };
         let mut parts = vec![format!("{passing} of {cards} devices passed, {wanted} wanted")];
+        parts.extend(self.has_unseen.then(|| "the report may leave devices out".into()));
         if !self.missing.is_empty() {
             parts.push(format!("missing {}", joined(&self.missing, ", ")));
         }
@@ -111,12 +133,14 @@ impl Verdict {
 
     /// The device that best explains a failed check, unless the first fault already names it.
     fn first_failing(&self) -> Option<&DeviceVerdict> {
-        let is_short = self.passing.len() < self.wanted;
+        let is_short = self.passing.len() < self.wanted();
         let is_cause = |device: &&DeviceVerdict| {
-            device.has_failed_test() || (is_short && !self.passing.contains(&device.card()))
+            let is_lost = !device.passes() && !self.passing.contains(&device.card());
+            device.has_failed_test() || (is_short && is_lost)
         };
         let causes = self.devices.iter().filter(is_cause);
-        let first = causes.min_by_key(|d| (!d.has_failed_test(), d.is_other_type()))?;
+        let first =
+            causes.min_by_key(|d| (!d.has_failed_test(), d.is_spared, d.is_other_type()))?;
         let culprit = self.faults.first().map(|fault| &fault.culprit);
         let is_named = matches!(culprit, Some(Culprit::Device { id, .. }) if *id == first.id);
         (!is_named).then_some(first)
@@ -131,7 +155,7 @@ impl Verdict {
         let platform = |FailedPlatform { number, name, failure }: &FailedPlatform| json!({ "platform": number, "name": name, "error": failure.to_string() });
         json!({
             "passed": self.passed(),
-            "count": { "wanted": self.wanted, "found": self.passing.len() },
+            "count": { "wanted": self.wanted(), "found": self.passing.len() },
             "devices": Value::from_iter(self.devices.iter().map(DeviceVerdict::to_json)),
             "missing": Value::from_iter(self.missing.iter().map(ToString::to_string)),
             "faults": Value::from_iter(self.faults.iter().map(Fault::to_json)),

@@ -10,10 +10,13 @@ use super::info::{self, BufferSize};
 use super::loader::Loader;
 use super::owned::Owned;
 use super::platform::{Device, Platform};
-use super::step::{Result, announce, attempt};
+use super::step::{Error, Result, announce, attempt, status};
+use crate::catalog::images::ImageFormat;
 use crate::catalog::names::{TYPE_ALL, type_symbol};
 
 const CL_CONTEXT_OFFLINE_DEVICES_AMD: isize = 0x403F;
+/// Several times the number of pairs that have names.
+const MAX_IMAGE_FORMATS: u32 = 4096;
 
 pub type Context = Owned<Inner>;
 
@@ -46,5 +49,26 @@ impl Context {
         announce("get CL_CONTEXT_DEVICES");
         let bytes = info::fetch("CL_CONTEXT_DEVICES", BufferSize::String, &get)?;
         Ok(info::pointers(&bytes).filter(|id| !id.is_null()).map(|id| Device(id.into())).collect())
+    }
+
+    pub fn image_formats(&self, (image_type, flags): (u32, u64)) -> Result<Vec<ImageFormat>> {
+        const ACTION: &str = "get image formats";
+        let (api, id) = (Loader::get()?.api, self.0.get());
+        let get = |room, to: *mut [u32; 2]| {
+            let mut count = room;
+            let call = || {
+                let (to, count) = (to.cast(), &raw mut count);
+                status(api.clGetSupportedImageFormats(id, flags, image_type, room, to, count))
+            };
+            attempt(ACTION, call).map(|()| count)
+        };
+        let mut pairs = match get(0, null_mut())? {
+            0 => return Ok(Vec::new()),
+            count @ ..=MAX_IMAGE_FORMATS => vec![[0; 2]; count as usize],
+            count => return Err(Error::malformed(ACTION, format!("claims {count} formats"))),
+        };
+        let written = get(pairs.len() as u32, pairs.as_mut_ptr())?;
+        pairs.truncate(written as usize);
+        Ok(pairs.into_iter().map(|[order, data_type]| ImageFormat { order, data_type }).collect())
     }
 }

@@ -8,7 +8,7 @@ use clap::Args;
 
 use super::source::Source;
 use super::{Console, Status, filter, parse_count};
-use crate::check::{Amount, Check, MemoryTest, junit};
+use crate::check::{Amount, Check, Count, MemoryTest, junit};
 use crate::fields::parse_size;
 use crate::files;
 use crate::terminal::{note, write_json};
@@ -17,6 +17,9 @@ const EXAMPLES: &str = "\
 Examples:
   clinfo check --type gpu --count 8 --min-memory 80GB --run
   clinfo check --require fp64 --require 'driver>=550.54'
+  clinfo check --type gpu,accelerator --require 'name!~llvmpipe'
+  clinfo check --type gpu --count all --require-file needs.txt
+  clinfo check --require image-formats=RGBA/HALF_FLOAT
   clinfo check --type gpu --test-memory 90% --passes 10
 
 4G and 4GiB are 4 * 1024^3 bytes, and 4GB is 4 * 1000^3. 'clinfo fields' lists the fields.
@@ -25,9 +28,9 @@ Exit status: 0 met, 1 unmet, 2 trouble, 3 a driver crashed or hung.";
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Flags {
-    /// How many cards must meet every requirement; one under two drivers counts once
-    #[arg(long, value_name = "N", default_value = "1", value_parser = parse_count)]
-    count: usize,
+    /// How many cards must meet every requirement, or all that --type and -d choose
+    #[arg(long, value_name = "N|all", default_value = "1", value_parser = parse_wanted)]
+    count: Count,
 
     #[command(flatten)]
     filter: filter::Flags,
@@ -62,7 +65,7 @@ impl Flags {
         ensure!(!(prints_junit && self.json), "--json and --junit cannot both use stdout");
         let passes = self.passes as u64;
         let check = Check {
-            filter: self.filter.to_filter(),
+            filter: self.filter.to_filter()?,
             count: self.count,
             runs_kernel: self.run,
             memory_test: self.test_memory.map(|amount| MemoryTest { amount, passes }),
@@ -86,6 +89,13 @@ impl Flags {
             files::replace(path, junit::report(&verdict).as_bytes())?;
         }
         Ok(status?.with_verdict(verdict.passed()))
+    }
+}
+
+fn parse_wanted(text: &str) -> Result<Count, String> {
+    match text.eq_ignore_ascii_case("all") {
+        true => Ok(Count::All),
+        false => parse_count(text).map(Count::AtLeast).map_err(|why| format!("{why}, or all")),
     }
 }
 

@@ -1,15 +1,16 @@
 //! `clinfo diff`.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
 use clap::Args;
 
-use super::{Console, Status, parse_count};
+use super::{Console, Status, filter, parse_count};
 use crate::diff::{self, Machine, Normalizer};
 use crate::fields::Field;
 use crate::import::Choice;
+use crate::snapshot::{DeviceId, Selection};
 use crate::terminal::write_json;
 use crate::{files, probe, report};
 
@@ -18,6 +19,8 @@ Examples:
   clinfo diff before.json
   clinfo diff old.txt new.txt --ignore driver,clock
   clinfo diff --fleet nodes/
+  clinfo diff -d 0:0 -d 1:0
+  clinfo diff -d 0:0 -d 0:3 laptop.txt server.json
 
 Exit status: 0 the same, 1 different, 2 trouble, 3 a driver crashed or hung.";
 
@@ -25,8 +28,16 @@ Exit status: 0 the same, 1 different, 2 trouble, 3 a driver crashed or hung.";
 #[command(after_help = EXAMPLES)]
 pub struct Flags {
     /// Snapshots or reports: one against this machine, old and new, or a fleet; - is stdin
-    #[arg(value_name = "FILE", required = true)]
+    #[arg(value_name = "FILE", required_unless_present = "device")]
     files: Vec<PathBuf>,
+
+    /// Compare two devices: of this machine, of one file, or of two in this order
+    #[arg(short, long, value_name = "P:D", conflicts_with = "fleet", value_parser = filter::parse_device)]
+    device: Vec<DeviceId>,
+
+    /// With -d, the same as one FILE
+    #[arg(long, value_name = "FILE", requires = "device", conflicts_with = "files")]
+    from: Option<PathBuf>,
 
     /// Group the files, however few; a folder stands for the files in it
     #[arg(long)]
@@ -49,17 +60,20 @@ impl Flags {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         let stdins = self.files.iter().filter(|path| files::is_stdin(path)).count();
         ensure!(stdins < 2, "stdin can be read only once");
-        let paths = Vec::from_iter(self.files.iter().map(PathBuf::as_path).zip(self.choices()?));
+        let files = Vec::from_iter(self.files.iter().chain(&self.from).map(PathBuf::as_path));
+        let paths = Vec::from_iter(files.iter().copied().zip(self.choices(files.len())?));
+        if !self.device.is_empty() {
+            return self.compare_devices(&paths, console);
+        }
         let is_fleet =
             self.fleet || paths.len() > 2 || self.files.iter().any(|path| files::is_folder(path));
         let normalizer = &mut Normalizer::new(report::parameters(), &self.ignore, is_fleet);
         let mut read = |(path, choice)| diff::read(path, choice, normalizer);
         match paths[..] {
             [old] if !is_fleet => {
-                let (old, plan) = (read(old)?, diff::plan());
-                let here = probe::gather(&plan, console.options)?.finish();
-                let status = console.conclude(&here, &plan.selection, |_| Ok(()))?;
-                Ok(status.with_verdict(self.print(&old, &normalizer.normalize(&here), console)?))
+                let old = read(old)?;
+                let (here, status) = this_machine(Selection::default(), normalizer, console)?;
+                Ok(status.with_verdict(self.print(&old, &here, console)?))
             }
             [old, new] if !is_fleet => {
                 let (old, new) = (read(old)?, read(new)?);
@@ -78,9 +92,41 @@ impl Flags {
         }
     }
 
+    fn compare_devices(
+        &self,
+        paths: &[(&Path, Choice)],
+        console: &mut Console,
+    ) -> anyhow::Result<Status> {
+        let ids = match (&self.device[..], paths.len()) {
+            (&[left, right], ..=2) => [left, right],
+            (&[both], 2) => [both, both],
+            _ => bail!("give -d twice, and at most two files"),
+        };
+        let normalizer = &mut Normalizer::new(report::parameters(), &self.ignore, true);
+        let (mut machines, mut status) = (Vec::new(), Status::Done);
+        for &(path, choice) in paths {
+            machines.push((diff::read(path, choice, normalizer)?, files::shown(path)));
+        }
+        if machines.is_empty() {
+            let here;
+            (here, status) = this_machine(Selection(ids.into()), normalizer, console)?;
+            machines.push((here, "this machine".into()));
+        }
+        let [(first, first_name), (last, last_name)] =
+            [&machines[0], &machines[machines.len() - 1]];
+        let sides =
+            diff::compare_devices([(ids[0], first, first_name), (ids[1], last, last_name)])?;
+        let width = console.width();
+        console.print(|out| match self.json {
+            true => write_json(out, &sides.comparison.to_json()),
+            false => sides.write_text(out, width),
+        })?;
+        Ok(status.with_verdict(sides.comparison.is_same()))
+    }
+
     /// One for each file.
-    fn choices(&self) -> anyhow::Result<Vec<Choice>> {
-        Ok(match (&self.report[..], self.files.len()) {
+    fn choices(&self, files: usize) -> anyhow::Result<Vec<Choice>> {
+        Ok(match (&self.report[..], files) {
             ([], files) => vec![Choice::Fullest; files],
             (each, files) if each.len() == files => {
                 each.iter().map(|&n| Choice::Number(n)).collect()
@@ -101,6 +147,16 @@ impl Flags {
         })?;
         Ok(comparison.is_same())
     }
+}
+
+fn this_machine(
+    selection: Selection,
+    normalizer: &mut Normalizer,
+    console: &mut Console,
+) -> anyhow::Result<(Machine, Status)> {
+    let plan = diff::plan(selection);
+    let snapshot = probe::gather(&plan, console.options)?.finish();
+    Ok((normalizer.normalize(&snapshot), console.conclude(&snapshot, &plan.selection, |_| Ok(()))?))
 }
 
 /// Refuses `fp64` and `fp16`: they come from the extension list, so all of it would be ignored.

@@ -1,8 +1,10 @@
 //! The flags that choose devices, for `devices`, `check` and `peak`.
 
+use std::path::PathBuf;
+
 use clap::Args;
 
-use crate::fields::{Filter, Requirement};
+use crate::fields::{Filter, Requirement, requirement_file};
 use crate::snapshot::{DeviceId, Selection};
 
 #[derive(Args)]
@@ -12,7 +14,7 @@ pub struct Flags {
     #[arg(short, long, value_name = "P:D", value_parser = parse_device)]
     device: Vec<DeviceId>,
 
-    /// Require a type: gpu, cpu, accelerator or custom
+    /// Require a type: gpu, cpu, accelerator or custom; gpu,accelerator takes either
     #[arg(long, value_name = "TYPE", value_parser = shorthand("type="))]
     r#type: Option<Requirement>,
 
@@ -28,16 +30,25 @@ pub struct Flags {
     #[arg(long, value_name = "NAME", value_parser = shorthand("extensions="))]
     extension: Vec<Requirement>,
 
-    /// Require 'FIELD OP VALUE', with = != < <= > >= or ~ for contains (repeatable)
+    /// Require 'FIELD OP VALUE', with = != < <= > >=, ~ for contains, or !~ (repeatable)
     #[arg(long, value_name = "REQUIREMENT")]
     require: Vec<Requirement>,
+
+    /// Take a requirement from each line of FILE, where # starts a comment (repeatable)
+    #[arg(long, value_name = "FILE")]
+    require_file: Vec<PathBuf>,
 }
 
 impl Flags {
-    pub fn to_filter(&self) -> Filter {
+    pub fn to_filter(&self) -> anyhow::Result<Filter> {
         let first = self.r#type.iter().chain(&self.extension);
         let all = first.chain(&self.min_memory).chain(&self.min_opencl).chain(&self.require);
-        Filter { selection: Selection(self.device.clone()), requirements: all.cloned().collect() }
+        let mut requirements = Vec::from_iter(all.cloned());
+        for path in &self.require_file {
+            requirements.extend(requirement_file::read(path)?);
+        }
+        let selection = Selection(self.device.clone());
+        Ok(Filter { selection, wanted_type: self.r#type.clone(), requirements })
     }
 }
 
@@ -55,6 +66,6 @@ fn parse_min_memory(size: &str) -> Result<Requirement, String> {
     }
 }
 
-fn parse_device(text: &str) -> Result<DeviceId, &'static str> {
+pub fn parse_device(text: &str) -> Result<DeviceId, &'static str> {
     text.parse().ok().filter(|id: &DeviceId| !id.offline).ok_or("expected P:D, such as 0:1")
 }

@@ -6,6 +6,7 @@ mod console;
 mod devices;
 mod diff;
 mod doctor;
+mod fields;
 mod filter;
 mod generate;
 mod hints;
@@ -28,13 +29,14 @@ use console::{Console, written};
 pub use status::Status;
 
 const MORE: &str = "\
-More: -A/--always-all-props --human --offline --null-platform --report
-      --timeout --deadline --no-isolate -v/--version. --help has them all.";
+More: --image-formats -A/--always-all-props --human --offline --null-platform
+      --report --timeout --deadline --no-isolate -v/--version. See --help.";
 
 const EXAMPLES: &str = "\
 Examples:
   clinfo -l
   clinfo -d 0:0 --prop GLOBAL_MEM_SIZE
+  clinfo -d 0:0 --image-formats
   clinfo --from pasted-report.txt --json
 
 Raw output is the default if the program's path contains \"raw\".
@@ -90,13 +92,12 @@ enum Command {
     Doctor(doctor::Flags),
     /// Save everything that the drivers answer
     Snapshot(snapshot::Flags),
-    /// Compare snapshots, reports and this machine
+    /// Compare machines, or two devices
     Diff(diff::Flags),
     /// Measure what each device delivers
     Peak(peak::Flags),
-    /// List the fields that columns and requirements name
-    #[command(after_help = devices::FIELD_EXAMPLES)]
-    Fields,
+    /// Describe the fields that columns and requirements name
+    Fields(fields::Flags),
     /// Print the man page, or completions for a shell
     Generate(generate::Flags),
 }
@@ -169,7 +170,7 @@ pub fn run(words: &[OsString]) -> anyhow::Result<Status> {
         Some(Command::Snapshot(flags)) => flags.run(console),
         Some(Command::Diff(flags)) => flags.run(console),
         Some(Command::Peak(flags)) => flags.run(console),
-        Some(Command::Fields) => devices::list_fields(console),
+        Some(Command::Fields(flags)) => flags.run(console),
         Some(Command::Generate(flags)) => flags.run(Cli::command(), console),
     }
 }

@@ -95,7 +95,7 @@ impl Flags {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         let tests = if self.soak.is_some() { vec![Test::Soak] } else { self.tests.chosen() };
         let peak = Peak {
-            filter: self.filter.to_filter(),
+            filter: self.filter.to_filter()?,
             platforms: self.cl_platform.clone(),
             indices: self.cl_device.clone(),
             baseline: self

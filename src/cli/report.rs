@@ -6,6 +6,7 @@ use super::source::Source;
 use super::{Console, Status, classic};
 use crate::report::{self, Format, Scope, View};
 use crate::snapshot::{DeviceId, Selection};
+use crate::terminal::note;
 
 #[derive(Args)]
 pub struct Flags {
@@ -49,6 +50,10 @@ pub struct Flags {
     #[arg(long, hide_short_help = true)]
     null_platform: bool,
 
+    /// Also show each device's image formats
+    #[arg(long, hide_short_help = true)]
+    image_formats: bool,
+
     #[command(flatten)]
     source: Source,
 }
@@ -56,6 +61,7 @@ pub struct Flags {
 impl Flags {
     pub fn run(&self, program: &str, console: &mut Console) -> anyhow::Result<Status> {
         let view = self.view(program);
+        view.unmatched_props().for_each(note);
         let snapshot = self.source.gather(&view.plan(), console)?;
         console.conclude(&snapshot, &view.selection, |out| report::write(out, &view, &snapshot))
     }
@@ -78,6 +84,7 @@ impl Flags {
             selection: Selection(self.device.clone()),
             offline: self.offline,
             null_platform: self.null_platform,
+            image_formats: self.image_formats,
         }
     }
 }

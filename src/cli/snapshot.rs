@@ -36,7 +36,8 @@ pub struct Flags {
 
 impl Flags {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
-        let view = View { offline: true, null_platform: true, ..View::default() };
+        let view =
+            View { offline: true, null_platform: true, image_formats: true, ..View::default() };
         let plan = Plan { exhaustive: true, ..view.plan() };
         let mut snapshot = self.source.gather(&plan, console)?;
         snapshot.origin.version = Some(env!("CARGO_PKG_VERSION").into());

@@ -34,6 +34,13 @@ impl<'a> Comparison<'a> {
         comparison
     }
 
+    /// Of two devices, whatever their machines.
+    pub fn of_devices(old: &'a Component, new: &'a Component) -> Comparison<'a> {
+        let mut comparison = Comparison::default();
+        comparison.add_pair(old, new);
+        comparison
+    }
+
     pub fn is_same(&self) -> bool {
         self.differences.is_empty()
     }
@@ -49,12 +56,7 @@ impl<'a> Comparison<'a> {
             let (old, new) =
                 (old.map(|index| &components[0][index]), new.map(|index| &components[1][index]));
             match (old, new) {
-                (Some(before), Some(after)) => {
-                    self.paired_devices += usize::from(before.is_device);
-                    let details = values::compare(before, after, &mut self.values);
-                    let details = details.into_iter().map(Some);
-                    self.differences.extend(details.map(|detail| Difference { old, new, detail }));
-                }
+                (Some(before), Some(after)) => self.add_pair(before, after),
                 (Some(only), _) | (_, Some(only))
                     if machines[usize::from(old.is_some())].may_omit(only) =>
                 {
@@ -63,6 +65,13 @@ impl<'a> Comparison<'a> {
                 _ => self.differences.push(Difference { old, new, detail: None }),
             }
         }
+    }
+
+    fn add_pair(&mut self, old: &'a Component, new: &'a Component) {
+        self.paired_devices += usize::from(old.is_device);
+        let details = values::compare(old, new, &mut self.values).into_iter().map(Some);
+        let (old, new) = (Some(old), Some(new));
+        self.differences.extend(details.map(|detail| Difference { old, new, detail }));
     }
 
     pub fn to_json(&self) -> serde_json::Value {

@@ -1,30 +1,32 @@
-//! `clinfo diff`: what differs between two machines, or among many.
+//! `clinfo diff`: what differs between two machines or two devices, or among many machines.
 
 mod comparison;
 mod fleet;
 mod machine;
 mod normalize;
 mod pair;
+mod side_by_side;
 mod text;
 mod values;
 
 use std::path::Path;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 
 pub use comparison::Comparison;
 pub use machine::Machine;
 pub use normalize::Normalizer;
+pub use side_by_side::SideBySide;
 
 use crate::import::Choice;
-use crate::snapshot::{Plan, Query};
+use crate::snapshot::{DeviceId, Plan, Query, Selection};
 use crate::terminal::note;
 use crate::{catalog, files, import};
 use fleet::Fleet;
 
 /// What to ask of this machine.
-pub fn plan() -> Plan {
-    Plan { queries: catalog::all().map(Query::from).collect(), ..Plan::default() }
+pub fn plan(selection: Selection) -> Plan {
+    Plan { selection, queries: catalog::all().map(Query::from).collect(), ..Plan::default() }
 }
 
 /// Reads a file, and notes on stderr the faults that it records.
@@ -38,6 +40,23 @@ pub fn compare<'a>(old: &'a Machine, new: &'a Machine) -> anyhow::Result<Compari
     let comparison = Comparison::of(old, new);
     ensure!(!comparison.is_vacuous(), "the reports have no device in common to compare");
     Ok(comparison)
+}
+
+/// Each device is in the machine beside it, which messages call by that name.
+pub fn compare_devices<'a>(
+    sides: [(DeviceId, &'a Machine, &str); 2],
+) -> anyhow::Result<SideBySide<'a>> {
+    let [left, right] = sides.map(|(id, machine, name)| {
+        let device = machine.devices.iter().find(|device| device.id == id.to_string());
+        device.with_context(|| format!("{name} has no device {id}"))
+    });
+    let devices = [left?, right?];
+    let comparison = Comparison::of_devices(devices[0], devices[1]);
+    ensure!(
+        comparison.values.compared > 0 || !comparison.is_same(),
+        "the devices have no value in common to compare"
+    );
+    Ok(SideBySide { devices, comparison })
 }
 
 /// Groups the files that describe equal machines. A folder stands for the files in it, and an

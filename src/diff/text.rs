@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use super::comparison::{Comparison, Difference};
 use super::machine::Component;
 use super::values::{Change, Detail};
+use crate::catalog::{Object, Param, by_id};
 use crate::fields::{Datum, Field, FieldType};
 use crate::terminal::printable;
 use crate::text::{binary_size, counted, joined, titled};
@@ -51,7 +52,8 @@ fn lines(section: &[Difference]) -> Vec<String> {
         section.iter().filter(|d| d.detail.is_none()).map(|d| whole(d.component())).collect();
     let details = section.iter().filter_map(|difference| {
         let component = difference.component();
-        let line = detail(difference.detail.as_ref()?);
+        let own = difference.detail.as_ref()?;
+        let line = (own.param.id, detail(own));
         Some(((component.noun(), component.name.as_deref(), line), component.id.as_str()))
     });
     let by_components =
@@ -59,7 +61,8 @@ fn lines(section: &[Difference]) -> Vec<String> {
     for ((noun, name, ids), details) in grouped(by_components) {
         let plural = if ids.len() > 1 { "s" } else { "" };
         lines.push(format!("in {noun}{plural} {}", titled(summarised(&ids), name)));
-        lines.extend(details.iter().map(|line| format!("  {line}")));
+        let details = details.into_iter().filter_map(|(id, text)| Some((by_id(id)?, text)));
+        lines.extend(labelled(details).iter().map(|(label, text)| format!("  {label}: {text}")));
     }
     lines
 }
@@ -87,11 +90,14 @@ fn whole(component: &Component) -> String {
 }
 
 fn detail(Detail { change, param, old, new }: &Detail) -> String {
-    let field_type = Field::of(param).field_type();
-    let show = |datum: &Datum| match (datum, field_type) {
+    let names_all = param.lists_extensions() && *change == Change::Lost;
+    joined(old.iter().chain(new).map(|datum| shown(param, datum, names_all)), " -> ")
+}
+
+pub fn shown(param: &'static Param, datum: &Datum, names_all: bool) -> String {
+    match (datum, Field::of(param).field_type()) {
         (Datum::List(items), _) => {
             let items = Vec::from_iter(items.iter().map(Datum::bare));
-            let names_all = param.lists_extensions() && *change == Change::Lost;
             if names_all { items.join(", ") } else { summarised(&items) }
         }
         (Datum::Number(bytes @ 1025..), FieldType::Bytes) => {
@@ -99,9 +105,22 @@ fn detail(Detail { change, param, old, new }: &Detail) -> String {
         }
         (Datum::Number(bytes), FieldType::Bytes) => bytes.to_string(),
         (Datum::Text(text), _) if text.is_empty() => "(empty)".into(),
-        _ => datum.readable(field_type),
+        (_, field_type) => datum.readable(field_type),
+    }
+}
+
+/// Labels each difference. Lists of image formats that differ in the same way are named once.
+pub fn labelled<T: Clone + Eq + Hash>(
+    differences: impl Iterator<Item = (&'static Param, T)>,
+) -> Vec<(String, T)> {
+    let key = |(param, what): (&Param, T)| {
+        (((param.object != Object::Context).then_some(param.id), what), param.symbol)
     };
-    format!("{}: {}", param.symbol, joined(old.iter().chain(new).map(show), " -> "))
+    let label = |((_, what), symbols): ((_, T), Vec<&str>)| match symbols.len() - 1 {
+        0 => (symbols[0].into(), what),
+        more => (format!("{} and {more} more", symbols[0]), what),
+    };
+    grouped(differences.map(key)).into_iter().map(label).collect()
 }
 
 pub fn summarised(items: &[impl ToString]) -> String {

@@ -5,7 +5,7 @@ use std::env::consts::{ARCH, OS};
 use super::Diagnosis;
 use super::experiments::whole_report;
 use super::text::{block, fact_lines, finding_lines};
-use crate::devices::{AT_A_GLANCE, Format, Listing};
+use crate::devices::{Columns, Format, Listing, USUAL};
 use crate::fields::Field;
 use crate::probe;
 use crate::report::{self, View};
@@ -30,8 +30,8 @@ pub fn report(diagnosis: &Diagnosis, options: probe::Options) -> anyhow::Result<
     let findings = diagnosis.findings.iter().map(|finding| masked(finding_lines(finding)));
     let findings = joined(findings.chain([diagnosis.summary() + "\n"]), "\n");
 
-    let fields = Vec::from_iter(AT_A_GLANCE.into_iter().chain(["driver"]).map(Field::named));
-    let listing = Listing::of(snapshot.devices(&view.selection).collect(), &fields, true);
+    let columns = Columns::Named(USUAL.into_iter().chain(["driver"]).map(Field::named).collect());
+    let listing = Listing::of(snapshot.devices(&view.selection).collect(), &columns, true);
     let (mut table, mut whole) = (Vec::new(), Vec::new());
     listing.write(&mut table, Format::Table, None)?;
     report::write(&mut whole, &view, &snapshot)?;

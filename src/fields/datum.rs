@@ -44,6 +44,14 @@ impl FieldType {
         matches!(self, FieldType::Version | FieldType::VersionText)
     }
 
+    pub fn unit(self) -> Option<&'static str> {
+        match self {
+            FieldType::Bytes => Some("bytes"),
+            FieldType::Number(unit) if !unit.is_empty() => Some(unit.trim()),
+            _ => None,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             FieldType::Flag => "boolean",

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use super::short::{SHORT_NAMES, Short};
 use super::{Datum, FieldType, symbol};
-use crate::catalog::{self, Object, Param};
+use crate::catalog::{self, Gate, Object, Param};
 use crate::snapshot::{DeviceId, Failure, Query, Subject};
 use crate::terminal::note;
 use crate::text::nearest;
@@ -47,11 +47,23 @@ impl Field {
         }
     }
 
-    pub fn description(self) -> String {
+    pub fn description(self) -> &'static str {
         match self.source {
-            Source::Short(short) => short.description.into(),
-            Source::Symbol(param) if param.symbol == self.name => format!("{:#06x}", param.id),
-            Source::Symbol(param) => format!("{:#06x}, the same as {}", param.id, param.symbol),
+            Source::Short(short) => short.description,
+            Source::Symbol(param) => param.description,
+        }
+    }
+
+    /// The parameter that it is a symbol of.
+    pub fn param(self) -> Option<&'static Param> {
+        if let Source::Symbol(param) = self.source { Some(param) } else { None }
+    }
+
+    /// What a device needs, to have a value.
+    pub fn gate(self) -> Gate {
+        match self.source {
+            Source::Short(short) => short.gate(),
+            Source::Symbol(param) => param.gate,
         }
     }
 

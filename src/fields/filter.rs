@@ -7,6 +7,8 @@ use crate::terminal::note;
 
 pub struct Filter {
     pub selection: Selection,
+    /// That of `--type`, which is among the requirements too.
+    pub wanted_type: Option<Requirement>,
     pub requirements: Vec<Requirement>,
 }
 

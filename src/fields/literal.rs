@@ -1,8 +1,10 @@
 //! Values as people type them.
 
 use super::Datum;
-use crate::catalog::names::{Name, Names};
-use crate::catalog::{CL_DEVICE_IL_VERSION, Kind, Param};
+use super::short::type_word;
+use crate::catalog::images::ImageFormat;
+use crate::catalog::names::{DEVICE_TYPES, Name, Names};
+use crate::catalog::{CL_DEVICE_IL_VERSION, Kind, Object, Param};
 use crate::notation::dotted_version;
 use crate::snapshot::{PciAddress, is_uuid};
 use crate::text::joined;
@@ -52,6 +54,15 @@ pub fn parse_name(text: &str, names: &'static Names) -> Result<&'static str, Str
             Err(format!("expected one of these, or its last words: {symbols}"))
         }
     }
+}
+
+/// One device type, or several with commas between.
+pub fn parse_types(text: &str) -> Result<Datum, String> {
+    let word = |text: &str| match parse_name(text.trim(), DEVICE_TYPES) {
+        Ok(symbol) if !symbol.ends_with("DEFAULT") => Ok(type_word(symbol)),
+        _ => Err("expected gpu, cpu, accelerator or custom".to_owned()),
+    };
+    Ok(Datum::Text(text.split(',').map(word).collect::<Result<Vec<_>, _>>()?.join(",")))
 }
 
 /// As lspci or nvidia-smi prints it.
@@ -112,6 +123,9 @@ pub fn parse_item(text: &str, param: &Param) -> Result<Datum, String> {
         || text.rsplit_once('_').is_some_and(|(_, v)| is_dotted(v) && v.split('.').count() == 2);
     Ok(Datum::Text(match param.kind {
         _ if param.lists_extensions() => parse_extension(text)?,
+        _ if param.object == Object::Context => ImageFormat::parse(text)
+            .ok_or_else(|| format!("'{text}' is not one image format, such as RGBA/HALF_FLOAT"))?
+            .to_string(),
         Kind::NameVersions => parse_named_version(text)?,
         Kind::Extents if parse_number(text, "").is_err() => parse_extents(text)?,
         _ if has_several => return Err("give each item on its own".into()),

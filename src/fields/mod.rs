@@ -6,6 +6,7 @@ mod filter;
 mod literal;
 mod operator;
 mod requirement;
+pub mod requirement_file;
 mod short;
 mod symbol;
 

@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 
 /// Longer ones first, so that each is read whole.
-pub const OPERATORS: [(&str, Operator); 8] = [
+pub const OPERATORS: [(&str, Operator); 9] = [
+    ("!~", Operator::Lacks),
     ("!=", Operator::NotEqual),
     ("<=", Operator::AtMost),
     (">=", Operator::AtLeast),
@@ -24,13 +25,14 @@ pub enum Operator {
     Above,
     AtLeast,
     Contains,
+    Lacks,
 }
 
 impl Operator {
     pub fn accepts(self, found: Ordering) -> bool {
         match self {
             Operator::Equal | Operator::Contains => found.is_eq(),
-            Operator::NotEqual => found.is_ne(),
+            Operator::NotEqual | Operator::Lacks => found.is_ne(),
             Operator::Below => found.is_lt(),
             Operator::AtMost => found.is_le(),
             Operator::Above => found.is_gt(),
@@ -48,10 +50,19 @@ impl Operator {
             Operator::Above => (">", "<="),
             Operator::AtLeast => (">=", "<"),
             Operator::Contains => ("~", "lacks"),
+            Operator::Lacks => ("!~", "contains"),
         }
     }
 
     pub fn is_order(self) -> bool {
-        !matches!(self, Operator::Equal | Operator::NotEqual | Operator::Contains)
+        matches!(self, Operator::Below | Operator::AtMost | Operator::Above | Operator::AtLeast)
+    }
+
+    pub fn is_about_part(self) -> bool {
+        matches!(self, Operator::Contains | Operator::Lacks)
+    }
+
+    pub fn is_denial(self) -> bool {
+        matches!(self, Operator::NotEqual | Operator::Lacks)
     }
 }

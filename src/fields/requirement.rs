@@ -5,7 +5,6 @@ use std::str::FromStr;
 
 use super::literal::*;
 use super::operator::{OPERATOR_CHARACTERS, OPERATORS, Operator};
-use super::short::type_word;
 use super::{Datum, Field, FieldType};
 use crate::catalog::{CL_DEVICE_DOUBLE_FP_CONFIG, CL_DEVICE_HALF_FP_CONFIG, Kind, Param};
 use crate::snapshot::{DeviceId, MASK, Precision, Subject};
@@ -46,7 +45,7 @@ impl Requirement {
         let split = |(symbol, operator)| Some((operator, rest.strip_prefix(symbol)?.trim()));
         let found = OPERATORS.into_iter().find_map(split);
         let found = found.filter(|(_, value)| !value.starts_with(OPERATOR_CHARACTERS));
-        let (operator, value) = found.ok_or("the operators are = != < <= > >= and ~")?;
+        let (operator, value) = found.ok_or("the operators are = != < <= > >= ~ and !~")?;
         let unquote = |quote| value.strip_prefix(quote)?.strip_suffix(quote);
         match unquote('"').or(unquote('\'')) {
             None if value.contains(OPERATOR_CHARACTERS) || value.contains("&&") => {
@@ -64,7 +63,9 @@ impl Requirement {
         let (name, field_type, symbol) = (field.name, field.field_type(), operator.spellings().0);
         let applies = match operator {
             Operator::Equal | Operator::NotEqual => true,
-            Operator::Contains => !field_type.is_number() && !matches!(field_type, FieldType::Flag),
+            Operator::Contains | Operator::Lacks => {
+                !field_type.is_number() && !matches!(field_type, FieldType::Flag)
+            }
             _ => field_type.is_number() || field_type.is_version(),
         };
         let wanted = match field_type {
@@ -73,7 +74,12 @@ impl Requirement {
             _ if !applies => Err(format!("{symbol} does not apply to {name}")),
             _ if value == "(n/a)" => Err("(n/a) is how the report shows an empty value".into()),
             _ if field_type.is_version() && value.contains('*') => parse_version(value, false),
-            _ if operator == Operator::Contains => Ok(Datum::Text(value.into())),
+            FieldType::List | FieldType::Names(_)
+                if operator == Operator::Lacks && value.contains([',', ';', '|']) =>
+            {
+                Err("give each part on its own".into())
+            }
+            _ if operator.is_about_part() => Ok(Datum::Text(value.into())),
             FieldType::Flag => parse_flag(value),
             FieldType::Number(unit) => parse_number(value, unit),
             FieldType::Hex => parse_number(value, ""),
@@ -90,10 +96,7 @@ impl Requirement {
             FieldType::Text if field.params().iter().any(is_record) && !value.contains("CL_") => {
                 Err(format!("spell it as 'clinfo devices {name}' does; ~ matches a part"))
             }
-            FieldType::Names(names) if name == "type" => match parse_name(value, names) {
-                Ok(symbol) if !symbol.ends_with("DEFAULT") => Ok(Datum::Text(type_word(symbol))),
-                _ => Err("expected gpu, cpu, accelerator or custom".into()),
-            },
+            FieldType::Names(_) if name == "type" => parse_types(value),
             FieldType::Names(names) => {
                 parse_name(value, names).map(|name| Datum::Text(name.into()))
             }
@@ -111,7 +114,7 @@ impl Requirement {
 
     /// The optional precision that this asks for, however it is spelled.
     pub fn precision(&self) -> Option<Precision> {
-        let is_denial = self.operator == Operator::NotEqual;
+        let is_denial = self.operator.is_denial();
         let text = match (&self.wanted, self.field.params()) {
             (Datum::Flag(wanted), _) if *wanted != is_denial => self.field.name.into(),
             (_, [param]) if *param == CL_DEVICE_DOUBLE_FP_CONFIG => "fp64".into(),
@@ -154,7 +157,7 @@ impl Requirement {
             }
             FieldType::Flag if found == Datum::Flag(false) => format!("no {name}"),
             FieldType::Flag => format!("has {name}"),
-            FieldType::List if self.operator == Operator::NotEqual => format!("has {wanted}"),
+            FieldType::List if self.operator.is_denial() => format!("has {wanted}"),
             FieldType::List if name == "extensions" => format!("no {wanted}"),
             FieldType::List => format!("no {wanted} in {name}"),
             // Rounding must not hide the difference.
@@ -172,7 +175,8 @@ impl Requirement {
             |datum: &Datum| as_pasted(datum.bare().trim_matches(['"', '\'', ' '])).to_lowercase();
         let (wanted, field_type) = (fold(&self.wanted), self.field.field_type());
         let is_wanted = |item: String| match field_type {
-            FieldType::Names(_) => item.split(' ').any(|name| name == wanted),
+            // Several types may be wanted.
+            FieldType::Names(_) => item.split(' ').any(|name| wanted.split(',').any(|w| w == name)),
             // A versioned item is known by its name too.
             FieldType::List => {
                 wanted == item || item.rsplit_once(':').is_some_and(|(name, _)| name == wanted)
@@ -191,7 +195,7 @@ impl Requirement {
                 return None;
             }
             (Datum::Number(found), Datum::Number(wanted)) => return Some(found.cmp(wanted)),
-            _ if self.operator == Operator::Contains => fold(found).contains(&wanted),
+            _ if self.operator.is_about_part() => fold(found).contains(&wanted),
             _ if field_type.is_version() && is_dotted(&wanted) => {
                 return Some(components(&found.bare())?.cmp(&components(&wanted)?));
             }

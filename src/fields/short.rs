@@ -3,7 +3,7 @@
 use super::{Datum, FieldType, symbol};
 use crate::catalog::names::{DEVICE_TYPES, TYPE_DEFAULT};
 use crate::catalog::*;
-use crate::snapshot::{ApiVersion, DeviceId, Subject};
+use crate::snapshot::{ApiVersion, DeviceId, NamedVersion, Subject, Value};
 use crate::text::joined;
 
 pub struct Short {
@@ -12,6 +12,8 @@ pub struct Short {
     pub params: &'static [&'static Param],
     /// The value's type and how it is made, unless it is that of the only parameter.
     derived: Option<(FieldType, Derive)>,
+    /// What a device needs to have it, unless that is the first parameter's gate.
+    gate: Option<Gate>,
 }
 
 type Derive = fn(DeviceId, Subject) -> Option<Datum>;
@@ -21,12 +23,20 @@ const fn short(
     params: &'static [&'static Param],
     description: &'static str,
 ) -> Short {
-    Short { name, description, params, derived: None }
+    Short { name, description, params, derived: None, gate: None }
 }
 
 impl Short {
     const fn from(self, field_type: FieldType, derive: Derive) -> Short {
         Short { derived: Some((field_type, derive)), ..self }
+    }
+
+    const fn when(self, gate: Gate) -> Short {
+        Short { gate: Some(gate), ..self }
+    }
+
+    pub fn gate(&self) -> Gate {
+        self.gate.or(self.params.first().map(|param| param.gate)).unwrap_or(Gate::Always)
     }
 
     pub fn field_type(&self) -> FieldType {
@@ -49,30 +59,37 @@ const PCI: &[&Param] = &[
     CL_DEVICE_PCI_SLOT_ID_NV,
     CL_DEVICE_PCI_DOMAIN_ID_NV,
 ];
+const HAS_ADDRESS: Gate = Gate::Any(&[PCI[0].gate, PCI[1].gate, PCI[2].gate]);
 const CAPABILITY: &[&Param] =
     &[CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV];
+const OPENCL_C: &[&Param] = &[CL_DEVICE_OPENCL_C_ALL_VERSIONS, CL_DEVICE_OPENCL_C_VERSION];
+const LANGUAGES: &[&Param] = &[CL_DEVICE_IL_VERSION, CL_DEVICE_ILS_WITH_VERSION];
 
 #[rustfmt::skip]
 pub static SHORT_NAMES: &[Short] = &[
     short("id", &[], "P:D, as -d takes it").from(FieldType::Text, |id, _| Some(Datum::Text(id.to_string()))),
     short("platform", &[CL_PLATFORM_NAME], "The platform's name"),
     short("name", &[CL_DEVICE_NAME], "The device's name"),
+    short("board", &[CL_DEVICE_BOARD_NAME_AMD, CL_DEVICE_NAME], "AMD's name for the card, and otherwise the device's name").from(FieldType::Text, board).when(Gate::Always),
     short("vendor", &[CL_DEVICE_VENDOR], "The device's vendor"),
     short("type", &[CL_DEVICE_TYPE], "gpu, cpu, accelerator or custom").from(FieldType::Names(DEVICE_TYPES), types),
     short("available", &[CL_DEVICE_AVAILABLE], "Whether it can take work"),
     short("opencl", &[CL_DEVICE_VERSION], "The OpenCL version, such as 3.0").from(FieldType::Version, opencl),
+    short("opencl-c", OPENCL_C, "The highest version of OpenCL C that it compiles").from(FieldType::Version, opencl_c).when(Gate::Always),
+    short("spirv", LANGUAGES, "The highest version of SPIR-V that it loads, such as 1.3").from(FieldType::Version, spirv),
     short("driver", &[CL_DRIVER_VERSION], "The driver's version"),
     short("memory", &[CL_DEVICE_GLOBAL_MEM_SIZE], "Global memory"),
     short("max-alloc", &[CL_DEVICE_MAX_MEM_ALLOC_SIZE], "The largest buffer"),
     short("local-memory", &[CL_DEVICE_LOCAL_MEM_SIZE], "Local memory"),
     short("compute-units", &[CL_DEVICE_MAX_COMPUTE_UNITS], "Cores or multiprocessors"),
-    short("clock", &[CL_DEVICE_MAX_CLOCK_FREQUENCY], "The highest clock rate, in MHz"),
-    short("pci", PCI, "The PCI address, such as 0000:17:00.0").from(FieldType::Pci, pci),
+    short("clock", &[CL_DEVICE_MAX_CLOCK_FREQUENCY], "The highest clock rate"),
+    short("pci", PCI, "The PCI address, such as 0000:17:00.0").from(FieldType::Pci, pci).when(HAS_ADDRESS),
     short("uuid", &[CL_DEVICE_UUID_KHR], "The device's UUID"),
     short("fp64", &[CL_DEVICE_EXTENSIONS], "Whether it has double precision").from(FieldType::Flag, |_, device| device.meets(&FP64).map(Datum::Flag)),
     short("fp16", &[CL_DEVICE_EXTENSIONS], "Whether it has half precision").from(FieldType::Flag, |_, device| device.meets(&FP16).map(Datum::Flag)),
     short("compute-capability", CAPABILITY, "NVIDIA's architecture, such as 9.0").from(FieldType::Version, capability),
     short("extensions", &[CL_DEVICE_EXTENSIONS], "The device's extensions"),
+    short("image-formats", images::LISTS, "The formats of 2D images that a kernel can read, such as RGBA/FLOAT").from(FieldType::List, image_formats),
 ];
 
 fn types(_: DeviceId, device: Subject) -> Option<Datum> {
@@ -97,4 +114,57 @@ fn pci(_: DeviceId, device: Subject) -> Option<Datum> {
 fn capability(_: DeviceId, device: Subject) -> Option<Datum> {
     let (major, minor) = (device.number(CAPABILITY[0])?, device.number(CAPABILITY[1])?);
     Some(Datum::Text(format!("{major}.{minor}")))
+}
+
+fn board(_: DeviceId, device: Subject) -> Option<Datum> {
+    let param = CL_DEVICE_BOARD_NAME_AMD;
+    let name = match (device.text(param).map(str::trim), device.answer(param)) {
+        (Some(board), _) if !board.is_empty() => Some(board),
+        // It has a board's name, but that was lost.
+        (_, None) if device.meets(&param.gate) == Some(true) => None,
+        (_, Some(Err(failure))) if failure.code().is_none() => None,
+        _ => device.text(CL_DEVICE_NAME),
+    };
+    name.map(|name| Datum::Text(name.into()))
+}
+
+/// Where there is a list, the old string is too low to stand in for it.
+fn opencl_c(_: DeviceId, device: Subject) -> Option<Datum> {
+    let (list, string) = (OPENCL_C[0], OPENCL_C[1]);
+    let listed = match device.meets(&list.gate) {
+        Some(false) => None,
+        _ => versions(device, list, "")?.max(),
+    };
+    let stated = || match device.meets(&string.gate) {
+        Some(false) => Some(ApiVersion(1, 0)),
+        _ => ApiVersion::parse_bare(device.text(string)?.trim().strip_prefix("OpenCL C")?),
+    };
+    Some(Datum::Text(listed.max(stated())?.to_string()))
+}
+
+fn spirv(_: DeviceId, device: Subject) -> Option<Datum> {
+    let (string, list) = (LANGUAGES[0], LANGUAGES[1]);
+    let text = device.text(string).filter(|_| !device.is_partial(string)).unwrap_or_default();
+    let stated = text.split("SPIR-V_").skip(1).filter_map(ApiVersion::parse_bare);
+    let listed = versions(device, list, "SPIR-V").into_iter().flatten();
+    Some(Datum::Text(stated.chain(listed).max()?.to_string()))
+}
+
+/// Those of the items whose names start so, if the whole list is known.
+fn versions(
+    device: Subject,
+    list: &Param,
+    start: &str,
+) -> Option<impl Iterator<Item = ApiVersion>> {
+    let Ok(Value::Versions(items)) = device.answer(list)? else { return None };
+    let unpack = |&NamedVersion { version, .. }: &NamedVersion| {
+        ApiVersion((version >> 22) as u32, (version >> 12 & 0x3ff) as u32)
+    };
+    Some(items.iter().filter(move |item| item.name.starts_with(start)).map(unpack))
+}
+
+fn image_formats(_: DeviceId, device: Subject) -> Option<Datum> {
+    let list = images::IMAGE_FORMATS_2D_READ;
+    let lacks_images = device.meets(&list.gate) == Some(false);
+    symbol::read(list, device).or(lacks_images.then_some(Datum::List(Vec::new())))
 }

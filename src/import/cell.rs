@@ -2,7 +2,7 @@
 
 use super::meaning::{Dialect, Meaning};
 use super::scan::{Ending, Statement};
-use super::{amd, words};
+use super::{amd, matrix, words};
 use crate::catalog::names::{self, Names};
 use crate::catalog::*;
 use crate::report::layout::{DEVICE, Row, Style};
@@ -29,6 +29,9 @@ pub fn answers(statement: &Statement) -> Option<Vec<ParamAnswer>> {
     }
     if statement.is_clipped {
         return Some(Vec::from_iter(clipped(first, statement).map(|value| (first, Ok(value)))));
+    }
+    if let Meaning::Row(Row { style: Style::Matrix, .. }) = statement.label.meaning {
+        return Some(matrix::answers(&statement.cell));
     }
     let dialect = statement.label.dialect;
     let mut values = match (statement.label.meaning, dialect) {
@@ -88,6 +91,7 @@ fn plain(param: &Param, cell: &str) -> Option<Value> {
     match param.kind {
         _ if param.lists_extensions() => Some(extensions(cell)),
         Kind::Text => Some(Value::Text(cell.lines().collect())),
+        _ if param.object == Object::Context => Some(image_formats(cell)),
         kind => words::value(kind, cell),
     }
 }
@@ -104,6 +108,13 @@ fn extensions(cell: &str) -> Value {
         true => Value::Text(cell.into()),
         false => names.partial(0),
     }
+}
+
+/// The same for a raw list of image formats.
+fn image_formats(cell: &str) -> Value {
+    let words = || cell.split_whitespace().map(images::ImageFormat::parse);
+    let formats = Value::Texts(words().flatten().map(|format| format.to_string()).collect());
+    if words().all(|format| format.is_some()) { formats } else { formats.partial(0) }
 }
 
 /// The values of the row's parameters, as far as the cell gives them.

@@ -9,6 +9,7 @@ mod json;
 mod json_span;
 mod json_tree;
 mod labels;
+mod matrix;
 mod meaning;
 mod mixed;
 mod outcome;

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::labels::{self, Label, PADDING, VALUE_COLUMN};
 use super::meaning::{Dialect, Meaning};
-use super::{Skipped, clip};
+use super::{Skipped, clip, matrix};
 use crate::catalog::*;
 
 /// How far a value stands from the start of a label that is not nested.
@@ -63,6 +63,9 @@ impl Statement<'_> {
                 words().all(|word| word.starts_with("cl") && word.contains('_') && is_name(word))
             }
             _ if param == CL_DEVICE_BUILT_IN_KERNELS => is_name(line) && line.contains(['_', ';']),
+            _ if param.object == Object::Context => {
+                matrix::has_line(line) || words().any(|w| images::ImageFormat::parse(w).is_some())
+            }
             Kind::NameVersions => {
                 line.contains("0x")
                     || self.cell.starts_with(line)

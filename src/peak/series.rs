@@ -41,7 +41,7 @@ impl Series {
             self.points = self.points.chunks(2).map(sum).collect();
             self.merges += 1;
         }
-        match self.points.last_mut().filter(|_| self.slices % (1 << self.merges) > 0) {
+        match self.points.last_mut().filter(|_| !self.slices.is_multiple_of(1 << self.merges)) {
             Some(last) => *last = sum(&[*last, slice]),
             None => self.points.push(slice),
         }

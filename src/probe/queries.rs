@@ -1,12 +1,15 @@
 //! Asks one group of drivers all that is in the plan: plain queries first, then those that need a
 //! context.
 
+use std::slice;
+
 use super::batch::Mode;
 use super::lanes::{self, Sheet};
 use super::supervisor::{Stall, Supervisor};
+use crate::catalog::images::IMAGE_FORMATS_2D_READ;
 use crate::catalog::{self, Gate, Object, platform_ext};
 use crate::cl::codes::DLOPEN_FUNCTION_NOT_AVAILABLE;
-use crate::protocol::{GetInfo, ListDevices, LoaderVersion, PlatformId, Target};
+use crate::protocol::{GetInfo, ListDevices, ListImageFormats, LoaderVersion, PlatformId, Target};
 use crate::snapshot::{Answer, Answers, DeviceId, Devices, Failure, Loader, Plan, Platform, Query};
 
 const HAS_OFFLINE_DEVICES: Gate = platform_ext("cl_amd_offline_devices");
@@ -81,6 +84,7 @@ struct Queries {
     rest: Vec<Query>,
     kernel: Vec<Query>,
     kernel_mode: Mode,
+    image_formats: Vec<Query>,
 }
 
 impl Queries {
@@ -93,10 +97,12 @@ impl Queries {
         };
         let plain = of(object, &wanted);
         let rounds = plain.chunk_by(|a, b| a.round() == b.round()).map(Vec::from).collect();
+        let mut image_formats = of(Object::Context, &wanted);
+        image_formats.retain(|_| object == Object::Device && !offline);
         let mut kernel = of(Object::Kernel, &[wanted, all.clone()].concat());
         kernel.retain(|_| object == Object::Device);
         let kernel_mode = if offline { Mode::Sequential } else { Mode::Concurrent };
-        Queries { rounds, rest: of(object, &all), kernel, kernel_mode }
+        Queries { rounds, rest: of(object, &all), kernel, kernel_mode, image_formats }
     }
 
     fn ask(&self, supervisor: &mut Supervisor, sheets: &mut [Sheet], stops: bool) -> Option<Stall> {
@@ -122,8 +128,29 @@ impl Queries {
             let (indices, calls) = calls(sheets, &self.kernel);
             let answers = supervisor.ask(&calls, self.kernel_mode);
             store(sheets, &indices, &calls, answers.into_iter().map(Some).collect());
+            self.ask_image_formats(supervisor, sheets);
         }
         stall
+    }
+
+    /// One call gives all of a device's lists. Its failure stands for the first.
+    fn ask_image_formats(&self, supervisor: &mut Supervisor, sheets: &mut [Sheet]) {
+        let call = |(index, sheet): (usize, &Sheet)| {
+            let Target::Device(device) = sheet.target else { return None };
+            let (_, lists) = calls(slice::from_ref(sheet), &self.image_formats);
+            let mut ids = Vec::from_iter(lists.iter().map(|list| list.id));
+            ids.sort_by_key(|&id| id != IMAGE_FORMATS_2D_READ.id);
+            (!ids.is_empty()).then_some((index, ListImageFormats { device, ids }))
+        };
+        let (indices, calls): (Vec<_>, Vec<_>) = sheets.iter().enumerate().filter_map(call).unzip();
+        let answers = supervisor.ask(&calls, Mode::Concurrent);
+        for ((index, call), answer) in indices.into_iter().zip(calls).zip(answers) {
+            let lists = match answer {
+                Ok(lists) => lists.into_iter().map(Ok).collect(),
+                Err(failure) => vec![Err(failure)],
+            };
+            sheets[index].answers.extend(call.ids.into_iter().zip(lists));
+        }
     }
 }
 

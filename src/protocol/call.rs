@@ -60,6 +60,8 @@ calls! {
     ListDevices { platform: PlatformId, offline: bool } -> Vec<DeviceId>;
     /// Asks for the parameter with this id.
     GetInfo { target: Target, id: u32 } -> Value;
+    /// Gives the lists of image formats that have these ids, all from one context.
+    ListImageFormats { device: DeviceId, ids: Vec<u32> } -> Vec<Value>;
     /// The newest OpenCL whose entry points the loader has.
     LoaderVersion {} -> ApiVersion;
     LoaderPath {} -> Option<String>;
@@ -141,6 +143,7 @@ impl AnyCall {
             | Self::FirstDevice(FirstDevice { platform })
             | Self::ContextFromType(ContextFromType { platform, .. }) => Target::Platform(platform),
             Self::ContextOnDevice(ContextOnDevice { device })
+            | Self::ListImageFormats(ListImageFormats { device, .. })
             | Self::RunTestKernel(RunTestKernel { device, .. })
             | Self::Measure(Measure { device, .. })
             | Self::Load(Load { device, .. })
@@ -177,7 +180,7 @@ impl AnyCall {
         match self {
             Self::GetInfo(call) => call.param().object == Object::Kernel,
             Self::ListDevices(call) => call.offline,
-            Self::ContextOnDevice(_) | Self::ContextFromType(_) => true,
+            Self::ContextOnDevice(_) | Self::ContextFromType(_) | Self::ListImageFormats(_) => true,
             Self::RunTestKernel(_) | Self::Measure(_) | Self::Load(_) | Self::Hold(_) => true,
             _ => false,
         }

@@ -1,7 +1,7 @@
 //! One row of the indented text, from the answers to its parameters.
 
-use super::View;
 use super::layout::{Row, Style};
+use super::{View, matrix};
 use crate::catalog::names::{Names, QUEUE_THREAD_LOCAL};
 use crate::catalog::*;
 use crate::notation::{self, Notation, nested};
@@ -117,6 +117,7 @@ fn styled(row: &Row, subject: Subject) -> Option<String> {
             none if none.is_empty() => NOT_AVAILABLE.into(),
             names => format!("({names})"),
         },
+        Style::Matrix => matrix::cell(subject)?,
         Style::Caption(text) => text.into(),
     })
 }

@@ -4,6 +4,7 @@ mod closing;
 mod human;
 mod json;
 pub mod layout;
+pub mod matrix;
 mod text;
 mod view;
 

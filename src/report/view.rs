@@ -1,6 +1,6 @@
 //! What the flags select: which rows are asked for, and which answers are shown.
 
-use super::layout::{DEVICE, LOADER, PLATFORM, RawEntry, Row};
+use super::layout::{DEVICE, LOADER, PLATFORM, RawEntry, Row, Style};
 use crate::catalog::*;
 use crate::snapshot::{
     Answer, Cause, DeviceId, Failure, Plan, Platform, Query, Selection, Subject,
@@ -45,6 +45,7 @@ pub struct View {
     pub selection: Selection,
     pub offline: bool,
     pub null_platform: bool,
+    pub image_formats: bool,
 }
 
 impl View {
@@ -78,6 +79,11 @@ impl View {
                 if !self.matches(key) {
                     continue;
                 }
+                // Drivers list formats even for what they cannot do, so these keep their gates.
+                if param.object == Object::Context {
+                    queries.push(param.into());
+                    continue;
+                }
                 // A line of text needs all of its parameters.
                 let gate = if self.format == Format::Text { row.gate } else { gate };
                 let asked = if self.scope == Scope::Applicable { gate } else { Gate::Always };
@@ -106,6 +112,7 @@ impl View {
     pub(super) fn device_rows(&self, offline: bool) -> impl Iterator<Item = &'static Row> {
         DEVICE.iter().filter(move |row| match row.params.first() {
             first if self.list => first == Some(&CL_DEVICE_NAME),
+            _ if matches!(row.style, Style::Matrix) => self.image_formats && !offline,
             first if offline && self.scope == Scope::Applicable => {
                 first.is_some_and(|param| OFFLINE_PARAMS.contains(param))
             }
@@ -156,7 +163,40 @@ impl View {
     }
 
     pub(super) fn matches(&self, key: &str) -> bool {
-        // A few symbols have lower-case letters.
-        self.props.is_empty() || self.props.iter().any(|part| key.to_uppercase().contains(part))
+        self.props.is_empty() || self.props.iter().any(|part| has_part(key, part))
     }
+
+    /// What to say of each `--prop` that no device could have.
+    pub fn unmatched_props(&self) -> impl Iterator<Item = String> {
+        self.props.iter().filter_map(|part| {
+            let entries = || PLATFORM.iter().chain(DEVICE).chain(LOADER).flat_map(Row::entries);
+            let found = Vec::from_iter(entries().filter(|entry| has_part(entry.key, part)));
+            let is_hidden = |e: &RawEntry| e.param.object == Object::Context && !self.image_formats;
+            let advice = match resembling(part, entries().map(|entry| entry.key))[..] {
+                _ if !found.iter().all(is_hidden) => return None,
+                _ if !found.is_empty() => "add --image-formats".into(),
+                [] => "'clinfo fields WORD' searches them".into(),
+                ref near => format!("the nearest are {}", near.join(", ")),
+            };
+            Some(format!("--prop {part} matches no property; {advice}"))
+        })
+    }
+}
+
+/// A few symbols have lower-case letters.
+fn has_part(key: &str, part: &str) -> bool {
+    key.to_uppercase().contains(part)
+}
+
+/// Up to three keys whose words are most like those of the part.
+fn resembling<'a>(part: &str, keys: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let words = || part.split('_').filter(|word| !word.is_empty());
+    let likeness = |key: &str| {
+        let best =
+            |word| key.split('_').map(|own| strsim::jaro_winkler(word, own)).fold(0.0, f64::max);
+        words().map(best).sum::<f64>() / words().count() as f64
+    };
+    let mut near = Vec::from_iter(keys.map(|key| (likeness(key), key)).filter(|(l, _)| *l > 0.8));
+    near.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.len().cmp(&b.1.len())));
+    near.into_iter().map(|(_, key)| key).take(3).collect()
 }

@@ -24,7 +24,7 @@ impl<'a> Subject<'a> {
     pub fn answer(self, param: &Param) -> Option<&'a Answer> {
         match param.object {
             Object::Loader | Object::Platform => self.platform.get(&param.id),
-            Object::Device | Object::Kernel => self.device?.get(&param.id),
+            Object::Device | Object::Kernel | Object::Context => self.device?.get(&param.id),
         }
     }
 

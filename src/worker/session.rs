@@ -1,17 +1,17 @@
 //! Carries out calls, and keeps the platforms and devices that their numbers stand for.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::compile::compile;
 use super::decode::{Handles, decode};
 use super::{memory, peak, test_kernel};
-use crate::catalog::{CL_DEVICE_NAME, CL_DEVICE_PLATFORM, Object, Param};
+use crate::catalog::{CL_DEVICE_NAME, CL_DEVICE_PLATFORM, Object, Param, images};
 use crate::cl::codes::*;
 use crate::cl::{self, Context, Device, ErrorKind, Library, Loader, Platform};
 use crate::parallel::lock;
 use crate::protocol::*;
-use crate::snapshot::{Answer, ApiVersion, Cause, DeviceId, DeviceRef, Failure};
+use crate::snapshot::{Answer, ApiVersion, Cause, DeviceId, DeviceRef, Failure, Value};
 
 /// A kernel to put kernel queries to, plain enough to get the device's usual work-group multiple.
 const PLAIN_KERNEL: &str = "kernel void probe(global float *x) { x[get_global_id(0)] *= 3.0f; }";
@@ -49,6 +49,11 @@ impl Session {
             AnyCall::ListPlatforms(call) => handle(call, |call| self.list_platforms(call)),
             AnyCall::ListDevices(call) => handle(call, |call| self.list_devices(call, action)),
             AnyCall::GetInfo(call) => handle(call, |call| self.info(call.target, call.param())),
+            AnyCall::ListImageFormats(call) => handle(call, |call| {
+                let (platform, device) = self.device(call.device)?;
+                let context = Context::on_device(platform, device)?;
+                call.ids.iter().map(|&id| image_formats(&context, id)).collect()
+            }),
             AnyCall::LoaderVersion(call) => handle(call, |_| {
                 let (major, minor) = Loader::get()?.version();
                 Ok(ApiVersion(major, minor))
@@ -177,6 +182,15 @@ impl Handles for Session {
 /// OpenCL says "there are none" with an error code.
 fn empty_if<T>(code: i32, list: Result<Vec<T>, cl::Error>) -> Result<Vec<T>, cl::Error> {
     list.or_else(|e| if e.kind == ErrorKind::Code(code) { Ok(Vec::new()) } else { Err(e) })
+}
+
+/// Sorted, and each once. An invalid value is how a driver says that it lacks the image type.
+fn image_formats(context: &Context, id: u32) -> Answer {
+    let formats = match context.image_formats(images::arguments(id)) {
+        formats if id == images::IMAGE_FORMATS_2D_READ.id => formats?,
+        formats => empty_if(CL_INVALID_VALUE, formats)?,
+    };
+    Ok(Value::Texts(BTreeSet::from_iter(formats).iter().map(ToString::to_string).collect()))
 }
 
 fn open_libraries(names: &[String]) -> Opened {

@@ -158,7 +158,7 @@ fn a_wrong_command_line_is_status_2() {
 fn json_gives_the_same_verdict() {
     let machine = Machine::simulated("titanx-dual", "");
     let run = machine.run("check --json --require memory>12786401280 --count 2").expect(1);
-    let device = |id, passed, unmet| json!({ "id": id, "name": "TITAN X (Pascal)", "passed": passed, "unmet": unmet, "run": null, "same_as": null });
+    let device = |id, passed, unmet| json!({ "id": id, "name": "TITAN X (Pascal)", "passed": passed, "unmet": unmet, "run": null, "memory": null, "same_as": null });
     let unmet = json!([{
         "field": "memory", "operator": ">", "wanted": 12786401280u64, "found": 12786401280u64,
         "message": "memory 11.91GiB <= 11.91GiB",

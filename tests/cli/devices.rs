@@ -14,9 +14,9 @@ fn each_format_has_its_own_kind_of_value() {
     let machine = Machine::simulated("titanx-dual", "");
     assert_eq!(
         machine.stdout("devices"),
-        "id   name              type  opencl    memory  compute-units\n\
-         0:0  TITAN X (Pascal)  gpu   1.2     11.91GiB             28\n\
-         0:1  TITAN X (Pascal)  gpu   1.2     11.91GiB             28\n"
+        "id   name              type  opencl    memory  compute-units  pci\n\
+         0:0  TITAN X (Pascal)  gpu   1.2     11.91GiB             28  0000:01:00.0\n\
+         0:1  TITAN X (Pascal)  gpu   1.2     11.91GiB             28  0000:03:00.0\n"
     );
     let row = |format| {
         machine.stdout(&format!("devices Name,memory,fp64,uuid,clock -d 0:0 --format {format}"))
@@ -38,8 +38,30 @@ fn the_usual_table_fits_80_columns() {
     let all = profile_names().iter().fold(Machine::real(Driver::Pocl), |machine, name| {
         machine.with_profile(name, &profile(name))
     });
-    let table = all.run("devices").expect(0).prints(" cpu ").prints("31.18GiB").stdout;
+    let table = all.run_on_terminal(80, "devices").expect(0).prints("31.18GiB").stdout;
     assert!(table.lines().all(|line| line.chars().count() <= 80), "{table}");
+    assert_eq!(all.stdout("devices").lines().count(), tsv(&all, "").lines().count() + 1);
+}
+
+#[test]
+fn only_the_usual_table_gains_the_address_and_the_board() {
+    let header = |name, flags| {
+        let text = Machine::simulated(name, "").stdout(&format!("devices {flags}"));
+        Vec::from_iter(text.lines().next().unwrap().split_whitespace()).join(" ")
+    };
+    let usual = "id name type opencl memory compute-units";
+    assert_eq!(header("amd-rocm", ""), format!("{usual} pci board"));
+    assert_eq!([header("arm-mali", ""), header("amd-rocm", "--format tsv")], [usual; 2]);
+}
+
+#[test]
+fn columns_that_cannot_fit_become_a_block_for_each_device() {
+    let machine = Machine::simulated("nvidia-cl30", "");
+    let text = machine.run_on_terminal(80, "devices id,name,uuid,pci,extensions").expect(0).stdout;
+    assert!(text.starts_with("id          0:0\nname        Simulated NVIDIA 80GB\n"), "{text}");
+    assert!(text.lines().all(|line| line.len() <= 80));
+    assert_eq!(text.split("\n\n").count(), 8);
+    assert_eq!(text.matches(" cl_khr_global_int32_base_atomics").count(), 8);
 }
 
 #[test]

@@ -4,10 +4,12 @@
 
 mod cards;
 mod check;
+mod check_all;
 mod check_memory;
 mod deadline;
 mod devices;
 mod diff;
+mod diff_devices;
 mod diff_rules;
 mod differential;
 mod doctor;
@@ -17,10 +19,12 @@ mod doctor_shares;
 mod economy;
 mod excerpts;
 mod faults;
+mod fields;
 mod flags;
 mod golden;
 mod gpu_drivers;
 mod help;
+mod image_formats;
 mod import;
 mod launch;
 mod lifetime;

@@ -90,6 +90,7 @@ static DISPATCH: LazyLock<[usize; 200]> = LazyLock::new(|| {
         (11, release as Address),
         (14, commands::create_buffer as Address),
         (18, commands::release_buffer as Address),
+        (19, image_formats as Address),
         (26, create_program as Address),
         (29, release as Address),
         (30, build_program as Address),
@@ -340,6 +341,26 @@ extern "C" fn context_info(
         _ => return INVALID_VALUE,
     };
     Out(room, buffer, size).give(&bytes, bytes.len())
+}
+
+/// The profile has a list under an id of the image type and then the flags, or one for all under 0.
+extern "C" fn image_formats(
+    context: &Object,
+    flags: u64,
+    image_type: u32,
+    room: u32,
+    out: *mut u8,
+    count: Option<&mut u32>,
+) -> i32 {
+    let device = context.subjects().next().expect("a context has a device");
+    let ids = [image_type << 16 | flags as u32, 0];
+    let Some(id) = ids.into_iter().find(|id| device.replies.contains_key(id)) else {
+        return list(Vec::new(), 0, ptr::null_mut(), count);
+    };
+    let mut size = 0;
+    let status = Out(room as usize * 8, out, Some(&mut size)).answer(device, id, context);
+    count.into_iter().for_each(|count| *count = (size / 8).try_into().unwrap_or(u32::MAX));
+    status
 }
 
 extern "C" fn create_program(

@@ -169,6 +169,7 @@ pub static DEVICE: &[Row] = &[
     row("  Max number of read image args", &[CL_DEVICE_MAX_READ_IMAGE_ARGS]),
     row("  Max number of write image args", &[CL_DEVICE_MAX_WRITE_IMAGE_ARGS]),
     row("  Max number of read/write image args", &[CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS]),
+    row("  Image formats", images::LISTS).shown(Matrix),
 
     row("Pipe support", &[CL_DEVICE_PIPE_SUPPORT]),
     row("Max number of pipe args", &[CL_DEVICE_MAX_PIPE_ARGS]),

@@ -52,6 +52,8 @@ pub enum Style {
     Architecture,
     /// Bus, slot and domain.
     NvidiaAddress,
+    /// Channel orders by data types. Only `--image-formats` shows such a row.
+    Matrix,
     /// No values; names the version or extension that provides the rows below.
     Heading(&'static [Gate]),
     /// No values; fixed text.

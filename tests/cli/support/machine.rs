@@ -175,6 +175,18 @@ impl Machine {
         Run::of(self.program("sh").args(["-c", &script, env!("CARGO_BIN_EXE_clinfo")]))
     }
 
+    /// Its stdout is what a terminal of this width gets.
+    pub fn run_on_terminal(&self, columns: u16, arguments: &str) -> Run {
+        let line =
+            format!("stty cols {columns} rows 24 -onlcr; \"$CLINFO\" {arguments} 2>/dev/null");
+        let mut script = self.program("script");
+        Run::of(script.env("CLINFO", env!("CARGO_BIN_EXE_clinfo")).args([
+            "-qec",
+            &line,
+            "/dev/null",
+        ]))
+    }
+
     /// The stdout of a run that succeeds.
     #[track_caller]
     pub fn stdout(&self, arguments: &str) -> String {

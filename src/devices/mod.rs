@@ -1,18 +1,19 @@
 //! A row for each device, as a table or for machines.
 
+mod choice;
+mod table;
+
 use std::io::{self, Write};
 
 use clap::ValueEnum;
-use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Table, Width, presets};
 use serde_json::{Map, Value, json};
 
-use crate::fields::{Datum, Field, FieldType};
+pub use choice::{Columns, USUAL};
+
+use crate::fields::{Datum, Field};
 use crate::snapshot::{DeviceId, Subject};
 use crate::terminal::{printable, write_json};
 use crate::text::joined;
-
-pub const AT_A_GLANCE: [&str; 6] = ["id", "name", "type", "opencl", "memory", "compute-units"];
-const NARROWEST_PROSE: u16 = 16;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Format {
@@ -22,21 +23,24 @@ pub enum Format {
     Json,
 }
 
-pub struct Listing<'a> {
-    fields: &'a [Field],
+pub struct Listing {
+    fields: Vec<Field>,
     /// A value for each field, where it is known.
     rows: Vec<Vec<Option<Datum>>>,
     header: bool,
+    /// Whether an object or a block leaves out what its device has no value for.
+    is_sparse: bool,
 }
 
-impl<'a> Listing<'a> {
-    pub fn of(devices: Vec<(DeviceId, Subject)>, fields: &'a [Field], header: bool) -> Self {
-        let row =
-            |(id, device)| fields.iter().map(|field| field.read_or_warn(id, device)).collect();
-        Listing { fields, rows: devices.into_iter().map(row).collect(), header }
+impl Listing {
+    pub fn of(devices: Vec<(DeviceId, Subject)>, columns: &Columns, header: bool) -> Listing {
+        let fields = columns.shown(&devices);
+        let row = |(id, device)| fields.iter().map(|&f| columns.read(f, id, device)).collect();
+        let rows = devices.into_iter().map(row).collect();
+        Listing { fields, rows, header, is_sparse: matches!(columns, Columns::All) }
     }
 
-    /// A table wraps its text to fit `width`.
+    /// A table is made to fit `width`.
     pub fn write(
         &self,
         out: &mut impl Write,
@@ -44,9 +48,9 @@ impl<'a> Listing<'a> {
         width: Option<u16>,
     ) -> io::Result<()> {
         match format {
-            Format::Table => {
-                self.table(width).lines().try_for_each(|line| writeln!(out, "{}", line.trim_end()))
-            }
+            Format::Table => table::lines(self, width.map(usize::from))
+                .iter()
+                .try_for_each(|line| writeln!(out, "{}", line.trim_end())),
             Format::Tsv => self
                 .lines(|_, datum| datum.map(Datum::bare).unwrap_or_default())
                 .try_for_each(|cells| writeln!(out, "{}", joined(cells, "\t"))),
@@ -59,7 +63,7 @@ impl<'a> Listing<'a> {
             }
             Format::Json => {
                 let object = |row: &Vec<Option<Datum>>| {
-                    let members = self.fields.iter().zip(row);
+                    let members = self.cells(row);
                     Map::from_iter(members.map(|(field, datum)| (field.name.into(), json!(datum))))
                 };
                 write_json(out, &Value::from_iter(self.rows.iter().map(object)))
@@ -79,29 +83,12 @@ impl<'a> Listing<'a> {
         }))
     }
 
-    fn table(&self, width: Option<u16>) -> Table {
-        let mut table = Table::new();
-        table.load_style(presets::NOTHING).add_rows(
-            self.lines(|field, datum| datum.map_or("-".into(), |d| d.readable(field.field_type()))),
-        );
-        if let Some(width) = width {
-            table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width);
-        }
-        let (last, widths) = (self.fields.len() - 1, table.column_max_content_widths());
-        for (index, (column, field)) in table.column_iter_mut().zip(self.fields).enumerate() {
-            column.set_padding((0, if index == last { 0 } else { 2 }));
-            // Only prose may wrap: a number that is broken across lines reads as another number.
-            use FieldType::{List, Names, Text, VersionText};
-            let is_prose = matches!(field.field_type(), Text | VersionText | List | Names(_));
-            column.set_constraint(match is_prose && widths[index] > NARROWEST_PROSE {
-                true => ColumnConstraint::LowerBoundary(Width::Fixed(NARROWEST_PROSE)),
-                false => ColumnConstraint::ContentWidth,
-            });
-            if field.field_type().is_number() {
-                column.set_cell_alignment(CellAlignment::Right);
-            }
-        }
-        table
+    fn cells<'a>(
+        &self,
+        row: &'a [Option<Datum>],
+    ) -> impl Iterator<Item = (Field, Option<&'a Datum>)> {
+        let cells = self.fields.iter().copied().zip(row.iter().map(Option::as_ref));
+        cells.filter(|(_, datum)| datum.is_some() || !self.is_sparse)
     }
 }
 
@@ -127,7 +114,7 @@ mod tests {
             let name = start + &String::from_iter(rest);
             let fields = ["name", "clock"].map(|name| name.parse().unwrap());
             let rows = vec![vec![Some(Datum::Text(name.clone())), Some(Datum::Number(-1))]];
-            let listing = Listing { fields: &fields, rows, header: false };
+            let listing = Listing { fields: fields.into(), rows, header: false, is_sparse: false };
             let [table, tsv, csv, json] = [Format::Table, Format::Tsv, Format::Csv, Format::Json].map(|format| {
                 let mut out = Vec::new();
                 listing.write(&mut out, format, None).unwrap();
@@ -142,6 +129,20 @@ mod tests {
             prop_assert!(!record[0].trim_start().starts_with(['=', '+', '-', '@']));
             prop_assert!(json.matches(is_unsafe).all(|found| found == "\n"));
             prop_assert_eq!(&serde_json::from_str::<Value>(&json)?[0]["name"], &json!(name));
+        }
+
+        #[test]
+        fn a_table_fits_the_terminal_and_breaks_no_word(
+            texts in prop::collection::vec("[a-z_显]{1,18}( [a-z_-]{1,36}){0,5}", 6),
+            width in 40..160u16,
+        ) {
+            let fields = ["name", "vendor", "extensions"].map(Field::named).into();
+            let row = |texts: &[String]| texts.iter().cloned().map(Datum::Text).map(Some).collect();
+            let listing = Listing { fields, rows: texts.chunks(3).map(row).collect(), header: true, is_sparse: false };
+            let lines = table::lines(&listing, Some(width.into()));
+            prop_assert!(lines.iter().all(|line| unicode_width::UnicodeWidthStr::width(line.trim_end()) <= width.into()));
+            let is_shown = |word| lines.iter().any(|line| line.split(' ').any(|own| own == word));
+            prop_assert!(texts.iter().flat_map(|text| text.split(' ')).all(is_shown));
         }
     }
 }

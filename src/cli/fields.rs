@@ -1,0 +1,40 @@
+//! `clinfo fields`.
+
+use clap::Args;
+
+use super::{Console, Status};
+use crate::field_list;
+use crate::terminal::{note, write_json};
+
+const EXAMPLES: &str = "\
+Examples:
+  clinfo fields svm
+  clinfo fields local memory --json
+
+Exit status: 0 done, 1 no field matches, 2 trouble.";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Flags {
+    /// List only the fields with these words in their name, description or label in the report
+    #[arg(value_name = "WORD")]
+    words: Vec<String>,
+
+    /// Print them as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Flags {
+    pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
+        let (fields, width) = (field_list::search(&self.words), console.width());
+        console.print(|out| match self.json {
+            true => write_json(out, &field_list::to_json(&fields)),
+            false => field_list::write_text(out, &fields, width),
+        })?;
+        if fields.is_empty() {
+            note(format_args!("no field matches '{}'", self.words.join(" ")));
+        }
+        Ok(Status::Done.with_verdict(!fields.is_empty()))
+    }
+}

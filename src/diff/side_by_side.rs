@@ -1,0 +1,78 @@
+//! How two devices differ, with a column for each.
+
+use std::io::{self, Write};
+
+use super::comparison::Comparison;
+use super::machine::Component;
+use super::text::{labelled, shown};
+use super::values::Detail;
+use crate::catalog::Object;
+use crate::columns::{longest_word, up_to, wrapped};
+use crate::fields::Datum;
+use crate::terminal::printable;
+use crate::text::{joined, titled};
+
+/// That of a pipe.
+const DEFAULT_WIDTH: usize = 140;
+/// Where the first device's column begins, if the width is at least [`WIDE`].
+const COLUMN: usize = 46;
+/// On a narrower terminal, labels stand above their values.
+const WIDE: usize = 110;
+
+pub struct SideBySide<'a> {
+    pub(super) devices: [&'a Component; 2],
+    pub comparison: Comparison<'a>,
+}
+
+impl SideBySide<'_> {
+    pub fn write_text(&self, out: &mut impl Write, width: Option<u16>) -> io::Result<()> {
+        let titles = self.devices.map(|device| titled(&device.id, device.name.as_deref()));
+        let platforms = self.devices.map(|device| device.platform.clone().unwrap_or_default());
+        let details = self.comparison.differences.iter().filter_map(|d| d.detail.as_ref());
+        let details = Vec::from_iter(details);
+        let values =
+            details.chunk_by(|a, b| a.param == b.param).map(|own| (own[0].param, cells(own)));
+
+        let heading = [titles, platforms].map(|cells| (String::new(), cells));
+        for (label, cells) in heading.into_iter().chain(labelled(values)) {
+            for line in lines(&label, cells, width.map_or(DEFAULT_WIDTH, usize::from)) {
+                writeln!(out, "{}", line.trim_end())?;
+            }
+        }
+        writeln!(out, "{}", self.comparison.summary())
+    }
+}
+
+/// What each side has of one parameter. Of a list, that is the items which the other lacks.
+fn cells(details: &[&Detail]) -> [String; 2] {
+    let (param, sides) = (details[0].param, details.iter().map(|d| (&d.old, &d.new)));
+    let (old, new): (Vec<_>, Vec<_>) = sides.unzip();
+    let is_list = old.iter().chain(&new).copied().flatten().all(|d| matches!(d, Datum::List(_)));
+    [old, new].map(|side| {
+        let show = |datum| shown(param, datum, param.object != Object::Context);
+        match joined(side.into_iter().flatten().map(show), ", ") {
+            text if text.is_empty() => "-".into(),
+            text if is_list => format!("only here: {text}"),
+            text => text,
+        }
+    })
+}
+
+fn lines(label: &str, cells: [String; 2], width: usize) -> Vec<String> {
+    let first = if width >= WIDE { COLUMN } else { 2 };
+    let half = width.saturating_sub(first) / 2;
+    let [left, right] = cells.map(|cell| wrapped(&printable(&cell), half.saturating_sub(2)));
+    let (mut left, mut right) = (left.into_iter().peekable(), right.into_iter().peekable());
+
+    let is_above = !label.is_empty() && label.len() + 2 > first;
+    let mut lines = Vec::from_iter(is_above.then(|| label.to_owned()));
+    while left.peek().or(right.peek()).is_some() {
+        let start = up_to(if lines.is_empty() { label } else { "" }, first);
+        let own = left.next().unwrap_or_default();
+        // A word that runs into the other column has the line to itself.
+        let other = right.next_if(|_| longest_word(&own) + 2 <= half.max(2)).unwrap_or_default();
+        let column = half.min(width.saturating_sub(first + longest_word(&other)));
+        lines.push(start + &up_to(&own, column) + &other);
+    }
+    lines
+}

@@ -1,0 +1,88 @@
+//! A file with a requirement on each line.
+
+use std::path::Path;
+
+use anyhow::{Context, anyhow, ensure};
+
+use super::Requirement;
+use super::operator::OPERATOR_CHARACTERS;
+use crate::files;
+
+const MAX_REQUIREMENTS: usize = 1000;
+const MAX_LINE_BYTES: usize = 1000;
+
+pub fn read(path: &Path) -> anyhow::Result<Vec<Requirement>> {
+    let requirements = files::read(path).and_then(|text| parse(&text));
+    requirements.with_context(|| format!("cannot take requirements from {}", files::shown(path)))
+}
+
+fn parse(text: &str) -> anyhow::Result<Vec<Requirement>> {
+    let mut requirements = Vec::new();
+    for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
+        // Files that were joined have a byte order mark on a later line.
+        let line = without_comment(line.trim_start_matches('\u{feff}')).trim();
+        if !line.is_empty() {
+            ensure!(requirements.len() < MAX_REQUIREMENTS, "it has over {MAX_REQUIREMENTS}");
+            requirements.push(requirement(line).map_err(|why| anyhow!("line {number}: {why}"))?);
+        }
+    }
+    ensure!(!requirements.is_empty(), "it has no requirement");
+    Ok(requirements)
+}
+
+/// What an editor has altered would match nothing, and so meet every `!=` and `!~`.
+fn requirement(line: &str) -> Result<Requirement, String> {
+    match line {
+        _ if line.len() > MAX_LINE_BYTES => Err(format!("it is over {MAX_LINE_BYTES} bytes long")),
+        _ if line.contains(['\u{fffd}', '\0']) => Err("it is not UTF-8".into()),
+        _ if line.contains(['“', '”', '‘', '’']) => Err("use straight quotes".into()),
+        _ => line.parse(),
+    }
+}
+
+/// A `#` starts one, except in a quoted value.
+fn without_comment(line: &str) -> &str {
+    let Some(mut end) = line.find('#') else { return line };
+    let value = line[..end]
+        .find(OPERATOR_CHARACTERS)
+        .map(|operator| line[operator..].trim_start_matches(OPERATOR_CHARACTERS).trim_start());
+    let after_quotes = value.and_then(|value| {
+        let quote = value.chars().next().filter(|c| ['"', '\''].contains(c))?;
+        Some(value[1..].split_once(quote)?.1)
+    });
+    if let Some(rest) = after_quotes {
+        end = line.len() - rest.len() + rest.find('#').unwrap_or(rest.len());
+    }
+    &line[..end]
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::fields::Datum;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn spaces_comments_and_line_ends_change_nothing(
+            value in "[a-z][a-z #=]{0,6}[a-z]",
+            space in "[ \t\u{a0}]{0,2}",
+            comment in "(#[ -~é]{0,9})?",
+            end in "\n|\r\n|\r",
+        ) {
+            let s = space;
+            let lines = [&comment, "", &format!("{s}name{s}!~{s}'{value}'{s}{comment}"), &format!("fp64{s}{comment}")];
+            let read = parse(&lines.join(&end)).unwrap();
+            let read = Vec::from_iter(read.iter().map(|r| (r.field.name, r.operator(), r.wanted.clone())));
+            prop_assert_eq!(read, [("name", "!~", Datum::Text(value)), ("fp64", "=", Datum::Flag(true))]);
+        }
+
+        #[test]
+        fn any_text_gives_requirements_or_a_reason(text in "(name|[=!~#'\"\n ]|.){0,12}") {
+            prop_assert!(parse(&text).map_or_else(|why| !why.to_string().is_empty(), |all| !all.is_empty()));
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Finding a field, and the fields that are derived.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::support::Machine;
+
+fn names(words: &str) -> Vec<String> {
+    let found = Machine::empty().run(&format!("fields {words} --json")).expect(0).json();
+    found.as_array().unwrap().iter().map(|field| field["name"].as_str().unwrap().into()).collect()
+}
+
+#[test]
+fn every_field_has_a_line_with_its_meaning() {
+    let machine = Machine::empty();
+    let (all, text) = (machine.run("fields --json").expect(0).json(), machine.stdout("fields"));
+    assert_eq!(all.as_array().unwrap().len(), text.lines().count());
+    for (field, line) in all.as_array().unwrap().iter().zip(text.lines()) {
+        let [name, kind, description] =
+            ["name", "type", "description"].map(|k| field[k].as_str().unwrap());
+        assert!(line.split_whitespace().take(2).eq([name, kind]) && line.contains(description));
+        assert!(description.contains(' '), "{name}");
+    }
+    let about = |name: &str, key: &str| {
+        all.as_array().unwrap().iter().find(|field| field["name"] == name).unwrap()[key].clone()
+    };
+    assert_eq!(about("CL_DEVICE_SVM_CAPABILITIES", "needs"), "OpenCL 2.0 or cl_amd_svm");
+    assert_eq!(
+        about("CL_DEVICE_SIMD_WIDTH_AMD", "needs"),
+        "cl_amd_device_attribute_query and a GPU"
+    );
+    assert_eq!(about("memory", "needs"), Value::Null);
+    assert_eq!(["memory", "clock"].map(|name| about(name, "unit")), ["bytes", "MHz"]);
+    assert_eq!(about("CL_DEVICE_UUID", "same_as"), "CL_DEVICE_UUID_KHR");
+}
+
+#[test]
+fn words_are_sought_in_names_descriptions_and_labels() {
+    assert!((3..12).contains(&names("svm").len()));
+    assert_eq!(names("ecc"), ["CL_DEVICE_ERROR_CORRECTION_SUPPORT"]);
+    assert_eq!(names("Max memory allocation"), ["CL_DEVICE_MAX_MEM_ALLOC_SIZE"]);
+    assert_eq!(names("denormals single"), ["CL_DEVICE_SINGLE_FP_CONFIG"]);
+    assert_eq!(names("warp-size"), names("0x4003"));
+    Machine::empty().run("fields toaster").expect(1).says("no field matches 'toaster'");
+}
+
+#[test]
+fn all_is_every_field_that_has_a_value() {
+    let machine = Machine::simulated("nvidia-cl30", "select 1\n0x101F error -5");
+    let run = machine.run("devices all --json").expect(0).says("memory of 0:1");
+    let mut named = machine.run(&format!("devices {} --json", names("").join(","))).json();
+    for device in named.as_array_mut().unwrap() {
+        device.as_object_mut().unwrap().retain(|_, value| !value.is_null());
+    }
+    assert_eq!(run.json(), named);
+    assert!(named[0].get("memory").is_some() && named[1].get("memory").is_none());
+
+    let tsv = machine.stdout("devices all --format tsv");
+    assert_eq!(BTreeSet::from_iter(tsv.lines().map(|line| line.split('\t').count())).len(), 1);
+    machine.write("saved", machine.stdout("snapshot"));
+    assert_eq!(machine.stdout("devices all --format tsv --from saved"), tsv);
+}
+
+#[test]
+fn the_highest_versions_and_the_board_have_short_names() {
+    let spirv = "0x105B str \"SPIR-V_1.3 SPIR-V_1.10 SPIR-V_1.0\"\n0x1061 error -30";
+    for (name, statements, field, value) in [
+        ("nvidia-cl30", "", "opencl-c", json!("3.0")),
+        ("nvidia-cl30", "0x1066 error -5", "opencl-c", Value::Null),
+        ("xavier", "", "opencl-c", json!("1.2")),
+        ("xavier", "0x102F str \"OpenCL 1.0 \"", "opencl-c", json!("1.0")),
+        ("intel-arc", spirv, "spirv", json!("1.10")),
+        (
+            "intel-arc",
+            "0x105B str \"\"\n0x1061 name_version \"SPIR-V\" 1.4.0",
+            "spirv",
+            json!("1.4"),
+        ),
+        ("xavier", "", "spirv", Value::Null),
+        ("amd-rocm", "0x4038 str \"Radeon Pro\"", "board", json!("Radeon Pro")),
+        ("amd-rocm", "0x4038 str \"\"\n0x102B str \"gfx90a\"", "board", json!("gfx90a")),
+        ("xavier", "", "board", json!("Xavier")),
+    ] {
+        let run = Machine::simulated(name, statements).run(&format!("devices {field} --json"));
+        assert_eq!(run.expect(0).json()[0][field], value, "{name} {statements}");
+    }
+}
+
+#[test]
+fn a_prop_that_matches_nothing_gets_the_nearest_names() {
+    let machine = Machine::simulated("xavier", "");
+    let run = machine.run("--prop global-memory-size").expect(0);
+    assert_eq!(
+        run.says("matches no property; the nearest are CL_DEVICE_GLOBAL_MEM_SIZE").stdout,
+        ""
+    );
+    machine.run("--prop image_formats").expect(0).says("add --image-formats");
+    assert_eq!(machine.run("--prop BOARD_NAME_AMD").expect(0).stderr, "");
+}
