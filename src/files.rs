@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::iter::successors;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 
 use anyhow::{Context, ensure};
 
@@ -64,7 +64,7 @@ pub fn read(path: &Path) -> anyhow::Result<String> {
         true => Box::new(io::stdin()),
         false => {
             let file = File::open(path)?;
-            ensure!(file.metadata()?.len() <= MAX_BYTES, TOO_LARGE);
+            ensure!(!file.metadata().is_ok_and(|file| file.len() > MAX_BYTES), TOO_LARGE);
             Box::new(file)
         }
     };
@@ -89,6 +89,9 @@ fn try_replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     if descriptor(path).is_some() {
         return File::options().append(true).open(path)?.write_all(contents);
     }
+    if is_windows_device(path) {
+        return File::options().write(true).open(path)?.write_all(contents);
+    }
     let old = fs::metadata(path).ok();
     if old.as_ref().map_or(path.is_symlink(), |old| !old.is_file()) {
         // A pipe or a device cannot be replaced, and a dangling link has nothing to lose.
@@ -107,4 +110,11 @@ fn try_replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     new.as_file().sync_all()?;
     new.persist(&path)?;
     Ok(())
+}
+
+/// Such as `NUL`, which has no metadata to tell it by and cannot be truncated.
+fn is_windows_device(path: &Path) -> bool {
+    let path = std::path::absolute(path).unwrap_or_default();
+    let Some(Component::Prefix(prefix)) = path.components().next() else { return false };
+    matches!(prefix.kind(), Prefix::DeviceNS(_))
 }

@@ -34,7 +34,8 @@ mod worker;
 use cli::Status;
 
 fn main() {
-    let words: Vec<_> = std::env::args_os().collect();
+    // Windows' shells leave patterns such as `*.json` to the program.
+    let words: Vec<_> = wild::args_os().collect();
     let outcome = match words.as_slice() {
         [_, .., argument] if argument == worker::ARGUMENT => Err(worker::serve().into()),
         _ => {

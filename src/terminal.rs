@@ -60,15 +60,33 @@ pub fn write_json(out: &mut impl io::Write, value: &impl Serialize) -> io::Resul
     })
 }
 
-/// One word for a shell, which stays the same word when it is shown and pasted.
+/// One word for this system's shell, which stays the same word when it is shown and pasted.
 pub fn quoted(word: impl AsRef<OsStr>) -> String {
-    let bytes = word.as_ref().as_encoded_bytes();
+    match cfg!(windows) {
+        true => quoted_for_cmd(&word.as_ref().to_string_lossy()),
+        false => quoted_for_bash(word.as_ref().as_encoded_bytes()),
+    }
+}
+
+fn quoted_for_bash(bytes: &[u8]) -> String {
     let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"/._-+:,".contains(byte);
     match str::from_utf8(bytes) {
         Ok(word) if !word.is_empty() && bytes.iter().all(is_plain) => word.into(),
         Ok(word) if !word.contains(is_unsafe) => format!("'{}'", word.replace('\'', r"'\''")),
         _ => format!("$'{}'", bytes.escape_ascii()),
     }
+}
+
+/// `%` and `"` keep their meaning between quotes, so they go outside, behind a caret.
+fn quoted_for_cmd(word: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || r"\._-+:".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.into();
+    }
+    // A backslash would escape the closing quote.
+    let enclose = |part: &str| format!(r#""{part}{}""#, &part[part.trim_end_matches('\\').len()..]);
+    let around_quotes = |part: &str| Vec::from_iter(part.split('"').map(enclose)).join(r#"\^""#);
+    Vec::from_iter(word.split('%').map(around_quotes)).join("^%")
 }
 
 /// Writes one line to stderr. Unlike `eprintln!`, it survives a closed pipe.
@@ -95,6 +113,18 @@ mod tests {
             r"a\tb\n\x1b[0m\x7f\u{9b}\u{202e} é显\"
         );
         assert_eq!(decode_utf8(b"caf\xc3\xa9 \xe9\xae"), r"café \xe9\xae");
+    }
+
+    #[test]
+    fn cmd_gets_no_quote_or_percent_sign_between_quotes() {
+        for (word, quoted) in [
+            (r"C:\a.dll", r"C:\a.dll"),
+            (r"C:\A & B\", r#""C:\A & B\\""#),
+            (r#"a\%OS%"b"#, r#""a\\"^%"OS"^%""\^""b""#),
+            ("", r#""""#),
+        ] {
+            assert_eq!(quoted_for_cmd(word), quoted);
+        }
     }
 
     proptest! {

@@ -1,9 +1,9 @@
 //! The ICD loader, and opening a driver's library without it.
 
 use std::env;
-use std::error::Error as _;
 use std::ffi::{CStr, c_char, c_void};
-use std::mem::ManuallyDrop;
+use std::mem::{self, ManuallyDrop};
+use std::ptr;
 use std::sync::OnceLock;
 
 use cl3::OpenClRuntime;
@@ -27,9 +27,11 @@ const ENTRY_POINTS: [((u32, u32), &str); 6] = [
 /// To the dynamic linker, this name is the program with all that is preloaded into it.
 const WHOLE_PROGRAM: &str = "";
 const LOADER_INFO: &CStr = c"clGetICDLoaderInfoOCLICD";
+const LIST_PLATFORMS: &CStr = c"clIcdGetPlatformIDsKHR";
 
 type GetAddress = unsafe extern "system" fn(*const c_char) -> Option<GetLoaderInfo>;
 type GetLoaderInfo = unsafe extern "system" fn(u32, usize, *mut c_void, *mut usize) -> i32;
+type ListPlatforms = unsafe extern "system" fn(u32, *mut c_void, *mut u32) -> i32;
 
 pub struct Loader {
     pub(super) api: &'static OpenClRuntime,
@@ -97,20 +99,25 @@ impl Loader {
 pub struct Library(ManuallyDrop<libloading::Library>);
 
 impl Library {
-    /// Fails with the dynamic linker's own words.
     pub fn open(name: &str) -> std::result::Result<Library, String> {
-        // SAFETY: opening runs the library's initialisers, which every OpenCL program does.
-        let opened = unsafe { libloading::Library::new(name) };
-        let library = opened.map_err(|error| error.source().unwrap_or(&error).to_string())?;
-        Ok(Library(ManuallyDrop::new(library)))
+        sys::open_library(name).map(|library| Library(ManuallyDrop::new(library)))
     }
 
     /// Its file, if it is a driver: it offers what a loader calls, and is no loader itself.
     pub fn driver_path(&self) -> Option<String> {
         let offers = |function| self.extension_function(function).is_some();
         let is_driver = self.address("clIcdGetPlatformIDsKHR").is_some()
-            || (offers(c"clIcdGetPlatformIDsKHR") && !offers(LOADER_INFO));
+            || (offers(LIST_PLATFORMS) && !offers(LOADER_INFO));
         sys::library_path(self.address("clGetExtensionFunctionAddress").filter(|_| is_driver)?)
+    }
+
+    /// Has a driver count its platforms, which is how a loader starts it.
+    pub fn start(&self) {
+        let Some(function) = self.extension_function(LIST_PLATFORMS) else { return };
+        // SAFETY: that is the function's C declaration, and with no room it writes only the count.
+        unsafe {
+            mem::transmute::<GetLoaderInfo, ListPlatforms>(function)(0, ptr::null_mut(), &mut 0)
+        };
     }
 
     fn address(&self, name: &str) -> Option<usize> {
@@ -118,7 +125,7 @@ impl Library {
         unsafe { self.0.get::<*const c_void>(name).ok().map(|symbol| symbol.addr()) }
     }
 
-    /// The type is right for [`LOADER_INFO`]. Any other must not be called.
+    /// The type is right for [`LOADER_INFO`]. Any other must be given its own.
     fn extension_function(&self, name: &CStr) -> Option<GetLoaderInfo> {
         // SAFETY: the type is the C declaration, with `None` for a null pointer.
         unsafe { self.0.get::<GetAddress>("clGetExtensionFunctionAddress").ok()?(name.as_ptr()) }

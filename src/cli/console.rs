@@ -1,6 +1,5 @@
 //! What every command does before and after its own work.
 
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
 
 use anyhow::Context;
@@ -10,11 +9,12 @@ use crate::probe;
 use crate::snapshot::{Selection, Snapshot};
 use crate::sys;
 
-type Out = BufWriter<File>;
+type Out = BufWriter<Box<dyn Write>>;
 
 pub struct Console {
     out: Out,
     has_reader: bool,
+    width: Option<u16>,
     pub options: probe::Options,
 }
 
@@ -22,12 +22,14 @@ impl Console {
     pub fn new(options: probe::Options) -> anyhow::Result<Console> {
         // With `--no-isolate`, drivers print in this very process.
         let stdout = sys::take_stdout().context("cannot use stdout")?;
-        Ok(Console { out: BufWriter::with_capacity(1 << 16, stdout), has_reader: true, options })
+        let width = terminal_size::terminal_size_of(&stdout).map(|(width, _)| width.0);
+        let out = BufWriter::with_capacity(1 << 16, sys::text_output(stdout));
+        Ok(Console { out, has_reader: true, width, options })
     }
 
     /// The number of columns, if stdout is a terminal.
     pub fn width(&self) -> Option<u16> {
-        terminal_size::terminal_size_of(self.out.get_ref()).map(|(width, _)| width.0)
+        self.width
     }
 
     pub fn print(&mut self, write: impl FnOnce(&mut Out) -> io::Result<()>) -> anyhow::Result<()> {

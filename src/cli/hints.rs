@@ -12,7 +12,10 @@ pub fn explain(snapshot: &Snapshot, selection: &Selection) {
         snapshot.faults.iter().partition(|fault| fault.failure.is_deadline());
     let is_at_start = |fault: &&Fault| matches!(fault.culprit, Culprit::Icds(_));
     if certain.iter().any(is_at_start) {
-        let remedy = "update the driver or move its ICD file away";
+        let remedy = match cfg!(windows) {
+            true => "update or uninstall the driver",
+            false => "update the driver or move its ICD file away",
+        };
         note(format_args!("OpenCL applications will fail until that is fixed: {remedy}"));
     } else if snapshot.platform_count == 0 && !certain.is_empty() {
         note("OpenCL applications will fail until that is fixed");
@@ -61,7 +64,7 @@ fn explain_emptiness(snapshot: &Snapshot, selection: &Selection) {
         note("the file lists no OpenCL platform");
     } else if snapshot.platform_count == 0 {
         let variable = std::env::var_os("OCL_ICD_VENDORS").filter(|value| !value.is_empty());
-        match variable {
+        match variable.filter(|_| Registry::IS_IN_FILES) {
             Some(value) => note(format_args!(
                 "no OpenCL platform: no working driver in OCL_ICD_VENDORS ({})",
                 value.display()

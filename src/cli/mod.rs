@@ -10,14 +10,16 @@ mod fields;
 mod filter;
 mod generate;
 mod hints;
+mod man;
 mod peak;
 mod report;
 mod snapshot;
 mod source;
 mod status;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
@@ -39,7 +41,7 @@ Examples:
   clinfo -d 0:0 --image-formats
   clinfo --from pasted-report.txt --json
 
-Raw output is the default if the program's path contains \"raw\".
+Raw is the default if the program's path (on Windows, its name) has \"raw\".
 CLINFO_TIMEOUT and CLINFO_DEADLINE are the defaults of those flags.
 CLINFO_EXIT_ZERO=1 turns status 3 into 0, for the report only.
 Exit status: 0 done, 1 bad -d or --prop, 2 other trouble, 3 a driver crashed or hung.";
@@ -128,7 +130,7 @@ fn variable<T>(
 
 /// Runs the command line, whose first word is the program's name.
 pub fn run(words: &[OsString]) -> anyhow::Result<Status> {
-    let program = words.first().map(|word| word.to_string_lossy()).unwrap_or_default();
+    let program = Path::new(words.first().map_or(OsStr::new(""), OsString::as_os_str));
     let command = Cli::command();
     let arguments = match classic::normalize(words.get(1..).unwrap_or_default(), &command) {
         Ok(arguments) => arguments,
@@ -160,7 +162,7 @@ pub fn run(words: &[OsString]) -> anyhow::Result<Status> {
     let exits_zero = variable("CLINFO_EXIT_ZERO", parse_switch)? == Some(true);
     let console = &mut Console::new(probe::Options { isolate: !cli.no_isolate, timeouts })?;
     match cli.command {
-        None => match cli.report.run(&program, console)? {
+        None => match cli.report.run(program, console)? {
             Status::DriverFault if exits_zero => Ok(Status::Done),
             status => Ok(status),
         },

@@ -1,5 +1,7 @@
 //! The command without a name: C clinfo's report.
 
+use std::path::Path;
+
 use clap::Args;
 
 use super::source::Source;
@@ -59,15 +61,18 @@ pub struct Flags {
 }
 
 impl Flags {
-    pub fn run(&self, program: &str, console: &mut Console) -> anyhow::Result<Status> {
+    pub fn run(&self, program: &Path, console: &mut Console) -> anyhow::Result<Status> {
         let view = self.view(program);
         view.unmatched_props().for_each(note);
         let snapshot = self.source.gather(&view.plan(), console)?;
         console.conclude(&snapshot, &view.selection, |out| report::write(out, &view, &snapshot))
     }
 
-    fn view(&self, program: &str) -> View {
-        let raw = self.raw || !self.prop.is_empty() || (program.contains("raw") && !self.human);
+    fn view(&self, program: &Path) -> View {
+        // Windows often starts a program by its full path, with the user's name in it.
+        let name = program.file_name().filter(|_| cfg!(windows)).unwrap_or(program.as_os_str());
+        let is_named_raw = name.to_string_lossy().contains("raw");
+        let raw = self.raw || !self.prop.is_empty() || (is_named_raw && !self.human);
         View {
             format: match (self.json, raw) {
                 (true, _) => Format::Json,

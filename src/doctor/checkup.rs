@@ -6,7 +6,7 @@ use super::experiments::{build_failure, devices, names_only, whole_report};
 use super::libraries::{LinkerLog, named_as_missing};
 use crate::catalog::*;
 use crate::cl::codes::*;
-use crate::probe::{Experiment, NO_KERNEL_CACHES, Probe, Timeouts, Variable};
+use crate::probe::{Experiment, Library, NO_KERNEL_CACHES, Probe, Timeouts, Variable};
 use crate::protocol::RunTestKernel;
 use crate::snapshot::{Culprit, DeviceId, Failure, Icd, Subject};
 
@@ -27,6 +27,24 @@ pub struct Checkup {
     pub lacks: Vec<String>,
     /// Others that the dynamic linker did not find for it. Drivers look for optional ones too.
     pub sought: Vec<String>,
+}
+
+impl Checkup {
+    /// Of a driver that the loader cannot be given alone, after all together have failed to start.
+    pub fn of_start(icd: &Icd, timeouts: Timeouts) -> io::Result<Checkup> {
+        let failure = Library::fault_at_start(icd, timeouts)?.filter(|f| !f.is_deadline());
+        let symptom = failure
+            .map(|failure| Symptom::of_fault(Stage::Start, &failure, &Experiment::default()));
+        Ok(Checkup { is_proven: symptom.is_some(), symptom, ..Checkup::default() })
+    }
+
+    pub fn has_fault(&self) -> bool {
+        self.symptom.as_ref().is_some_and(|symptom| symptom.failure.is_fault())
+    }
+
+    pub fn fails_to_start(&self) -> bool {
+        self.symptom.as_ref().is_some_and(|symptom| symptom.stage == Stage::Start)
+    }
 }
 
 /// The gravest thing that went wrong.
@@ -171,6 +189,10 @@ impl Symptom {
         Symptom { stage, failure: failure.clone(), evidence, output, is_stuck }
     }
 
+    fn of_fault(stage: Stage, failure: &Failure, experiment: &Experiment) -> Symptom {
+        Symptom::new(stage, failure, vec![format!("it {}", failure.told())], experiment)
+    }
+
     /// What the deadline cut short is no symptom.
     fn in_report(report: &Experiment) -> Option<Symptom> {
         let first = report.snapshot.faults.first().map(|fault| match fault.culprit {
@@ -179,9 +201,7 @@ impl Symptom {
         });
         let at_exit = report.observed.exit_failure.as_ref().map(|failure| (Stage::Exit, failure));
         if let Some((stage, failure)) = first.or(at_exit) {
-            let evidence = vec![format!("it {}", failure.told())];
-            return (!failure.is_deadline())
-                .then(|| Symptom::new(stage, failure, evidence, report));
+            return (!failure.is_deadline()).then(|| Symptom::of_fault(stage, failure, report));
         }
         let refusals = report.snapshot.platforms.iter().filter_map(|p| p.online.as_ref().err());
         let refusals = Vec::from_iter(refusals.filter(|failure| failure.code().is_some()));

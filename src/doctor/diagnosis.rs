@@ -49,6 +49,7 @@ impl Diagnosis {
         let drivers = facts.drivers.iter().map(|driver| {
             json!({
                 "file": driver.icd.file.as_deref().map(path),
+                "key": facts.registry.dll(&driver.icd).map(|dll| &dll.key),
                 "library": driver.icd.library(),
                 "loads": (!driver.is_unopened()).then(|| driver.load_error().is_none()),
                 "path": driver.path().map(path),
@@ -58,7 +59,7 @@ impl Diagnosis {
             })
         });
         let loader = facts.loader.as_ref().ok().map(|loader| {
-            let opencl = loader.opencl.map(|version| version.to_string());
+            let opencl = loader.supported().map(|version| version.to_string());
             json!({ "name": loader.name, "version": loader.version, "opencl": opencl, "path": loader.path.as_deref().map(path) })
         });
         json!({

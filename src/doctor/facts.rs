@@ -77,16 +77,12 @@ impl Facts {
             LoaderInfo::gather(vec![("OPENCL_DYLIB_PATH", Some(path.into()))], timeouts)
         };
         let system_loader = system_loader_path().filter(is_another).map(examine).transpose()?;
-        let [registry, system_registry] = match Registry::IS_IN_FILES {
-            true => [Registry::of(loader.as_ref().ok()), Registry::system()],
-            false => Default::default(),
-        };
         let mut facts = Facts {
+            registry: Registry::of(loader.as_ref().ok()),
+            system_registry: Registry::system(),
             loader,
             system_loader: system_loader.and_then(Result::ok),
             variables: VARIABLES.iter().filter_map(|&n| Some((n, env::var_os(n)?))).collect(),
-            registry,
-            system_registry,
             drivers: Vec::new(),
             together: Experiment::default(),
             checkup: Checkup::default(),
@@ -147,23 +143,29 @@ impl Facts {
             trial.as_ref().zip(first?).map(|(trial, first)| trial.confirm(first)).transpose()
         };
         let outcomes: Vec<_> = alone.iter().zip(firsts).map(confirm).collect::<Result<_, _>>()?;
-        let has_culprit = outcomes.iter().flatten().any(|(_, checkup)| {
-            checkup.symptom.as_ref().is_some_and(|symptom| symptom.failure.is_fault())
-        });
         let (together, checkup) = together?;
-        let has_fault = checkup.symptom.as_ref().is_some_and(|symptom| symptom.failure.is_fault());
-        (self.together, self.checkup) = match all.runs_kernel || (has_fault && !has_culprit) {
+        let is_unattributed = environment.is_none() && checkup.fails_to_start();
+        let start = |icd: &&Icd| is_unattributed.then(|| Checkup::of_start(icd, timeouts));
+        let starts: Vec<_> = in_parallel(&icds, start)
+            .into_iter()
+            .map(Option::transpose)
+            .collect::<Result<_, _>>()?;
+        let alone_checkups = outcomes.iter().flatten().map(|(_, checkup)| checkup);
+        let has_culprit = alone_checkups.chain(starts.iter().flatten()).any(Checkup::has_fault);
+        let is_open = (all.runs_kernel || checkup.has_fault()) && !has_culprit;
+        (self.together, self.checkup) = match is_open {
             true => all.confirm((together, checkup))?,
             false => (together, Checkup::default()),
         };
 
         let mut unmatched = platforms(&self.together);
-        for (((icd, library), trial), outcome) in
-            icds.iter().zip(libraries).zip(&alone).zip(outcomes)
+        for ((((icd, library), trial), outcome), start) in
+            icds.iter().zip(libraries).zip(&alone).zip(outcomes).zip(starts)
         {
             let tried = trial.as_ref().zip(outcome);
             let mut driver =
                 Driver::new((*icd).clone(), library?, tried, &mut unmatched, timeouts)?;
+            driver.checkup = start.unwrap_or(driver.checkup);
             // Other loaders than ocl-icd load a library once, however many files name it.
             let twin =
                 self.drivers.iter().find(|d| d.path().is_some() && d.path() == driver.path());
@@ -280,10 +282,11 @@ impl Facts {
         let loads_all = !Registry::IS_IN_FILES || is_unselective;
         let gaps = [
             (self.is_incomplete, "whatever the deadline left no time for"),
-            (!Registry::IS_IN_FILES, "how drivers are registered on this system"),
+            (cfg!(target_os = "macos"), "how drivers are registered on this system"),
             (loads_all, "each driver alone, since this loader always loads them all"),
-            (!self.system.has_bus, "the GPUs on the PCI bus, for want of /sys"),
-            (!cfg!(target_os = "linux"), "device nodes and permissions"),
+            (cfg!(windows), "whether each display adapter has a device"),
+            (cfg!(unix) && !self.system.has_bus, "the GPUs on the PCI bus, for want of /sys"),
+            (cfg!(unix) && !cfg!(target_os = "linux"), "device nodes and permissions"),
         ];
         gaps.into_iter().filter_map(|(is_gap, what)| is_gap.then_some(what)).collect()
     }

@@ -98,7 +98,7 @@ impl Finding {
         self.commands.extend(variables.iter().map(|(name, value)| match value {
             Some(value) if value == NEW_FOLDER => format!("export {name}={NEW_FOLDER}"),
             Some(value) => format!("export {name}={}", quoted(value)),
-            None => format!("unset {name}"),
+            None => unset(name),
         }));
         self.tried_with(variables)
     }
@@ -142,6 +142,11 @@ impl Finding {
             self.severity = Severity::Note;
         }
     }
+}
+
+/// The command that removes a variable.
+pub fn unset(name: &str) -> String {
+    if cfg!(windows) { format!("set {name}=") } else { format!("unset {name}") }
 }
 
 impl Retry {

@@ -23,7 +23,8 @@ pub fn report(diagnosis: &Diagnosis, options: probe::Options) -> anyhow::Result<
     snapshot.anonymize(&mask);
     let masked = |lines| mask.apply(&block(lines));
 
-    let system = format!("{OS} {} on {ARCH}", diagnosis.facts.system.kernel);
+    let system = format!("{OS} {}", diagnosis.facts.system.kernel);
+    let system = format!("{} on {ARCH}", system.trim_end());
     let versions =
         vec![format!("clinfo    {}", env!("CARGO_PKG_VERSION")), format!("System    {system}")];
     let versions = masked([versions, fact_lines(&diagnosis.facts)].concat());

@@ -31,6 +31,9 @@ impl System {
     /// After a driver has hung, opening its node could hang us too. `listed` has the addresses that
     /// drivers have given.
     pub fn gather(may_open_nodes: bool, listed: &[String]) -> System {
+        if cfg!(windows) {
+            return System::default();
+        }
         let root = Root::new();
         let mut paths = root.numbered("/dev/dri", "renderD");
         paths.extend(NODES.into_iter().chain(OWN_DRIVERS.map(|(_, node)| node)).map(String::from));

@@ -71,6 +71,7 @@ pub fn fact_lines(facts: &Facts) -> Vec<String> {
     }
     for driver in &facts.drivers {
         add("Driver", format!("{}: {}", driver.title(), library(driver)));
+        facts.registry.dll(&driver.icd).inspect(|dll| add("", dll.to_string()));
         let can_start = !matches!(driver.library, Library::Unloadable(_) | Library::NotDriver);
         let Some(alone) = driver.alone.as_ref().filter(|_| can_start) else { continue };
         let (alone, together) =
@@ -92,7 +93,7 @@ pub fn fact_lines(facts: &Facts) -> Vec<String> {
 fn loader(loader: &LoaderInfo) -> String {
     let name = loader.name.as_deref().unwrap_or("unnamed");
     let name = joined([name].into_iter().chain(loader.version.as_deref()), " ");
-    let opencl = loader.opencl.map(|version| format!("OpenCL {version}"));
+    let opencl = loader.supported().map(|version| format!("OpenCL {version}"));
     let path = loader.path.as_ref().map(|path| path.display().to_string());
     joined([Some(name), opencl, path].into_iter().flatten(), ", ")
 }

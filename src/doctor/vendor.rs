@@ -27,11 +27,11 @@ impl Vendor {
 
     /// The vendor whose own GPU driver this is.
     pub fn of_library(name: &str) -> Option<Vendor> {
-        let file = name.rsplit('/').next().unwrap_or(name).to_lowercase();
+        let file = name.rsplit(['/', '\\']).next().unwrap_or(name).to_lowercase();
         let words = |vendor: &Vendor| match vendor {
-            Vendor::Nvidia => &["libnvidia-opencl"][..],
-            Vendor::Amd => &["libamdocl"],
-            Vendor::Intel => &["libigdrcl"],
+            Vendor::Nvidia => &["libnvidia-opencl", "nvopencl"][..],
+            Vendor::Amd => &["amdocl"],
+            Vendor::Intel => &["igdrcl", "intelopencl64.dll"],
             Vendor::Board => &["libmali", "adreno", "vivante"],
         };
         Vendor::ALL.into_iter().find(|vendor| words(vendor).iter().any(|word| file.contains(word)))

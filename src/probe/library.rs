@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use super::options::Timeouts;
 use super::process::WorkerProcess;
+use super::registry::Registry;
 use super::worker_env::{Variable, WorkerEnv};
-use crate::catalog::{CL_ICDL_NAME, CL_ICDL_VERSION};
+use crate::catalog::{CL_ICDL_NAME, CL_ICDL_OCL_VERSION, CL_ICDL_VERSION};
 use crate::protocol::*;
-use crate::snapshot::{ApiVersion, Cause, Failure};
+use crate::snapshot::{ApiVersion, Cause, Failure, Icd};
 
 #[derive(Clone)]
 pub struct LoaderInfo {
@@ -16,6 +17,8 @@ pub struct LoaderInfo {
     pub version: Option<String>,
     /// The newest OpenCL whose entry points it has.
     pub opencl: Option<ApiVersion>,
+    /// The OpenCL that it says it supports.
+    declared: Option<ApiVersion>,
     /// With links resolved.
     pub path: Option<PathBuf>,
     /// Whether it obeys `OCL_ICD_VENDORS`, so that it can be given a choice of drivers.
@@ -41,13 +44,21 @@ impl LoaderInfo {
         let path = worker.call(LoaderPath {}).ok().flatten();
         let opencl = worker.call(LoaderVersion {}).ok();
         // These queries start the drivers, so after a fault they would only repeat it.
-        let [name, version] = [CL_ICDL_NAME, CL_ICDL_VERSION].map(|param| {
-            let answer = (!is_lost).then(|| worker.call(GetInfo::new(Target::Loader, param)))?;
-            Some(answer.ok()?.text()?.to_owned())
-        });
-        let path = path.and_then(|path| PathBuf::from(path).canonicalize().ok());
-        let is_selective = !is_lost && !count.is_ok_and(|count| count > 0);
-        Ok(Ok(LoaderInfo { name, version, opencl, path, is_selective }))
+        let [name, version, declared] =
+            [CL_ICDL_NAME, CL_ICDL_VERSION, CL_ICDL_OCL_VERSION].map(|param| {
+                let answer =
+                    (!is_lost).then(|| worker.call(GetInfo::new(Target::Loader, param)))?;
+                Some(answer.ok()?.text()?.to_owned())
+            });
+        let path = path.and_then(|path| dunce::canonicalize(path).ok());
+        let declared = declared.and_then(|text| ApiVersion::parse(&text));
+        let is_selective = Registry::IS_IN_FILES && !is_lost && !count.is_ok_and(|count| count > 0);
+        Ok(Ok(LoaderInfo { name, version, opencl, declared, path, is_selective }))
+    }
+
+    /// We tell versions apart by their entry points up to 3.0, and take its word beyond that.
+    pub fn supported(&self) -> Option<ApiVersion> {
+        self.opencl.max(self.declared.filter(|_| self.opencl >= Some(ApiVersion(3, 0))))
     }
 
     pub fn is_ocl_icd(&self) -> bool {
@@ -76,11 +87,18 @@ impl Library {
         let call = OpenLibraries { names: names.collect() };
         Ok(match WorkerProcess::spawn(&env, timeouts, true)?.call(call) {
             Ok(Opened::Driver { path }) => {
-                Library::Driver(std::fs::canonicalize(&path).unwrap_or(path.into()))
+                Library::Driver(dunce::canonicalize(&path).unwrap_or(path.into()))
             }
             Ok(Opened::NotDriver) => Library::NotDriver,
             Ok(Opened::Unloadable { linker_message }) => Library::Unloadable(linker_message),
             Err(failure) => Library::Faulty(failure),
         })
+    }
+
+    /// The crash or hang of a driver that is started without the loader, which always loads them
+    /// all on Windows.
+    pub fn fault_at_start(icd: &Icd, timeouts: Timeouts) -> io::Result<Option<Failure>> {
+        let mut worker = WorkerProcess::spawn(&WorkerEnv::default(), timeouts, true)?;
+        Ok(worker.call(StartLibrary { name: icd.library() }).err().filter(Failure::is_fault))
     }
 }

@@ -3,7 +3,7 @@
 use std::{io, slice};
 
 use super::experiment::Experiment;
-use super::library::LoaderInfo;
+use super::library::{Library, LoaderInfo};
 use super::options::Timeouts;
 use super::registry::Registry;
 use crate::parallel::in_parallel;
@@ -22,7 +22,7 @@ pub struct Partition {
 /// Leaves out the drivers that fail alone, and separates those that fail together.
 pub fn partition(timeouts: Timeouts) -> io::Result<Partition> {
     if !Registry::IS_IN_FILES {
-        return Err(io::Error::other("this system's loader always loads them all"));
+        return faults_without_loader(timeouts);
     }
     let Some(icds) = registered_drivers(timeouts)? else { return Ok(Partition::default()) };
     if icds.len() < 2 || timeouts.is_expired() {
@@ -80,6 +80,18 @@ impl Partition {
         self.groups.push(vec![icd]);
         Ok(())
     }
+}
+
+/// Where the loader always loads every driver, the one that fails can be named but not left out.
+fn faults_without_loader(timeouts: Timeouts) -> io::Result<Partition> {
+    let icds = Vec::from_iter(Registry::of(None).icds().cloned());
+    let outcomes = in_parallel(&icds, |icd| Library::fault_at_start(icd, timeouts));
+    let mut partition = Partition::default();
+    for (icd, outcome) in icds.into_iter().zip(outcomes) {
+        let culprit = Culprit::Icds(vec![icd]);
+        partition.faults.extend(outcome?.map(|failure| Fault { culprit, failure }));
+    }
+    Ok(partition)
 }
 
 /// `None` if the loader fails even without drivers.

@@ -1,5 +1,6 @@
 //! Where a loader looks for drivers, and what it finds there.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -7,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::library::LoaderInfo;
 use crate::snapshot::Icd;
+use crate::sys::{self, Dll};
 
 pub const SYSTEM_FOLDER: &str = "/etc/OpenCL/vendors";
 /// An ICD file holds one path.
@@ -20,6 +22,8 @@ pub struct Registry {
     pub variable: Option<&'static str>,
     /// In the order that they load.
     pub entries: Vec<Entry>,
+    /// On Windows, where each is registered, and those that are switched off.
+    pub dlls: Vec<Dll>,
 }
 
 pub enum Entry {
@@ -36,14 +40,19 @@ impl Registry {
 
     /// By the rules of this loader, or of ocl-icd if there is none.
     pub fn of(loader: Option<&LoaderInfo>) -> Registry {
+        if !Registry::IS_IN_FILES {
+            return Registry::of_windows();
+        }
         let variable = |name| Some((PathBuf::from(env::var_os(name)?), Some(name)));
         let built_in = || (built_in_folder(loader.and_then(|loader| loader.path.as_deref())), None);
         if loader.is_some_and(|loader| !loader.is_ocl_icd()) {
-            let libraries = env::var_os("OCL_ICD_FILENAMES").unwrap_or_default();
-            let named = env::split_paths(&libraries).filter_map(|library| from_library(&library));
             let (location, variable) = variable("OCL_ICD_VENDORS").unwrap_or_else(built_in);
-            let entries = named.chain(from_folder(&location)).collect();
-            return Registry { entries, location, variable };
+            let entries = listed_libraries()
+                .iter()
+                .flat_map(|l| from_library(l))
+                .chain(from_folder(&location))
+                .collect();
+            return Registry { entries, location, variable, dlls: Vec::new() };
         }
 
         let variable = |name| variable(name).filter(|(value, _)| !value.as_os_str().is_empty());
@@ -59,12 +68,31 @@ impl Registry {
             }
             library => Vec::from_iter(from_library(library)),
         };
-        Registry { location, variable, entries }
+        Registry { location, variable, entries, dlls: Vec::new() }
+    }
+
+    fn of_windows() -> Registry {
+        let mut dlls = sys::registered_dlls();
+        // Cards of one vendor share a DLL, which the loader takes once.
+        dlls.sort_by_key(|dll| !dll.is_enabled);
+        let mut seen = BTreeSet::new();
+        dlls.retain(|dll| !dll.name.is_empty() && seen.insert(dll.name.to_lowercase()));
+        let mut libraries = listed_libraries();
+        libraries
+            .retain(|name| cfg!(windows) && seen.insert(name.to_string_lossy().to_lowercase()));
+        libraries.extend(dlls.iter().filter(|dll| dll.is_enabled).map(|dll| (&dll.name).into()));
+        let entries = libraries.iter().filter_map(|library| from_library(library)).collect();
+        Registry { entries, dlls, ..Registry::default() }
+    }
+
+    pub fn dll(&self, icd: &Icd) -> Option<&Dll> {
+        self.dlls.iter().find(|dll| dll.name.as_bytes() == icd.contents)
     }
 
     pub fn system() -> Registry {
-        let entries = from_folder(SYSTEM_FOLDER.as_ref());
-        Registry { location: SYSTEM_FOLDER.into(), variable: None, entries }
+        let entries =
+            if Registry::IS_IN_FILES { from_folder(SYSTEM_FOLDER.as_ref()) } else { Vec::new() };
+        Registry { location: SYSTEM_FOLDER.into(), entries, ..Registry::default() }
     }
 
     pub fn icds(&self) -> impl Iterator<Item = &Icd> {
@@ -82,6 +110,11 @@ fn built_in_folder(loader: Option<&Path>) -> PathBuf {
     let mut paths = strings.filter_map(|string| str::from_utf8(string).ok());
     let folder = paths.find(|path| Path::new(path).ends_with("OpenCL/vendors"));
     folder.unwrap_or(SYSTEM_FOLDER).trim_end_matches('/').into()
+}
+
+/// Those that Khronos' loader takes before the registered ones.
+fn listed_libraries() -> Vec<PathBuf> {
+    env::split_paths(&env::var_os("OCL_ICD_FILENAMES").unwrap_or_default()).collect()
 }
 
 fn is_denial(error: &io::Error) -> bool {

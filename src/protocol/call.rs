@@ -67,6 +67,8 @@ calls! {
     LoaderPath {} -> Option<String>;
     /// Opens the libraries in order without the loader, up to the first that does not load.
     OpenLibraries { names: Vec<String> } -> Opened;
+    /// Opens a driver's library without the loader, and starts it.
+    StartLibrary { name: String } -> ();
     /// Ends the worker as programs end, through the drivers' destructors.
     Exit {} -> Never;
     /// Lists the platform's devices again, and identifies the first.
@@ -158,7 +160,7 @@ impl AnyCall {
     /// What the call does first in the driver. The worker announces each later step.
     pub fn action(&self) -> String {
         match self {
-            Self::ListPlatforms(_) => "get number of platforms".into(),
+            Self::ListPlatforms(_) | Self::StartLibrary(_) => "get number of platforms".into(),
             Self::ListDevices(call) if !call.offline => "get number of devices".into(),
             Self::GetInfo(call) if call.param().object != Object::Kernel => {
                 format!("get {}", call.param().symbol)

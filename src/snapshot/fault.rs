@@ -17,10 +17,9 @@ pub struct Fault {
 
 impl Fault {
     pub fn to_json(&self) -> serde_json::Value {
-        let (driver, device, name) = match &self.culprit {
-            Culprit::Loader | Culprit::Icds(_) => (&None, None, &None),
-            Culprit::Platform { driver, .. } => (driver, None, &None),
-            Culprit::Device { id, name, driver } => (driver, Some(id), name),
+        let (device, name) = match &self.culprit {
+            Culprit::Device { id, name, .. } => (Some(id), name),
+            _ => (None, &None),
         };
         let icds = if let Culprit::Icds(icds) = &self.culprit { icds.as_slice() } else { &[] };
         let icd = |icd: &Icd| {
@@ -32,7 +31,7 @@ impl Fault {
             "detail": self.failure.cause.detail(),
             "call": self.failure.action,
             "platform": self.culprit.platform(),
-            "platform_name": driver,
+            "platform_name": self.culprit.driver(),
             "device": device.map(ToString::to_string),
             "device_name": name,
             "icds": icds.iter().map(icd).collect::<Vec<_>>(),
@@ -92,6 +91,13 @@ pub enum Culprit {
 }
 
 impl Culprit {
+    pub fn driver(&self) -> Option<&str> {
+        match self {
+            Culprit::Loader | Culprit::Icds(_) => None,
+            Culprit::Platform { driver, .. } | Culprit::Device { driver, .. } => driver.as_deref(),
+        }
+    }
+
     pub fn platform(&self) -> Option<u32> {
         match self {
             Culprit::Loader | Culprit::Icds(_) => None,
@@ -125,7 +131,7 @@ impl fmt::Display for Culprit {
 /// A driver's registration with the loader.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Icd {
-    /// Absent if an environment variable names the library.
+    /// Absent if an environment variable or Windows' registry names the library.
     pub file: Option<PathBuf>,
     /// The library's name, byte for byte as the loader reads it.
     pub contents: Vec<u8>,

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-/// The least that the machine, the control groups and the process's own limits leave. Only Linux
-/// tells.
+/// The least that the machine, the control groups and the process's own limits leave. Unknown
+/// without Linux's /proc.
 pub fn spare_memory() -> Option<u64> {
     spare_under(Path::new("/"))
 }

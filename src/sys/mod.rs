@@ -2,23 +2,56 @@
 
 mod interrupt;
 mod launch;
+#[cfg(unix)]
 mod memory;
+#[cfg(windows)]
+mod registry;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
 use std::fs::File;
-use std::{env, io};
+use std::{env, fmt, io};
 
 pub use interrupt::{catch_interrupt, has_caught_interrupt};
 pub use launch::own_command;
+#[cfg(unix)]
 pub use memory::spare_memory;
+#[cfg(windows)]
+pub use registry::registered_dlls;
 use system::duplicate;
+#[cfg(windows)]
+pub use system::spare_memory;
 pub use system::{
     LOADER_NAME, describe_exit, exit_now, group_ids, is_interrupted, kernel_log, library_path,
-    on_interrupt, open_globally, orphans_are_reaped, ownership, prepare_parent, prepare_worker,
-    user_id,
+    on_interrupt, open_globally, open_library, orphans_are_reaped, ownership, prepare_parent,
+    prepare_worker, text_output, user_id,
 };
+
+/// The registry key in which Windows drivers without a display adapter name their DLLs.
+pub const VENDORS_KEY: &str = r"HKLM\SOFTWARE\Khronos\OpenCL\Vendors";
+
+/// A driver's DLL, as Windows' registry names it.
+pub struct Dll {
+    pub name: String,
+    pub key: String,
+    /// The display adapter whose key that is.
+    pub adapter: Option<String>,
+    /// Whether the loader takes it.
+    pub is_enabled: bool,
+}
+
+impl fmt::Display for Dll {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "registered in {}", self.key)?;
+        self.adapter.iter().try_for_each(|adapter| write!(f, " for {adapter}"))
+    }
+}
+
+#[cfg(unix)]
+pub fn registered_dlls() -> Vec<Dll> {
+    Vec::new()
+}
 
 /// Returns a private copy of stdout, and points descriptor 1 at stderr for drivers to print on.
 pub fn take_stdout() -> io::Result<File> {

@@ -1,8 +1,9 @@
 //! Linux, macOS and the BSDs.
 
+use std::error::Error as _;
 use std::ffi::{CStr, c_void};
 use std::fs::{File, Metadata};
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::mem::{self, MaybeUninit};
 use std::os::fd::{AsFd, IntoRawFd, RawFd};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
@@ -28,6 +29,10 @@ pub fn silent_input() -> io::Result<RawFd> {
 
 pub fn duplicate(stream: impl AsFd) -> io::Result<File> {
     Ok(stream.as_fd().try_clone_to_owned()?.into())
+}
+
+pub fn text_output(stdout: File) -> Box<dyn Write> {
+    Box::new(stdout)
 }
 
 pub fn prepare_parent() {
@@ -69,6 +74,13 @@ pub fn on_interrupt(cleanup: fn()) -> io::Result<()> {
 /// Whether [`on_interrupt`] is about to end the process.
 pub fn is_interrupted() -> bool {
     INTERRUPTED.load(SeqCst)
+}
+
+/// Fails with the dynamic linker's own words, which name the file.
+pub fn open_library(name: &str) -> Result<libloading::Library, String> {
+    // SAFETY: opening runs the library's initialisers, which every OpenCL program does.
+    let opened = unsafe { libloading::Library::new(name) };
+    opened.map_err(|error| error.source().unwrap_or(&error).to_string())
 }
 
 /// Adds an open library's symbols to the program's own, behind those of preloaded libraries.

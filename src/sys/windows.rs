@@ -1,12 +1,14 @@
 //! Windows.
 
+use std::error::Error as _;
 use std::fs::{File, Metadata};
-use std::io;
-use std::os::windows::io::{AsHandle, AsRawHandle};
+use std::io::{self, IsTerminal, Write};
+use std::os::windows::io::{AsHandle, AsRawHandle, IntoRawHandle};
 use std::path::Path;
 use std::process::ExitStatus;
 
 use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+use windows_sys::Win32::System::Console::{STD_OUTPUT_HANDLE, SetStdHandle};
 use windows_sys::Win32::System::Diagnostics::Debug::{
     SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode,
 };
@@ -14,6 +16,7 @@ use windows_sys::Win32::System::LibraryLoader::{
     GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
     GetModuleFileNameW, GetModuleHandleExW,
 };
+use windows_sys::Win32::System::SystemInformation::{GlobalMemoryStatusEx, MEMORYSTATUSEX};
 use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess};
 
 pub const LOADER_NAME: &str = "OpenCL.dll";
@@ -38,6 +41,16 @@ pub fn withhold_streams() {
     }
 }
 
+/// A console takes bytes to be in its code page. Rust's own stdout gives it UTF-16 instead.
+pub fn text_output(stdout: File) -> Box<dyn Write> {
+    if !stdout.is_terminal() {
+        return Box::new(stdout);
+    }
+    // SAFETY: the handle is given up here, so it stays open.
+    unsafe { SetStdHandle(STD_OUTPUT_HANDLE, stdout.into_raw_handle()) };
+    Box::new(io::stdout())
+}
+
 pub fn prepare_parent() {}
 
 pub fn on_interrupt(_cleanup: fn()) -> io::Result<()> {
@@ -46,6 +59,19 @@ pub fn on_interrupt(_cleanup: fn()) -> io::Result<()> {
 
 pub fn is_interrupted() -> bool {
     false
+}
+
+/// Like the loader, it lets a DLL find what it needs in its own folder.
+pub fn open_library(name: &str) -> Result<libloading::Library, String> {
+    use libloading::os::windows::{LOAD_WITH_ALTERED_SEARCH_PATH, Library};
+    let flags = if Path::new(name).is_absolute() { LOAD_WITH_ALTERED_SEARCH_PATH } else { 0 };
+    // SAFETY: opening runs the library's initialisers, which every OpenCL program does.
+    let opened = unsafe { Library::load_with_flags(name, flags) };
+    opened.map(Into::into).map_err(|error| {
+        // Windows' messages name no file, and some leave `%1` in its place.
+        let message = error.source().unwrap_or(&error).to_string();
+        format!("{name}: {}", message.replace("%1", "it"))
+    })
 }
 
 pub fn open_globally(_name: &str) {}
@@ -77,6 +103,15 @@ pub fn library_path(address: usize) -> Option<String> {
         GetModuleFileNameW(module, name.as_mut_ptr(), name.len() as u32)
     };
     (length > 0).then(|| String::from_utf16_lossy(&name[..length as usize]))
+}
+
+/// How much more memory this process can take.
+pub fn spare_memory() -> Option<u64> {
+    let mut status =
+        MEMORYSTATUSEX { dwLength: size_of::<MEMORYSTATUSEX>() as u32, ..Default::default() };
+    // SAFETY: the struct has the size that it states.
+    let is_known = unsafe { GlobalMemoryStatusEx(&mut status) } != 0;
+    is_known.then(|| status.ullAvailPhys.min(status.ullAvailPageFile))
 }
 
 pub fn describe_exit(status: ExitStatus) -> String {

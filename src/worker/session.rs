@@ -60,6 +60,10 @@ impl Session {
             }),
             AnyCall::LoaderPath(call) => handle(call, |_| Ok(Loader::get()?.path())),
             AnyCall::OpenLibraries(call) => handle(call, |call| Ok(open_libraries(&call.names))),
+            AnyCall::StartLibrary(call) => handle(call, |call| {
+                Library::open(&call.name).iter().for_each(Library::start);
+                Ok(())
+            }),
             AnyCall::Exit(_) => std::process::exit(0),
             AnyCall::FirstDevice(call) => handle(call, |call| {
                 let devices = self.platform(call.platform)?.devices(action)?;

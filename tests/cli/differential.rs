@@ -17,7 +17,7 @@ const TAME_NAME: &str = r#"0x102B str "\"quoted\" back\\slash caf\xc3\xa9""#;
 const REFUSE_MISREAD: &str = "select all\n0x104A error -30\n0x104B error -30\n0x4032 error -30";
 
 #[track_caller]
-fn compare(machine: &Machine, flags: &str, assert: fn(&str, &str)) {
+pub fn compare(machine: &Machine, flags: &str, assert: fn(&str, &str)) {
     for format in FORMATS {
         let arguments = format!("{format} {flags}");
         println!("comparing {arguments}");

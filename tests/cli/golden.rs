@@ -23,7 +23,7 @@ const HOST_CPU_MASKS: [&str; 8] = [
     r#"(CL_DEVICE_SINGLE_FP_CONFIG[ ":]+)(?:CL_.*|\{.*?\})()"#,
 ];
 
-fn assert_golden(machine: &Machine, name: &str, masks: &[&str]) {
+pub fn assert_golden(machine: &Machine, name: &str, masks: &[&str]) {
     for (format, extension) in FORMATS.into_iter().zip(["txt", "raw", "json"]) {
         let mask = |report: String, mask: &&str| replace(&report, mask, "${1}MASKED${2}");
         let report = masks.iter().chain([&LOADER_MASK]).fold(machine.stdout(format), mask);

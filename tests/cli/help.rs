@@ -44,6 +44,25 @@ fn each_command_has_examples_and_statuses_in_its_help_and_in_the_man_page() {
 }
 
 #[test]
+fn the_man_page_describes_every_option_and_variable() {
+    let page = Machine::empty().stdout("generate man").replace("\\-", "-");
+    let entries = Vec::from_iter(page.split("\n.TP\n").skip(1));
+    assert!(entries.len() > 80);
+    for entry in entries {
+        let text = entry.lines().nth(1).unwrap_or_default();
+        assert!(text.starts_with(char::is_alphanumeric), "no text for {entry}");
+    }
+    for title in ["DESCRIPTION", "\"EXIT STATUS\"", "FILES", "\"SEE ALSO\""] {
+        assert!(page.contains(&format!("\n.SH {title}\n")), "{title}");
+    }
+    let environment = page.split_once("\n.SH ENVIRONMENT\n").unwrap().1;
+    let ours = regex::Regex::new("CLINFO_[A-Z_]+").unwrap();
+    for name in ours.find_iter(&page).map(|name| name.as_str()).chain(["OCL_ICD_VENDORS"]) {
+        assert!(environment.contains(name), "{name}");
+    }
+}
+
+#[test]
 fn completions_know_the_commands_and_their_flags() {
     let machine = Machine::empty();
     for shell in ["bash", "zsh", "fish", "powershell"] {

@@ -2,6 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod arm64;
 mod cards;
 mod check;
 mod check_all;
@@ -39,3 +40,4 @@ mod replies;
 mod requirements;
 mod snapshot;
 mod support;
+mod windows;

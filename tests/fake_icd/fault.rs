@@ -7,6 +7,7 @@ use std::time::Duration;
 use std::{env, fs, process, ptr, thread};
 
 use crate::PROFILE_PATH;
+use crate::system::segfault;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Place {
@@ -45,8 +46,8 @@ pub fn fire(faults: &[Fault], place: Place) -> Result<(), i32> {
             }
             "sleep" => thread::sleep(Duration::from_millis(*argument as u64)),
             "noise" => {
-                // SAFETY: the format is a C string with no conversions.
-                unsafe { libc::printf(c"noise on stdout\n".as_ptr()) };
+                // SAFETY: the text is a C string.
+                unsafe { libc::puts(c"noise on stdout".as_ptr()) };
                 eprintln!("noise on \x1b[31mstderr");
             }
             "error" => return Err(*argument as i32),
@@ -59,7 +60,10 @@ pub fn fire(faults: &[Fault], place: Place) -> Result<(), i32> {
             "meet-processes" => meet_processes(*argument as usize),
             "mark" => fs::write(beside_profile("mark"), process::id().to_string()).unwrap(),
             "if-marked" if fs::metadata(beside_profile("mark")).is_err() => break,
-            "daemon" => fs::write(beside_profile("daemon"), daemon().to_string()).unwrap(),
+            #[cfg(unix)]
+            "daemon" => {
+                fs::write(beside_profile("daemon"), crate::system::daemon().to_string()).unwrap()
+            }
             "after" if arrivals(fault) <= *argument => break,
             "racy" | "scarce" | "if-marked" | "exclusive" | "aligned" | "after" | "save" => {}
             "once" if fs::File::create_new(beside_profile("once")).is_err() => break,
@@ -67,6 +71,7 @@ pub fn fire(faults: &[Fault], place: Place) -> Result<(), i32> {
             kind if kind.starts_with("print=") => {
                 eprintln!("{}", kind[6..].replace('+', " ").replace(';', ":"))
             }
+            #[cfg(unix)]
             kind if kind.starts_with("open=") => {
                 let name = std::ffi::CString::new(&kind[5..]).unwrap();
                 // SAFETY: the name is a C string.
@@ -123,14 +128,6 @@ fn arrivals(fault: &Fault) -> i64 {
     *counts.entry(ptr::from_ref(fault).addr()).and_modify(|count| *count += 1).or_insert(1)
 }
 
-fn segfault() {
-    // SAFETY: takes only numbers. The default action makes it fatal under any handler.
-    unsafe {
-        libc::signal(libc::SIGSEGV, libc::SIG_DFL);
-        libc::raise(libc::SIGSEGV);
-    }
-}
-
 /// Lingers, and tells whether another thread was lingering already.
 fn has_company() -> bool {
     static INSIDE: AtomicUsize = AtomicUsize::new(0);
@@ -155,20 +152,5 @@ fn meet_processes(count: usize) {
     fs::create_dir_all(format!("{folder}/{}", process::id())).unwrap();
     while fs::read_dir(&folder).unwrap().count() < count {
         thread::sleep(Duration::from_millis(10));
-    }
-}
-
-/// Forks a process that keeps all of this one's descriptors for two minutes, as an unkillable
-/// worker would.
-fn daemon() -> libc::pid_t {
-    // SAFETY: the child makes only async-signal-safe calls.
-    unsafe {
-        let child = libc::fork();
-        if child == 0 {
-            libc::setsid();
-            libc::sleep(120);
-            libc::_exit(0);
-        }
-        child
     }
 }

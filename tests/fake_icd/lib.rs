@@ -1,9 +1,8 @@
 //! A simulated OpenCL driver. It reads the profile at its own path plus `.profile`, so that
-//! copies of it can be different drivers in one process. docs/testing.md has the format.
+//! copies of it can be different drivers in one process. See docs/simulated-driver.md.
 //!
 //! It shares no code with the product, or a wrong id would agree with itself.
 
-#![cfg(unix)]
 #![allow(non_snake_case, clippy::missing_safety_doc, reason = "the entry points are OpenCL's")]
 
 mod commands;
@@ -12,6 +11,7 @@ mod kernels;
 mod memory;
 mod model;
 mod profile;
+mod system;
 
 use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_void};
@@ -54,15 +54,7 @@ struct Driver {
     devices: Vec<Vec<Object>>,
 }
 
-static PROFILE_PATH: LazyLock<String> = LazyLock::new(|| {
-    // SAFETY: the address is in this library, so dladdr fills in its name.
-    let library = unsafe {
-        let mut info = std::mem::zeroed();
-        libc::dladdr(on_unload as Address, &mut info);
-        CStr::from_ptr(info.dli_fname)
-    };
-    format!("{}.profile", library.to_string_lossy())
-});
+static PROFILE_PATH: LazyLock<String> = LazyLock::new(|| system::own_path() + ".profile");
 
 static DRIVER: LazyLock<Driver> = LazyLock::new(|| {
     let profile = profile::parse(&std::fs::read_to_string(&*PROFILE_PATH).expect("a profile"));
@@ -243,7 +235,7 @@ extern "C" fn on_unload() {
 pub unsafe extern "C" fn clGetExtensionFunctionAddress(name: *const c_char) -> Address {
     static LOADED: LazyLock<bool> = LazyLock::new(|| {
         let loaded = fire(&DRIVER.profile.faults, Place::Load).is_ok();
-        // SAFETY: glibc runs a library's exit handlers before it unloads that library.
+        // SAFETY: the C library runs a library's exit handlers before it unloads that library.
         unsafe { libc::atexit(on_unload) };
         loaded
     });

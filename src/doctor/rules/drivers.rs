@@ -13,7 +13,16 @@ use crate::text::joined;
 
 /// How much of a driver's output is evidence.
 pub const QUOTED_LINES: usize = 5;
-const BUSY: &str = "Look for the program that holds it, with nvidia-smi, rocm-smi or fuser -v on its node, and for limits on memory. Keep the driver.";
+const BUSY: &str = match cfg!(windows) {
+    true => "Look in Task Manager for the program that holds it. Keep the driver.",
+    false => {
+        "Look for the program that holds it, with nvidia-smi, rocm-smi or fuser -v on its node, and for limits on memory. Keep the driver."
+    }
+};
+const READ_LOG: &str = match cfg!(windows) {
+    true => "Read the System log in Event Viewer, and update the driver.",
+    false => "Read the kernel's log, and update the driver.",
+};
 
 pub fn output_tail(output: &[String]) -> Vec<String> {
     let said = Vec::from_iter(output.iter().filter(|line| !line.contains("POCL_DEBUG flags")));
@@ -102,9 +111,16 @@ fn diagnose(
     symptom: &Symptom,
 ) -> Finding {
     let (failure, sudo) = (&symptom.failure, facts.system.sudo());
-    let error = |id, what: &str| Finding::error(id, format!("{} {what}", who(driver)));
+    // Where no driver can be tried alone, the platform that was being called is the best clue.
+    let called = facts.together.snapshot.faults.first().and_then(|fault| fault.culprit.driver());
+    let culprit = match called.filter(|_| driver.is_none() && facts.environment_for_one().is_none())
+    {
+        Some(platform) => format!("the driver of '{platform}'"),
+        None => who(driver),
+    };
+    let error = |id, what: &str| Finding::error(id, format!("{culprit} {what}"));
     let printed = |text| symptom.output.iter().any(|line| line.contains(text));
-    if printed("linker command failed") {
+    if printed("linker command failed") && cfg!(unix) {
         return error("no-linker", "builds kernels, but cannot link them")
             .remedy(
                 "It needs a working linker, ld, in PATH. Keep the driver. On Debian and Ubuntu:",
@@ -120,27 +136,20 @@ fn diagnose(
                 .evidence(["its process is in state D, and cannot be killed"]),
             "Read the kernel's log, then reboot.",
         ),
-        _ if failure.is_hang() => (
-            error("driver-hang", "does not answer"),
-            "Read the kernel's log, and update the driver.",
-        ),
+        _ if failure.is_hang() => (error("driver-hang", "does not answer"), READ_LOG),
         Stage::Start => crash("every OpenCL program"),
         Stage::Exit => crash("programs as they end"),
         _ if failure.is_fault() => crash("programs that use it"),
         Stage::List if is_busy(failure) => {
             (error("cannot-list", "is too busy or short of memory to list its devices"), BUSY)
         }
-        Stage::List => (
-            error("cannot-list", "fails to list its devices"),
-            "Read the kernel's log, and update the driver.",
-        ),
+        Stage::List => (error("cannot-list", "fails to list its devices"), READ_LOG),
         _ if is_busy(failure) => {
             (error("device-busy", "has a device that is busy or short of memory"), BUSY)
         }
-        Stage::Run => (
-            error("cannot-compute", "lists a device on which a small kernel fails"),
-            "Read the kernel's log, and update the driver.",
-        ),
+        Stage::Run => {
+            (error("cannot-compute", "lists a device on which a small kernel fails"), READ_LOG)
+        }
         _ => (
             error("cannot-build", "lists a device on which a trivial kernel cannot be built"),
             if printed(".bc") {
@@ -165,8 +174,11 @@ fn diagnose(
             && !failure.is_fault()
             && driver.alone.iter().flat_map(devices).count() > symptom.evidence.len()
     };
-    match driver.filter(|driver| checkup.is_proven && !is_busy(failure) && !is_one_of_many(driver))
-    {
+    // An adapter's entry belongs to its driver package.
+    let is_of_adapter =
+        |driver: &Driver| facts.registry.dll(&driver.icd).is_some_and(|dll| dll.adapter.is_some());
+    let driver = driver.filter(|driver| !is_one_of_many(driver) && !is_of_adapter(driver));
+    match driver.filter(|_| checkup.is_proven && !is_busy(failure)) {
         Some(driver) => finding
             .remedy(format!("{remedy} To do without the driver, unregister it."))
             .command(remove(facts, &driver.icd)),

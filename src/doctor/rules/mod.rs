@@ -3,6 +3,7 @@
 
 mod clashes;
 mod confinement;
+mod dlls;
 mod drivers;
 mod loader;
 mod mesa;
@@ -21,7 +22,7 @@ pub use unexplained::unexplained;
 type Rule = fn(&Facts) -> Vec<Finding>;
 
 /// These judge what was seen.
-const RULES: [Rule; 20] = [
+const RULES: [Rule; 21] = [
     loader::absent,
     loader::shadowed,
     loader::private,
@@ -29,7 +30,8 @@ const RULES: [Rule; 20] = [
     loader::wrong_override,
     loader::ignored_override,
     registration::unread_files,
-    registration::broken_libraries,
+    dlls::switched_off,
+    if cfg!(windows) { dlls::broken } else { registration::broken_libraries },
     registration::duplicates,
     drivers::additions,
     drivers::faults,

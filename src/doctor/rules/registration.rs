@@ -5,15 +5,16 @@ use std::iter;
 use std::path::{Path, PathBuf};
 
 use super::confinement::nvidia_library;
+use super::dlls;
 use super::loader::is_no_library;
 use crate::doctor::driver::Driver;
 use crate::doctor::experiments::devices;
 use crate::doctor::facts::Facts;
-use crate::doctor::finding::{Finding, Severity};
+use crate::doctor::finding::{Finding, Severity, unset};
 use crate::doctor::libraries::CANNOT_OPEN;
 use crate::doctor::vendor::Vendor;
 use crate::files;
-use crate::probe::{Entry, Library};
+use crate::probe::{Entry, Library, Registry};
 use crate::snapshot::Icd;
 use crate::terminal::quoted;
 
@@ -30,11 +31,15 @@ pub fn register(facts: &Facts, file: &Path, library: impl AsRef<std::ffi::OsStr>
     format!("echo {} | {}tee {}", quoted(library), facts.system.sudo(), quoted(file))
 }
 
+/// The command that unregisters the driver.
 pub fn remove(facts: &Facts, icd: &Icd) -> String {
-    match &icd.file {
-        Some(file) => rename(facts, file, |suffix| file.with_extension(format!("icd.off{suffix}"))),
-        None if icd.names(&facts.registry.location) => "unset OCL_ICD_VENDORS".into(),
-        None => "unset OCL_ICD_FILENAMES".into(),
+    match (&icd.file, facts.registry.dll(icd)) {
+        (Some(file), _) => {
+            rename(facts, file, |suffix| file.with_extension(format!("icd.off{suffix}")))
+        }
+        (None, Some(dll)) => dlls::switch(dll, false),
+        (None, None) if icd.names(&facts.registry.location) => unset("OCL_ICD_VENDORS"),
+        (None, None) => unset("OCL_ICD_FILENAMES"),
     }
 }
 
@@ -206,7 +211,8 @@ fn remedy_load_error(finding: Finding, message: &str, facts: &Facts, driver: &Dr
 
 pub fn duplicates(facts: &Facts) -> Vec<Finding> {
     let duplicate = |(index, driver): (usize, &Driver)| {
-        let path = driver.path()?;
+        // Windows drivers often name their DLL both for the adapter and for old loaders.
+        let path = driver.path().filter(|_| Registry::IS_IN_FILES)?;
         let first = facts.drivers[..index].iter().find(|other| other.path() == Some(path))?;
         let both =
             format!("{} and {} both lead to {}", first.title(), driver.title(), path.display());

@@ -10,6 +10,7 @@ use crate::doctor::finding::{Finding, Severity};
 use crate::doctor::gpu::Gpu;
 use crate::doctor::vendor::Vendor;
 use crate::probe::Registry;
+use crate::sys::VENDORS_KEY;
 use crate::terminal::quoted;
 use crate::text::joined;
 
@@ -33,7 +34,9 @@ pub fn unexplained(facts: &Facts, findings: &[Finding]) -> Vec<Finding> {
     let is_usable =
         devices(&facts.together).any(|(_, device)| device.number(CL_DEVICE_AVAILABLE) != Some(0));
     let has_drivers = !facts.registry.entries.is_empty() && !is_no_library(facts);
-    let lacks_drivers = !has_drivers
+    // Elsewhere the loader comes with the driver, so one remedy does for both.
+    let lacks_drivers = Registry::IS_IN_FILES
+        && !has_drivers
         && facts.system_registry.entries.is_empty()
         && errors().all(|finding| ["no-loader", "override-wrong"].contains(&finding.id));
     if more.is_empty() && (errors().next().is_none() || lacks_drivers) {
@@ -112,11 +115,11 @@ fn unlisted(facts: &Facts, gpus: &[&Gpu]) -> Finding {
 fn ruled_out(facts: &Facts) -> String {
     let causes = [
         (true, "the loader"),
-        (Registry::IS_IN_FILES, "the registration"),
+        (!cfg!(target_os = "macos"), "the registration"),
         (true, "a crash or hang"),
         (facts.environment_for_one().is_some(), "another driver"),
         (cfg!(target_os = "linux"), "the permissions of device nodes"),
-        (true, "filter variables, layers and preloads"),
+        (Registry::IS_IN_FILES, "filter variables, layers and preloads"),
     ];
     format!(
         "ruled out: {}",
@@ -126,12 +129,15 @@ fn ruled_out(facts: &Facts) -> String {
 
 fn no_device(facts: &Facts, has_drivers: bool) -> Finding {
     let unknown = |verdict| Finding::error("unexplained", format!("{verdict}, for no known cause"));
-    if !Registry::IS_IN_FILES {
+    const INSTALL: &str = "Install or update the graphics driver from the GPU's vendor.";
+    if cfg!(windows) && !has_drivers {
+        return Finding::error("no-driver", "no OpenCL driver is registered")
+            .evidence([format!("no display adapter names a DLL, and nor does {VENDORS_KEY}")])
+            .remedy(INSTALL);
+    } else if !Registry::IS_IN_FILES {
         return unknown("there is no usable device")
             .evidence(["the loader lists no available device".into(), ruled_out(facts)])
-            .remedy(
-                "Install or update the graphics driver from the GPU's vendor. For a bug report:",
-            )
+            .remedy(format!("{INSTALL} For a bug report:"))
             .command(BUG_REPORT.into());
     }
     let install = format!("{}apt install --reinstall pocl-opencl-icd", facts.system.sudo());

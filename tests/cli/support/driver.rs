@@ -36,13 +36,16 @@ impl Driver {
     }
 }
 
+/// The folder that one of `.ci/run`'s scripts has filled.
+pub fn prepared(variable: &str) -> PathBuf {
+    env::var_os(variable).unwrap_or_else(|| panic!("{variable} is unset; .ci/run sets it")).into()
+}
+
 fn conda(path: &str) -> PathBuf {
-    let root = env::var_os("CLINFO_TEST_CONDA").expect("CLINFO_TEST_CONDA, which .ci/run sets");
-    Path::new(&root).join(path)
+    prepared("CLINFO_TEST_CONDA").join(path)
 }
 
 /// A path among what `.ci/gpu-drivers` has unpacked.
 pub fn gpu_files(path: &str) -> PathBuf {
-    let root = env::var_os("CLINFO_TEST_GPU").expect("CLINFO_TEST_GPU, which .ci/run sets");
-    Path::new(&root).join(path).canonicalize().expect(path)
+    prepared("CLINFO_TEST_GPU").join(path).canonicalize().expect(path)
 }

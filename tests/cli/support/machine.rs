@@ -10,8 +10,9 @@ use std::{env, fs};
 
 use tempfile::TempDir;
 
-use super::{Driver, Run, gpu_files, profile};
+use super::{Driver, Run, gpu_files, prepared, profile};
 
+const CLINFO: &str = env!("CARGO_BIN_EXE_clinfo");
 const ORACLE: &str = "/usr/bin/clinfo";
 
 /// A filtered `cargo test` builds no examples.
@@ -26,6 +27,8 @@ static FAKE_ICD: LazyLock<PathBuf> = LazyLock::new(|| {
 pub struct Machine {
     folder: TempDir,
     variables: Vec<(String, String)>,
+    /// What `.ci/arm64` has prepared, if the programs are those.
+    arm64: Option<PathBuf>,
 }
 
 impl Machine {
@@ -41,7 +44,8 @@ impl Machine {
     }
 
     fn within(parent: &Path) -> Machine {
-        let machine = Machine { folder: TempDir::new_in(parent).unwrap(), variables: Vec::new() };
+        let folder = TempDir::new_in(parent).unwrap();
+        let machine = Machine { folder, variables: Vec::new(), arm64: None };
         // `doctor` must not see the GPUs of whoever runs the tests.
         let root = machine.path("root");
         fs::create_dir_all(root.join("sys/bus/pci/devices")).unwrap();
@@ -52,6 +56,18 @@ impl Machine {
         }
     }
 
+    /// One whose clinfo, C clinfo, loader and drivers run under qemu.
+    pub fn arm64() -> Machine {
+        let folder = prepared("CLINFO_TEST_ARM64");
+        let libraries = format!("{}/root/usr/lib/aarch64-linux-gnu", folder.display());
+        let preload = format!("LD_PRELOAD={}/respawn.so", folder.display());
+        let machine = Machine::empty()
+            .env("QEMU_LD_PREFIX", folder.join("root"))
+            .env("QEMU_SET_ENV", format!("{preload},LD_LIBRARY_PATH={libraries}"))
+            .env("COMPILER_PATH", folder.join("bin"));
+        Machine { arm64: Some(folder), ..machine }
+    }
+
     pub fn chmod(&self, name: &str, mode: u32) {
         fs::set_permissions(self.path(name), fs::Permissions::from_mode(mode)).unwrap();
     }
@@ -59,7 +75,7 @@ impl Machine {
     /// Root may open anything, so under root this runs as nobody.
     pub fn run_unprivileged(&self, arguments: &str) -> Run {
         // Through another process, so that no sibling test inherits the copy open for writing.
-        Run::of(self.program("cp").args([env!("CARGO_BIN_EXE_clinfo"), "clinfo"])).expect(0);
+        Run::of(self.program("cp").args([CLINFO, "clinfo"])).expect(0);
         let mut command = self.program(self.path("clinfo"));
         if fs::metadata(self.path("clinfo")).unwrap().uid() == 0 {
             command.uid(65534).gid(65534);
@@ -121,7 +137,8 @@ impl Machine {
 
     pub fn with_profile(self, name: &str, profile: &str) -> Machine {
         let library = self.path(&format!("{name}.so"));
-        fs::copy(&*FAKE_ICD, &library).unwrap();
+        let built = self.arm64.as_ref().map(|folder| folder.join("libfake_icd.so"));
+        fs::copy(built.unwrap_or_else(|| FAKE_ICD.clone()), &library).unwrap();
         fs::write(self.path(&format!("{name}.so.profile")), profile).unwrap();
         fs::write(self.path(&format!("{name}.icd")), library.to_str().unwrap()).unwrap();
         self
@@ -161,9 +178,15 @@ impl Machine {
 
     /// Our program, with arguments that spaces separate.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = self.program(env!("CARGO_BIN_EXE_clinfo"));
+        let mut command = self.emulated("clinfo").unwrap_or(self.program(CLINFO));
         command.args(arguments.split_whitespace());
         command
+    }
+
+    fn emulated(&self, program: &str) -> Option<Command> {
+        let mut command = self.program("qemu-aarch64");
+        command.arg(self.arm64.as_ref()?.join(program));
+        Some(command)
     }
 
     pub fn run(&self, arguments: &str) -> Run {
@@ -172,7 +195,7 @@ impl Machine {
 
     pub fn run_with_data_limit(&self, kib: u32, arguments: &str) -> Run {
         let script = format!(r#"ulimit -d {kib} && "$0" {arguments}"#);
-        Run::of(self.program("sh").args(["-c", &script, env!("CARGO_BIN_EXE_clinfo")]))
+        Run::of(self.program("sh").args(["-c", &script, CLINFO]))
     }
 
     /// Its stdout is what a terminal of this width gets.
@@ -180,11 +203,7 @@ impl Machine {
         let line =
             format!("stty cols {columns} rows 24 -onlcr; \"$CLINFO\" {arguments} 2>/dev/null");
         let mut script = self.program("script");
-        Run::of(script.env("CLINFO", env!("CARGO_BIN_EXE_clinfo")).args([
-            "-qec",
-            &line,
-            "/dev/null",
-        ]))
+        Run::of(script.env("CLINFO", CLINFO).args(["-qec", &line, "/dev/null"]))
     }
 
     /// The stdout of a run that succeeds.
@@ -195,7 +214,8 @@ impl Machine {
 
     /// What the distribution's C clinfo prints.
     pub fn oracle(&self, arguments: &str) -> String {
-        let output = self.program(ORACLE).args(arguments.split_whitespace()).output();
+        let mut command = self.emulated(&format!("root{ORACLE}")).unwrap_or(self.program(ORACLE));
+        let output = command.args(arguments.split_whitespace()).output();
         let output = output.expect("C clinfo, which tests/run installs");
         assert!(output.status.success(), "C clinfo {arguments}: {}", output.status);
         String::from_utf8_lossy(&output.stdout).into()

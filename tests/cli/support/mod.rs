@@ -6,13 +6,14 @@ mod machine;
 mod run;
 pub mod tables;
 pub mod tree;
+pub mod wine;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
-pub use driver::{Driver, gpu_files};
+pub use driver::{Driver, gpu_files, prepared};
 pub use machine::Machine;
 use proptest::test_runner::{Config, RngSeed};
 pub use run::Run;
