@@ -12,31 +12,24 @@ jobs:
     strategy:
       matrix:
         include:
-          # The oldest runner, so that the binary needs the oldest C library.
-          - { os: ubuntu-22.04, name: linux-x86_64 }
-          - { os: macos-latest, name: macos-aarch64 }
-          - { os: windows-latest, name: windows-x86_64, suffix: .exe }
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
+          - { os: macos-latest, target: aarch64-apple-darwin }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc }
     runs-on: ${{ matrix.os }}
     defaults:
       run:
         shell: bash
     steps:
       - uses: actions/checkout@v4
-      - run: cargo build --locked --release
-      - run: .ci/smoke target/release/clinfo
-      - name: Check that the tag names this version
-        run: test "$(target/release/clinfo --version)" = "clinfo version ${GITHUB_REF_NAME#v}"
-      - name: Pack the binary
-        run: |
-          mkdir dist
-          cp target/release/clinfo${{ matrix.suffix }} .
-          tar -czf "dist/clinfo-$GITHUB_REF_NAME-${{ matrix.name }}.tar.gz" clinfo${{ matrix.suffix }} README.md LICENSE docs
-      - if: runner.os == 'Linux'
-        run: cp "$(.ci/deb)" dist
+      - run: .ci/release ${{ matrix.target }}
+      - run: .ci/smoke target/${{ matrix.target }}/release/clinfo
+      - name: Check that the wheel works, and that the tag names its version
+        run: test "$(pipx run --spec target/dist/*.whl clinfo --version)" = "clinfo version ${GITHUB_REF_NAME#v}"
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.name }}
-          path: dist
+          name: ${{ matrix.target }}
+          path: target/dist
 
   publish:
     needs: build
