@@ -1,4 +1,4 @@
-//! Temporary folders that do not depend on `TMPDIR`, and that Ctrl-C does not leave behind.
+//! Temporary folders that work even if `TMPDIR` cannot be written, and that Ctrl-C removes on Unix.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, Once};

@@ -1,7 +1,6 @@
 //! The memory test: which patterns a pass has, and which devices can be tested at once.
 
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, RandomState};
 
 use super::memory_verdict::{MemoryVerdict, Problem};
 use crate::parallel::deal;
@@ -10,7 +9,7 @@ use crate::progress;
 use crate::protocol::{Hold, Limits, Pattern, Shortage, Sweep};
 use crate::snapshot::DeviceId;
 
-/// The kernel's widest vector.
+/// Sizes are multiples of this, the bytes of the kernel's widest vector.
 const GRAIN: u64 = 64;
 
 pub struct MemoryTest {
@@ -38,7 +37,7 @@ impl MemoryTest {
         let waves = deal(devices, |device| device.limits.has_own_memory.then_some(device.card));
         let test = |wave: Vec<&Tested>| {
             let ids = Vec::from_iter(wave.iter().map(|device| device.id));
-            probe.side_by_side(&ids, |index, worker| {
+            probe.with_own_workers(&ids, |index, worker| {
                 let mut verdict = MemoryVerdict::default();
                 verdict.problem = self.test(wave[index], worker, &mut verdict).err();
                 (ids[index], verdict)
@@ -87,7 +86,7 @@ impl MemoryTest {
 /// Those of one pass, by name. Each sweep checks one and writes the next, and the last leaves zeros.
 fn patterns() -> Vec<(&'static str, Pattern)> {
     let address = Pattern { has_address: true, ..Pattern::ZEROS };
-    let random = Pattern { seed: RandomState::new().hash_one(()) as u32 | 1, ..address };
+    let random = Pattern { seed: fastrand::u32(..) | 1, ..address };
     let walking = (0..8).map(|bit| Pattern { key: 0x0101_0101 << bit, ..Pattern::ZEROS });
     let patterns =
         [(["zeros", "ones"], Pattern::ZEROS), (["address", "inverted address"], address)]

@@ -96,7 +96,7 @@ impl Check {
         }
     }
 
-    /// A device whose test kernel has failed is spared another wait.
+    /// A device whose test kernel has failed is not tested, which saves another wait.
     fn test_memory(&self, test: &MemoryTest, probe: &mut Probe, devices: &mut [DeviceVerdict]) {
         link_cards(devices);
         let subjects = probe.snapshot.devices(&self.filter.selection).zip(&*devices);

@@ -114,7 +114,7 @@ impl Verdict {
             parts.extend((count > 0).then(|| format!("the {test} failed on {count}")));
         }
         if let Some((first, others)) = self.faults.split_first() {
-            let is_certain = |f: &Fault| f.failure.is_fault() && !f.failure.is_deadline();
+            let is_certain = |f: &Fault| f.failure.is_certain_fault();
             let kind =
                 if self.faults.iter().any(is_certain) { "a driver crashed or hung: " } else { "" };
             let more = (!others.is_empty()).then(|| format!(" (and {} more)", others.len()));

@@ -24,7 +24,7 @@ impl Context {
     /// With the NULL platform, the context has no properties.
     pub fn on_device(platform: Platform, device: Device) -> Result<Context> {
         let named = [CL_CONTEXT_PLATFORM, platform.0.id() as isize, 0];
-        let properties = if platform.address() == 0 { &[][..] } else { &named };
+        let properties = if platform.handle() == 0 { &[][..] } else { &named };
         Owned::create(|| Inner::from_devices(&[device.0.id()], properties, None, null_mut()))
     }
 

@@ -43,7 +43,7 @@ impl Platform {
     }
 
     /// What stands for it in a reply.
-    pub fn address(self) -> usize {
+    pub fn handle(self) -> usize {
         self.0.id().addr()
     }
 }
@@ -55,7 +55,7 @@ impl Device {
     }
 
     /// What stands for it in a reply.
-    pub fn address(self) -> usize {
+    pub fn handle(self) -> usize {
         self.0.id().addr()
     }
 }

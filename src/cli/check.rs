@@ -107,9 +107,7 @@ fn parse_amount(text: &str) -> Result<Amount, String> {
     }
     match parse_size(text)? {
         0 => Err("expected a size above 0".into()),
-        ..1_000_000 if text.parse::<f64>().is_ok() => {
-            Err(format!("add a unit, as in {text}MiB or {text}%"))
-        }
+        _ if filter::lacks_unit(text) => Err(format!("add a unit, as in {text}MiB or {text}%")),
         bytes => Ok(Amount::Bytes(bytes)),
     }
 }

@@ -56,13 +56,15 @@ fn shorthand(start: &'static str) -> impl Fn(&str) -> Result<Requirement, String
     move |value| format!("{start} {value}").parse()
 }
 
-/// A forgotten unit would make a requirement that every device meets.
+/// Whether it is a bare number that nobody would mean as bytes. Every device would pass with it.
+pub fn lacks_unit(size: &str) -> bool {
+    size.trim().parse().is_ok_and(|bytes: f64| 0.0 < bytes && bytes < 1e6)
+}
+
 fn parse_min_memory(size: &str) -> Result<Requirement, String> {
-    match size.trim().parse::<f64>() {
-        Ok(bytes) if 0.0 < bytes && bytes < 1e6 => {
-            Err(format!("add a unit, as in {size}GB or {size}MB"))
-        }
-        _ => shorthand("memory>=")(size),
+    match lacks_unit(size) {
+        true => Err(format!("add a unit, as in {size}GB or {size}MB")),
+        false => shorthand("memory>=")(size),
     }
 }
 

@@ -1,15 +1,13 @@
 //! What stderr says after a report: the faults, and why a report is empty.
 
-use crate::probe::Registry;
+use crate::probe::Registrations;
 use crate::snapshot::{Cause, Culprit, Fault, Platform, Selection, Snapshot};
 use crate::terminal::{note, say};
 
 pub fn explain(snapshot: &Snapshot, selection: &Selection) {
     snapshot.build_log.iter().for_each(say);
     snapshot.faults.iter().filter(|fault| !is_repeat(fault, snapshot)).for_each(note);
-    // A driver that the deadline cut short may only be slow.
-    let (late, certain): (Vec<&Fault>, Vec<_>) =
-        snapshot.faults.iter().partition(|fault| fault.failure.is_deadline());
+    let certain = Vec::from_iter(snapshot.faults.iter().filter(|f| f.failure.is_certain_fault()));
     let is_at_start = |fault: &&Fault| matches!(fault.culprit, Culprit::Icds(_));
     if certain.iter().any(is_at_start) {
         let remedy = match cfg!(windows) {
@@ -25,7 +23,8 @@ pub fn explain(snapshot: &Snapshot, selection: &Selection) {
             "the drivers that can start are reported; platform and device numbers are provisional",
         );
     }
-    if !late.is_empty() {
+    let is_late = snapshot.faults.iter().any(|fault| fault.failure.is_deadline());
+    if is_late {
         note("the deadline cut the run short; what is marked as skipped was never asked");
     }
 
@@ -40,7 +39,7 @@ pub fn explain(snapshot: &Snapshot, selection: &Selection) {
     }
     let is_empty = snapshot.platforms.iter().all(|platform| platform.online_count() == 0);
     let is_whole = selection.is_everything() || snapshot.platform_count == 0;
-    if snapshot.is_live && is_empty && is_whole && late.is_empty() {
+    if snapshot.is_live && is_empty && is_whole && !is_late {
         note("run 'clinfo doctor' for the cause and the fix");
     }
 }
@@ -54,7 +53,7 @@ fn is_repeat(fault: &Fault, snapshot: &Snapshot) -> bool {
 fn explain_emptiness(snapshot: &Snapshot, selection: &Selection) {
     if let Some(failure) = &snapshot.start_failure {
         match &failure.cause {
-            Cause::NoLoader(reason) if Registry::IS_IN_FILES => note(format_args!(
+            Cause::NoLoader(reason) if Registrations::IS_IN_FILES => note(format_args!(
                 "no OpenCL loader ({reason}); install one, such as ocl-icd-libopencl1"
             )),
             Cause::NoLoader(reason) => note(format_args!("no OpenCL loader ({reason})")),
@@ -64,7 +63,7 @@ fn explain_emptiness(snapshot: &Snapshot, selection: &Selection) {
         note("the file lists no OpenCL platform");
     } else if snapshot.platform_count == 0 {
         let variable = std::env::var_os("OCL_ICD_VENDORS").filter(|value| !value.is_empty());
-        match variable.filter(|_| Registry::IS_IN_FILES) {
+        match variable.filter(|_| Registrations::IS_IN_FILES) {
             Some(value) => note(format_args!(
                 "no OpenCL platform: no working driver in OCL_ICD_VENDORS ({})",
                 value.display()

@@ -64,11 +64,11 @@ struct Cli {
     report: report::Flags,
 
     /// Limit each driver call [default: 10; 60 to start or build]
-    #[arg(long, global = true, hide_short_help = true, display_order = 90, value_name = "SECONDS", value_parser = parse_seconds)]
+    #[arg(long, global = true, hide_short_help = true, display_order = 90, value_name = "SECONDS", value_parser = parse_duration)]
     timeout: Option<Duration>,
 
     /// End the run after this long, with what has been gathered
-    #[arg(long, global = true, hide_short_help = true, display_order = 90, value_name = "SECONDS", value_parser = parse_seconds)]
+    #[arg(long, global = true, hide_short_help = true, display_order = 90, value_name = "SECONDS", value_parser = parse_duration)]
     deadline: Option<Duration>,
 
     /// Run the drivers in this process, for a debugger; not with doctor
@@ -104,9 +104,12 @@ enum Command {
     Generate(generate::Flags),
 }
 
-fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
-    let limit = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    limit.filter(|limit| !limit.is_zero()).ok_or("expected a number of seconds above 0")
+/// A bare number is seconds.
+fn parse_duration(text: &str) -> Result<Duration, &'static str> {
+    let (text, days) = (text.trim(), jiff::SpanRelativeTo::days_are_24_hours());
+    let with_units = || text.parse::<jiff::Span>().ok()?.to_duration(days).ok()?.try_into().ok();
+    let time = text.parse().map_or_else(|_| with_units(), |s| Duration::try_from_secs_f64(s).ok());
+    time.filter(|time| !time.is_zero()).ok_or("expected a time above 0, such as 90s, 10m or 2h")
 }
 
 fn parse_count(text: &str) -> Result<usize, &'static str> {
@@ -155,7 +158,7 @@ pub fn run(words: &[OsString]) -> anyhow::Result<Status> {
     let both = cli.no_isolate && cli.deadline.is_some();
     ensure!(!both, "--deadline needs worker processes; leave out --no-isolate");
     let seconds = |flag: Option<_>, name| {
-        flag.map_or_else(|| variable(name, parse_seconds), |time| Ok(Some(time)))
+        flag.map_or_else(|| variable(name, parse_duration), |time| Ok(Some(time)))
     };
     let limit = seconds(cli.timeout, "CLINFO_TIMEOUT")?;
     let timeouts = Timeouts::new(limit, seconds(cli.deadline, "CLINFO_DEADLINE")?);

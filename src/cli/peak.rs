@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::{ArgGroup, Args};
 
-use super::{Console, Status, filter, parse_seconds};
+use super::{Console, Status, filter, parse_duration};
 use crate::peak::{Baseline, Peak};
 use crate::protocol::Test;
 use crate::terminal::write_json;
@@ -141,13 +141,4 @@ impl TestFlags {
 fn parse_percent(text: &str) -> Result<f64, &'static str> {
     let percent = text.trim_end_matches('%').parse().ok();
     percent.filter(|percent| (0.0..100.0).contains(percent)).ok_or("expected from 0 to below 100")
-}
-
-/// A bare number is seconds, as for `--deadline`.
-fn parse_duration(text: &str) -> Result<Duration, &'static str> {
-    let span = text.trim().parse::<jiff::Span>().ok();
-    let days = jiff::SpanRelativeTo::days_are_24_hours();
-    let time = span.and_then(|span| span.to_duration(days).ok()?.try_into().ok());
-    let time = time.filter(|time: &Duration| !time.is_zero()).or(parse_seconds(text.trim()).ok());
-    time.ok_or("expected a time above 0, such as 90s, 10m or 2h")
 }

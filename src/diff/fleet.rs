@@ -1,7 +1,7 @@
 //! Many machines, in groups of those that are alike.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 use std::mem;
 use std::path::Path;
@@ -15,7 +15,8 @@ use crate::files;
 use crate::terminal::{note, printable};
 use crate::text::counted;
 
-/// How many of the largest groups an incomplete report is tried against, which keeps time linear.
+/// How many of the largest groups, and of the fullest reports in each, an incomplete report is tried
+/// against. That keeps time linear.
 const CANDIDATES: usize = 16;
 
 #[derive(Default)]
@@ -28,7 +29,7 @@ pub struct Fleet {
 }
 
 struct Group {
-    /// The first that was added. The others equal it.
+    /// The first that was added. The others equal it, or are incomplete and do not differ from it.
     machine: Machine,
     files: Vec<String>,
     /// How many answers are known.
@@ -61,20 +62,29 @@ impl Fleet {
     pub fn merge_incomplete(&mut self) {
         let groups = &mut self.groups;
         groups.sort_by_key(|group| Reverse(group.files.len()));
-        let mut least_known_first = Vec::from_iter(0..groups.len());
-        least_known_first.sort_by_key(|&index| (groups[index].known, Reverse(index)));
-        for index in least_known_first {
-            let group = &groups[index];
-            let takes_it = |(other_index, other): (usize, &Group)| {
-                let is_fuller = (other.known, Reverse(other_index)) > (group.known, Reverse(index));
+        let mut best_known_first = Vec::from_iter(0..groups.len());
+        best_known_first.sort_by_key(|&index| (Reverse(groups[index].known), index));
+        // For each group that stays, those that joined it. Two may each agree with it, and yet differ
+        // in what it does not know.
+        let mut members = BTreeMap::<usize, Vec<usize>>::new();
+        for index in best_known_first {
+            let compare =
+                |other: usize| Comparison::of(&groups[other].machine, &groups[index].machine);
+            let takes_it = |(other, joined): &(&usize, &mut Vec<usize>)| {
+                let comparison = compare(**other);
                 // A node that hung before it listed its devices must not pass for a healthy one.
-                let is_alike =
-                    |c: Comparison| c.is_same() && !c.is_vacuous() && c.skipped_devices == 0;
-                is_fuller && is_alike(Comparison::of(&other.machine, &group.machine))
+                comparison.is_same()
+                    && !comparison.is_vacuous()
+                    && comparison.skipped_devices == 0
+                    && joined.iter().take(CANDIDATES).all(|&member| compare(member).is_same())
             };
-            if let Some(other) = groups.iter().enumerate().take(CANDIDATES).position(takes_it) {
-                let files = mem::take(&mut groups[index].files);
-                groups[other].files.extend(files);
+            match members.iter_mut().take(CANDIDATES).find(takes_it) {
+                Some((&other, joined)) => {
+                    joined.push(index);
+                    let files = mem::take(&mut groups[index].files);
+                    groups[other].files.extend(files);
+                }
+                None => _ = members.insert(index, Vec::new()),
             }
         }
         groups.retain(|group| !group.files.is_empty());

@@ -9,7 +9,7 @@ use crate::catalog::*;
 use crate::cl::{codes::*, error_name};
 use crate::fields::{Datum, Field, FieldType};
 use crate::notation::{self, Notation};
-use crate::snapshot::{DeviceId, PciAddress, Snapshot, Subject, Value, is_blank};
+use crate::snapshot::{DeviceId, Failure, PciAddress, Snapshot, Subject, Value, is_blank};
 use crate::terminal::as_pasted;
 
 pub struct Normalizer {
@@ -40,19 +40,18 @@ impl Normalizer {
     pub fn normalize(&mut self, snapshot: &Snapshot) -> Machine {
         let (is_anonymous, is_partial) = (self.is_anonymous, snapshot.is_partial);
         let mut machine = Machine { is_anonymous, is_partial, ..Machine::default() };
-        let [kind, pci] = ["type", "pci"].map(Field::named);
+        let kind = Field::named("type");
         for (platform_index, platform) in snapshot.real_platforms().enumerate() {
             let name = whole_name(platform.subject(), CL_PLATFORM_NAME);
             for (id, device) in platform.listed(false) {
-                let text = |field: Field| field.read(id, device).map(|datum| datum.bare());
                 machine.devices.push(Component {
                     id: id.to_string(),
                     platform_index,
                     platform: name.clone(),
                     name: whole_name(device, CL_DEVICE_NAME),
-                    kind: text(kind),
+                    kind: kind.read(id, device).map(|datum| datum.bare()),
                     uuid: device.uuid(),
-                    pci: text(pci).map(with_domain),
+                    pci: device.stated_address().map(|address| address.with_domain().to_string()),
                     ..self.component(id, device, true)
                 });
             }
@@ -61,8 +60,9 @@ impl Normalizer {
             let (id, platform_name) = (platform.number.to_string(), name.clone());
             let own = Component { id, platform_index, name: name.clone(), ..own };
             machine.platforms.push(Component { platform: platform_name, ..own });
+            let is_unasked = platform.online.as_ref().is_err_and(Failure::is_skipped);
             match platform.omitted {
-                Some(0) => machine.closed_platforms.insert(name),
+                Some(0) if !is_unasked => machine.closed_platforms.insert(name),
                 _ => machine.open_platforms.insert(name),
             };
         }

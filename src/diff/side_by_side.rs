@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::comparison::Comparison;
 use super::machine::Component;
-use super::text::{labelled, shown};
+use super::text::{by_label, shown};
 use super::values::Detail;
 use crate::catalog::Object;
 use crate::columns::{longest_word, up_to, wrapped};
@@ -12,7 +12,7 @@ use crate::fields::Datum;
 use crate::terminal::printable;
 use crate::text::{joined, titled};
 
-/// That of a pipe.
+/// The width when stdout is no terminal.
 const DEFAULT_WIDTH: usize = 140;
 /// Where the first device's column begins, if the width is at least [`WIDE`].
 const COLUMN: usize = 46;
@@ -34,7 +34,7 @@ impl SideBySide<'_> {
             details.chunk_by(|a, b| a.param == b.param).map(|own| (own[0].param, cells(own)));
 
         let heading = [titles, platforms].map(|cells| (String::new(), cells));
-        for (label, cells) in heading.into_iter().chain(labelled(values)) {
+        for (label, cells) in heading.into_iter().chain(by_label(values)) {
             for line in lines(&label, cells, width.map_or(DEFAULT_WIDTH, usize::from)) {
                 writeln!(out, "{}", line.trim_end())?;
             }

@@ -62,7 +62,7 @@ fn lines(section: &[Difference]) -> Vec<String> {
         let plural = if ids.len() > 1 { "s" } else { "" };
         lines.push(format!("in {noun}{plural} {}", titled(summarised(&ids), name)));
         let details = details.into_iter().filter_map(|(id, text)| Some((by_id(id)?, text)));
-        lines.extend(labelled(details).iter().map(|(label, text)| format!("  {label}: {text}")));
+        lines.extend(by_label(details).iter().map(|(label, text)| format!("  {label}: {text}")));
     }
     lines
 }
@@ -110,7 +110,7 @@ pub fn shown(param: &'static Param, datum: &Datum, names_all: bool) -> String {
 }
 
 /// Labels each difference. Lists of image formats that differ in the same way are named once.
-pub fn labelled<T: Clone + Eq + Hash>(
+pub fn by_label<T: Clone + Eq + Hash>(
     differences: impl Iterator<Item = (&'static Param, T)>,
 ) -> Vec<(String, T)> {
     let key = |(param, what): (&Param, T)| {

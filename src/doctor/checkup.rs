@@ -19,7 +19,7 @@ pub struct Checkup {
     pub symptom: Option<Symptom>,
     /// Whether it came again with nothing else running, and without layers and preloads.
     pub is_proven: bool,
-    /// A crash or hang that did not come again.
+    /// A crash, hang or wrong result that did not come again.
     pub unrepeated: Option<Failure>,
     /// The variables without which it works.
     pub cure: &'static [&'static str],
@@ -67,7 +67,7 @@ pub enum Stage {
 }
 
 /// Some drivers, and the variables to try them with.
-pub struct Trial<'a> {
+pub struct Setup<'a> {
     pub icds: Option<&'a [Icd]>,
     pub variables: Vec<Variable>,
     pub runs_kernel: bool,
@@ -77,7 +77,7 @@ pub struct Trial<'a> {
 /// The whole report's calls, and what is wrong.
 pub type Outcome = (Experiment, Checkup);
 
-impl Trial<'_> {
+impl Setup<'_> {
     pub fn run(&self, more: &[Variable]) -> io::Result<Outcome> {
         let variables = [&self.variables, more].concat();
         let report = Experiment::run(self.icds, variables.clone(), &whole_report(), self.timeouts)?;
@@ -124,7 +124,8 @@ impl Trial<'_> {
         if self.timeouts.is_expired() {
             return Ok(first);
         } else if gravity(&again) == 0 {
-            again.1.unrepeated = first.1.symptom.map(|s| s.failure).filter(Failure::is_fault);
+            let failure = first.1.symptom.map(|symptom| symptom.failure);
+            again.1.unrepeated = failure.filter(|failure| failure.is_fault() || failure.is_wrong());
             return Ok(again);
         }
 

@@ -49,7 +49,7 @@ impl Diagnosis {
         let drivers = facts.drivers.iter().map(|driver| {
             json!({
                 "file": driver.icd.file.as_deref().map(path),
-                "key": facts.registry.dll(&driver.icd).map(|dll| &dll.key),
+                "key": facts.registrations.dll(&driver.icd).map(|dll| &dll.key),
                 "library": driver.icd.library(),
                 "loads": (!driver.is_unopened()).then(|| driver.load_error().is_none()),
                 "path": driver.path().map(path),
@@ -66,7 +66,7 @@ impl Diagnosis {
             "healthy": self.is_healthy(),
             "findings": self.findings,
             "loader": loader,
-            "folder": crate::probe::Registry::IS_IN_FILES.then(|| path(&facts.registry.location)),
+            "folder": crate::probe::Registrations::IS_IN_FILES.then(|| path(&facts.registrations.location)),
             "variables": Value::from_iter(facts.variables.iter().map(|(name, value)| (*name, value.to_string_lossy()))),
             "drivers": Vec::from_iter(drivers),
             "together": experiment(&facts.together),

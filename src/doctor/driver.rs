@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use super::checkup::{Checkup, Outcome, Trial};
+use super::checkup::{Checkup, Outcome, Setup};
 use super::experiments::{PlatformSummary, devices, names_only, platforms, take_matching};
 use super::libraries::{find_copy, intel_release};
 use super::vendor::Vendor;
@@ -35,11 +35,11 @@ impl Driver {
     pub fn new(
         icd: Icd,
         library: Library,
-        tried: Option<(&Trial, Outcome)>,
+        tried: Option<(&Setup, Outcome)>,
         unmatched: &mut Vec<PlatformSummary>,
         timeouts: Timeouts,
     ) -> io::Result<Driver> {
-        let (trial, outcome) = tried.unzip();
+        let (setup, outcome) = tried.unzip();
         let (alone, checkup) = outcome.unzip();
         let own = alone.as_ref().map(platforms).unwrap_or_default();
         let mut driver = Driver {
@@ -57,12 +57,12 @@ impl Driver {
             is_filtered: false,
             needs_switch: false,
         };
-        if let Some(trial) = trial.filter(|_| driver.checkup.symptom.is_none()) {
+        if let Some(setup) = setup.filter(|_| driver.checkup.symptom.is_none()) {
             let count: usize = own.iter().map(|platform| platform.devices.len()).sum();
             if let Some(vendor) = driver.vendor().filter(|_| count == 0) {
-                driver.is_filtered = count_without(vendor.filters(), trial)? > Some(0);
+                driver.is_filtered = count_without(vendor.filters(), setup)? > Some(0);
             } else if count > 0 && driver.mentions("rusticl") {
-                let without = count_without(&["RUSTICL_ENABLE"], trial)?;
+                let without = count_without(&["RUSTICL_ENABLE"], setup)?;
                 driver.needs_switch = without.is_some_and(|without| without < count);
             }
         }
@@ -137,12 +137,12 @@ impl Driver {
 }
 
 /// How many devices the driver lists without these variables. `None` if none of them is set.
-fn count_without(names: &[&'static str], trial: &Trial) -> io::Result<Option<usize>> {
+fn count_without(names: &[&'static str], setup: &Setup) -> io::Result<Option<usize>> {
     if names.iter().all(|name| env::var_os(name).is_none()) {
         return Ok(None);
     }
-    let variables = trial.variables.iter().cloned().chain(names.iter().map(|&name| (name, None)));
+    let variables = setup.variables.iter().cloned().chain(names.iter().map(|&name| (name, None)));
     let experiment =
-        Experiment::run(trial.icds, variables.collect(), &names_only(), trial.timeouts)?;
+        Experiment::run(setup.icds, variables.collect(), &names_only(), setup.timeouts)?;
     Ok(Some(devices(&experiment).count()))
 }

@@ -70,3 +70,7 @@ pub fn take_matching(
     let index = equal.or_else(|| platforms.iter().position(is_own))?;
     Some(platforms.remove(index))
 }
+
+pub fn gpu_count(experiment: &Experiment) -> usize {
+    devices(experiment).filter(|(_, device)| is_gpu(*device)).count()
+}

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::{env, io, slice};
 
-use super::checkup::{Checkup, Trial};
+use super::checkup::{Checkup, Setup};
 use super::clash::{self, Clash};
 use super::driver::Driver;
 use super::experiments::{devices, is_gpu, platforms};
@@ -15,8 +15,9 @@ use super::share::{Evidence, Standing};
 use super::system::System;
 use super::vendor::{NVIDIA_LIBRARY, Vendor};
 use crate::parallel::{in_parallel, join, within};
-use crate::probe::{Experiment, Library, LoaderInfo, Registry, Timeouts, Variable};
+use crate::probe::{Experiment, Library, LoaderInfo, Registrations, Timeouts, Variable};
 use crate::snapshot::Icd;
+use crate::terminal::quoted;
 
 /// Those that decide which loader, drivers and devices a program gets.
 const VARIABLES: [&str; 21] = [
@@ -49,8 +50,8 @@ pub struct Facts {
     /// The distribution's loader, unless it is the one in use.
     pub system_loader: Option<LoaderInfo>,
     pub variables: BTreeMap<&'static str, OsString>,
-    pub registry: Registry,
-    pub system_registry: Registry,
+    pub registrations: Registrations,
+    pub system_registrations: Registrations,
     pub drivers: Vec<Driver>,
     /// All the drivers in one process, as an application gets them.
     pub together: Experiment,
@@ -78,8 +79,8 @@ impl Facts {
         };
         let system_loader = system_loader_path().filter(is_another).map(examine).transpose()?;
         let mut facts = Facts {
-            registry: Registry::of(loader.as_ref().ok()),
-            system_registry: Registry::system(),
+            registrations: Registrations::of(loader.as_ref().ok()),
+            system_registrations: Registrations::system(),
             loader,
             system_loader: system_loader.and_then(Result::ok),
             variables: VARIABLES.iter().filter_map(|&n| Some((n, env::var_os(n)?))).collect(),
@@ -93,7 +94,7 @@ impl Facts {
             is_incomplete: false,
         };
         facts.try_drivers(timeouts)?;
-        if Registry::IS_IN_FILES
+        if Registrations::IS_IN_FILES
             && facts.driver_of(Vendor::Nvidia).is_none()
             && let Library::Driver(path) = Library::open(&[NVIDIA_LIBRARY], &[], timeouts)?
         {
@@ -123,24 +124,24 @@ impl Facts {
     /// First all at once, so that hangs cost one wait. Then those that failed, one at a time.
     fn try_drivers(&mut self, timeouts: Timeouts) -> io::Result<()> {
         let (icds, environment) =
-            (Vec::from_iter(self.registry.icds()), self.environment_for_one());
+            (Vec::from_iter(self.registrations.icds()), self.environment_for_one());
         let alone = Vec::from_iter(icds.iter().map(|&icd| {
             let (icds, variables) = (Some(slice::from_ref(icd)), environment.clone()?);
-            Some(Trial { icds, variables, runs_kernel: true, timeouts })
+            Some(Setup { icds, variables, runs_kernel: true, timeouts })
         }));
-        let all = Trial {
+        let all = Setup {
             icds: None,
             variables: Vec::new(),
             runs_kernel: environment.is_none(),
             timeouts,
         };
         let open = |icd: &&Icd| Library::open(&[&icd.library()], &[], timeouts);
-        let run = |trial: &Option<Trial>| trial.as_ref().map(|trial| trial.run(&[])).transpose();
+        let run = |setup: &Option<Setup>| setup.as_ref().map(|setup| setup.run(&[])).transpose();
         let each = || join(|| in_parallel(&icds, open), || in_parallel(&alone, run));
         let ((libraries, firsts), together) = join(each, || all.run(&[]));
 
-        let confirm = |(trial, first): (&Option<Trial>, io::Result<Option<_>>)| {
-            trial.as_ref().zip(first?).map(|(trial, first)| trial.confirm(first)).transpose()
+        let confirm = |(setup, first): (&Option<Setup>, io::Result<Option<_>>)| {
+            setup.as_ref().zip(first?).map(|(setup, first)| setup.confirm(first)).transpose()
         };
         let outcomes: Vec<_> = alone.iter().zip(firsts).map(confirm).collect::<Result<_, _>>()?;
         let (together, checkup) = together?;
@@ -151,18 +152,20 @@ impl Facts {
             .map(Option::transpose)
             .collect::<Result<_, _>>()?;
         let alone_checkups = outcomes.iter().flatten().map(|(_, checkup)| checkup);
+        let is_new =
+            checkup.symptom.is_some() && alone_checkups.clone().all(|c| c.symptom.is_none());
         let has_culprit = alone_checkups.chain(starts.iter().flatten()).any(Checkup::has_fault);
-        let is_open = (all.runs_kernel || checkup.has_fault()) && !has_culprit;
+        let is_open = (all.runs_kernel || checkup.has_fault() || is_new) && !has_culprit;
         (self.together, self.checkup) = match is_open {
             true => all.confirm((together, checkup))?,
             false => (together, Checkup::default()),
         };
 
         let mut unmatched = platforms(&self.together);
-        for ((((icd, library), trial), outcome), start) in
+        for ((((icd, library), setup), outcome), start) in
             icds.iter().zip(libraries).zip(&alone).zip(outcomes).zip(starts)
         {
-            let tried = trial.as_ref().zip(outcome);
+            let tried = setup.as_ref().zip(outcome);
             let mut driver =
                 Driver::new((*icd).clone(), library?, tried, &mut unmatched, timeouts)?;
             driver.checkup = start.unwrap_or(driver.checkup);
@@ -208,8 +211,8 @@ impl Facts {
     /// Whether `OCL_ICD_VENDORS` names a folder without the final slash that this loader needs, as
     /// the CUDA toolkit's does. Each driver alone is tried in a folder that has one.
     pub fn lacks_slash(&self) -> bool {
-        let (Registry { variable, location, .. }, together) =
-            (&self.registry, &self.together.snapshot);
+        let (Registrations { variable, location, .. }, together) =
+            (&self.registrations, &self.together.snapshot);
         let alone = self.drivers.iter().filter(|driver| driver.icd.file.is_some());
         let mut working = alone
             .filter(|d| d.alone.as_ref().is_some_and(|a| a.snapshot.platform_count > 0))
@@ -245,6 +248,11 @@ impl Facts {
         self.variables.get(name).map(|value| value.to_string_lossy().into())
     }
 
+    /// `NAME=VALUE`, if the variable is set.
+    pub fn assignment(&self, name: &str) -> Option<String> {
+        self.variables.get(name).map(|value| format!("{name}={}", quoted(value)))
+    }
+
     pub fn gpus(&self) -> impl Iterator<Item = (&Gpu, Standing)> {
         self.system.gpus.iter().zip(self.standings.iter().copied())
     }
@@ -272,6 +280,11 @@ impl Facts {
         !self.missing_gpus(vendor).is_empty()
     }
 
+    /// Whether programs get any.
+    pub fn has_device(&self) -> bool {
+        devices(&self.together).next().is_some()
+    }
+
     pub fn has_gpu_device(&self) -> bool {
         self.experiments().flat_map(devices).any(|(_, device)| is_gpu(device))
     }
@@ -279,11 +292,18 @@ impl Facts {
     pub fn not_examined(&self) -> Vec<&'static str> {
         let is_unselective =
             self.loader.is_ok() && self.environment_for_one().is_none() && !self.is_incomplete;
-        let loads_all = !Registry::IS_IN_FILES || is_unselective;
         let gaps = [
             (self.is_incomplete, "whatever the deadline left no time for"),
             (cfg!(target_os = "macos"), "how drivers are registered on this system"),
-            (loads_all, "each driver alone, since this loader always loads them all"),
+            (
+                !Registrations::IS_IN_FILES,
+                "each driver alone, since this loader always loads them all",
+            ),
+            (
+                Registrations::IS_IN_FILES && is_unselective,
+                "each driver alone, since this library ignores OCL_ICD_VENDORS and may read no ICD file",
+            ),
+            (cfg!(windows), "drivers that the registry does not name, such as OpenCLOn12"),
             (cfg!(windows), "whether each display adapter has a device"),
             (cfg!(unix) && !self.system.has_bus, "the GPUs on the PCI bus, for want of /sys"),
             (cfg!(unix) && !cfg!(target_os = "linux"), "device nodes and permissions"),

@@ -1,12 +1,12 @@
 //! A cause, its evidence and its remedy, and trying a remedy that is a variable.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::{io, slice};
 
 use serde::Serialize;
 
 use super::experiments::{
-    PlatformSummary, devices, has_unbuildable, is_gpu, names_only, platforms, take_matching,
+    PlatformSummary, devices, gpu_count, has_unbuildable, names_only, platforms, take_matching,
     whole_report,
 };
 use super::facts::Facts;
@@ -97,7 +97,7 @@ impl Finding {
         let variables: Vec<Variable> = variables.collect();
         self.commands.extend(variables.iter().map(|(name, value)| match value {
             Some(value) if value == NEW_FOLDER => format!("export {name}={NEW_FOLDER}"),
-            Some(value) => format!("export {name}={}", quoted(value)),
+            Some(value) => export(name, value),
             None => unset(name),
         }));
         self.tried_with(variables)
@@ -144,6 +144,14 @@ impl Finding {
     }
 }
 
+/// The command that sets a variable.
+pub fn export(name: &str, value: &OsStr) -> String {
+    match cfg!(windows) {
+        true => format!("set {}", quoted(format!("{name}={}", value.display()))),
+        false => format!("export {name}={}", quoted(value)),
+    }
+}
+
 /// The command that removes a variable.
 pub fn unset(name: &str) -> String {
     if cfg!(windows) { format!("set {name}=") } else { format!("unset {name}") }
@@ -174,12 +182,12 @@ impl Retry {
         let version = |experiment: &Experiment| {
             experiment.snapshot.loader.as_ref().and_then(|loader| loader.detected_version)
         };
-        let gpus = |experiment| devices(experiment).filter(|(_, device)| is_gpu(*device)).count();
         let is_newer = version(before).is_some() && version(&after) > version(before);
+        let (gpus, gpus_before) = (gpu_count(&after), gpu_count(before));
         Ok(after.snapshot.faults.is_empty()
             && (platforms(&after).iter().any(has_grown)
-                || gpus(&after) > gpus(before)
-                || is_newer
+                || gpus > gpus_before
+                || (is_newer && gpus == gpus_before)
                 || builds_now))
     }
 }

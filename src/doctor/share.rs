@@ -24,7 +24,7 @@ pub enum Standing {
     Outdated,
     /// An integrated GPU without a driver, beside a discrete one that works.
     Spare,
-    /// A chip for a console, or of a vendor that we know nothing of.
+    /// A server's display chip, one from before OpenCL, or one of an unknown vendor.
     Ignored,
 }
 

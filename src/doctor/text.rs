@@ -6,7 +6,7 @@ use super::driver::Driver;
 use super::experiments::{PlatformSummary, devices, platforms};
 use super::facts::Facts;
 use super::finding::{Finding, Severity};
-use crate::probe::{Experiment, Library, LoaderInfo, Registry};
+use crate::probe::{Experiment, Library, LoaderInfo, Registrations};
 use crate::terminal::{printable, quoted};
 use crate::text::{counted, joined};
 
@@ -42,8 +42,8 @@ pub fn fact_lines(facts: &Facts) -> Vec<String> {
     let mut lines = Vec::new();
     let mut add = |label: &str, text: String| lines.push(format!("{label:<10}{text}"));
     add("Loader", facts.loader.as_ref().map_or("none".into(), loader));
-    if Registry::IS_IN_FILES {
-        add("Folder", facts.registry.location.display().to_string());
+    if Registrations::IS_IN_FILES {
+        add("Folder", facts.registrations.location.display().to_string());
     }
     for (name, value) in &facts.variables {
         add("Variable", format!("{name}={}", quoted(value)));
@@ -71,7 +71,7 @@ pub fn fact_lines(facts: &Facts) -> Vec<String> {
     }
     for driver in &facts.drivers {
         add("Driver", format!("{}: {}", driver.title(), library(driver)));
-        facts.registry.dll(&driver.icd).inspect(|dll| add("", dll.to_string()));
+        facts.registrations.dll(&driver.icd).inspect(|dll| add("", dll.to_string()));
         let can_start = !matches!(driver.library, Library::Unloadable(_) | Library::NotDriver);
         let Some(alone) = driver.alone.as_ref().filter(|_| can_start) else { continue };
         let (alone, together) =

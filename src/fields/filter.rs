@@ -39,4 +39,14 @@ impl Filter {
         };
         snapshot.devices(&self.selection).filter(is_chosen).collect()
     }
+
+    /// Whether no requirement rules the device out, unless by a query that failed.
+    pub fn may_mean(&self, id: DeviceId, device: Subject) -> bool {
+        let has_failed = |field: Field| {
+            field.read(id, device).is_none()
+                && field.failure(device).is_some()
+                && device.meets(&field.gate()) != Some(false)
+        };
+        self.requirements.iter().all(|r| r.shortfall(id, device).is_none() || has_failed(r.field))
+    }
 }

@@ -54,6 +54,10 @@ impl Requirement {
             None if value.contains('*') && !field.field_type().is_version() => {
                 Err("* is no wildcard: ~ means contains, and inner quotes allow a real *".into())
             }
+            None if value.contains('|') && matches!(field.field_type(), FieldType::Text) => {
+                Err("| does not mean or: give each on its own, and inner quotes allow a real |"
+                    .into())
+            }
             quoted => Requirement::new(field, operator, quoted.unwrap_or(value)),
         }
     }
@@ -122,7 +126,7 @@ impl Requirement {
             (Datum::Text(item), _)
                 if matches!(self.field.field_type(), FieldType::List) && !is_denial =>
             {
-                item.to_lowercase()
+                item.split(':').next()?.to_lowercase()
             }
             _ => return None,
         };
@@ -135,14 +139,9 @@ impl Requirement {
         let (name, field_type, (operator, opposite)) =
             (self.field.name, self.field.field_type(), self.operator.spellings());
         let (found, wanted) = (self.field.read(id, device), self.wanted.readable(field_type));
-        // If a report gave only part of a list, an item that is not in it may still exist.
-        let is_partial = self.field.params().iter().any(|param| device.is_partial(param));
-        let is_proven = |(found, order): &(Datum, Ordering)| {
-            order.is_eq() || !is_partial || matches!(found, Datum::Flag(_))
-        };
         let Some((found, order)) = found
             .and_then(|found| self.order(&found).map(|order| (found, order)))
-            .filter(is_proven)
+            .filter(|(found, order)| self.is_proven(device, found, *order))
         else {
             let why = self.field.failure(device).map_or("unknown".into(), ToString::to_string);
             return Some(format!("{name} {why}, wanted {operator} {wanted}"));
@@ -167,6 +166,26 @@ impl Requirement {
             FieldType::Text => format!("{name} '{shown}' {opposite} '{wanted}'"),
             _ => format!("{name} {shown} {opposite} {wanted}"),
         })
+    }
+
+    /// Whether the order would hold for the whole value, if a report gave only a part of it.
+    fn is_proven(&self, device: Subject, found: &Datum, order: Ordering) -> bool {
+        let Some(partial) = self.field.params().iter().find(|param| device.is_partial(param))
+        else {
+            return true;
+        };
+        match (found, device.text(partial)) {
+            (Datum::Flag(_), _) => true,
+            // Of a clipped text, only a version that other words follow is known whole.
+            (Datum::Text(_), Some(text)) if !self.operator.is_about_part() => {
+                let from_number = text.trim_start_matches(|c: char| !c.is_ascii_digit());
+                let is_number =
+                    self.field.field_type().is_version() && is_dotted(&self.wanted.bare());
+                is_number && from_number.contains(' ')
+            }
+            // What is not in the part may be in the rest.
+            _ => order.is_eq(),
+        }
     }
 
     /// How the value stands to the wanted one. Where there is no order, a match is `Equal`.
@@ -220,6 +239,8 @@ mod tests {
         let precision = |text: &str| text.parse::<Requirement>().unwrap().precision();
         assert_eq!(precision("CL_DEVICE_DOUBLE_FP_CONFIG=fma"), Some(Precision::Double));
         assert_eq!(precision("CL_DEVICE_HALF_FP_CONFIG=fma"), Some(Precision::Half));
+        let versioned = "CL_DEVICE_EXTENSIONS_WITH_VERSION=cl_khr_fp64:1.0";
+        assert_eq!(precision(versioned), Some(Precision::Double));
         assert_eq!(precision("fp64=false"), None);
     }
 }

@@ -10,6 +10,7 @@ use super::text::number;
 use crate::files;
 use crate::pairing::Pairing;
 use crate::protocol::Test;
+use crate::snapshot::is_blank;
 
 pub struct Baseline {
     devices: Vec<DeviceResults>,
@@ -40,7 +41,9 @@ impl Baseline {
         let old = Vec::from_iter(&self.devices);
         let new = Vec::from_iter(measured.iter().chain(others.unwrap_or_default()));
         let mut pairing = Pairing::new(&old, &new);
-        pairing.by(|device| Some((device.uuid.as_ref()?, &device.platform)));
+        pairing.by(|device| {
+            Some((device.uuid.as_ref().filter(|uuid| !is_blank(uuid))?, &device.platform))
+        });
         pairing.by(|device| Some((&device.id, &device.name, &device.platform)));
         pairing.by(|device| Some((&device.name, &device.platform)));
 

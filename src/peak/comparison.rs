@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::results::{DeviceResults, Row, unit};
+use super::results::{DeviceResults, Row, Spread, unit};
 use super::text::{number, title};
 use crate::terminal::note;
 
@@ -60,7 +60,6 @@ impl Comparison {
 
 /// Of the values that these devices have in such a row.
 pub fn median<'a>(devices: impl Iterator<Item = &'a DeviceResults>, like: &Row) -> Option<f64> {
-    let mut values = Vec::from_iter(devices.filter_map(|device| device.row(like)?.value()));
-    values.sort_by(f64::total_cmp);
-    Some(values.get(values.len() / 2)?.midpoint(values[(values.len() - 1) / 2]))
+    let values = Vec::from_iter(devices.filter_map(|device| device.row(like)?.value()));
+    (!values.is_empty()).then(|| Spread::of(values).median)
 }

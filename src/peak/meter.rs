@@ -5,7 +5,8 @@ use super::subtests::subtests;
 use crate::catalog::*;
 use crate::fields::Field;
 use crate::probe::{LIMIT_PARAMS, Probe, limits};
-use crate::protocol::{Limits, Measure, RunTestKernel, Test};
+use crate::protocol::{Limits, Measure, Release, RunTestKernel, Test};
+use crate::snapshot::cards::Identity;
 use crate::snapshot::{Cause, DeviceId, Failure, Subject};
 
 /// What is asked of each device before it is measured.
@@ -25,6 +26,7 @@ pub fn fields() -> Vec<Field> {
 /// A device, and what its tests need to know of it.
 pub struct Meter {
     pub id: DeviceId,
+    pub identity: Identity,
     pub limits: Limits,
     has_half: bool,
     has_double: bool,
@@ -37,7 +39,8 @@ pub struct Meter {
 impl Meter {
     pub fn of(id: DeviceId, device: Subject) -> Meter {
         let [has_half, has_double] = [FP16, FP64].map(|gate| device.meets(&gate) != Some(false));
-        Meter { id, limits: limits(device), has_half, has_double, has_hung: false, lost: None }
+        let (identity, limits) = (Identity::of(device), limits(device));
+        Meter { id, identity, limits, has_half, has_double, has_hung: false, lost: None }
     }
 
     /// Runs the test kernel on all the devices at once, and gives up those on which it hangs.
@@ -49,6 +52,13 @@ impl Meter {
             let skipped = Cause::Skipped("a test kernel hung on this device".into());
             meter.lost =
                 answer.err().filter(Failure::is_hang).map(|f| Failure::new(f.action, skipped));
+        }
+    }
+
+    /// Frees what the worker kept for this device, so that a fault in that is not the next one's.
+    pub fn release(&self, probe: &mut Probe) {
+        if !self.has_hung && self.lost.is_none() {
+            probe.ask_each(&[self.id], |device| Release { device });
         }
     }
 

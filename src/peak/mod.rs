@@ -62,8 +62,9 @@ impl Peak {
         chosen.retain(|&(id, _)| self.is_numbered(id));
         let (mut meters, mut devices): (Vec<_>, Vec<_>) =
             chosen.into_iter().map(|(id, d)| (Meter::of(id, d), DeviceResults::of(id, d))).unzip();
-        let has_missing =
-            self.note_unused_numbers(&meters) || !probe.snapshot.missing(selection).is_empty();
+        let has_missing = self.note_unused_numbers(&meters)
+            | self.note_left_out(&probe.snapshot, &meters)
+            | !probe.snapshot.missing(selection).is_empty();
         if self.soak.is_some() {
             soak::drop_repeats(&mut probe, &mut meters, &mut devices);
         }
@@ -111,7 +112,18 @@ impl Peak {
         has(&self.platforms, id.platform) && has(&self.indices, id.index)
     }
 
-    /// Returns whether there is one.
+    /// A run that judges cards must not pass because a bad one was too unwell to be chosen. This names
+    /// each such device, and returns whether there is any.
+    fn note_left_out(&self, snapshot: &Snapshot, meters: &[Meter]) -> bool {
+        let is_judged = self.baseline.is_some() || self.compares_siblings || self.soak.is_some();
+        let left_out = snapshot.devices(&self.filter.selection).filter(|&(id, device)| {
+            let is_meant = self.is_numbered(id) && self.filter.may_mean(id, device);
+            is_judged && is_meant && meters.iter().all(|meter| meter.id != id)
+        });
+        left_out.inspect(|(id, _)| note(format_args!("device {id} cannot be measured"))).count() > 0
+    }
+
+    /// Names each `--cl-*` number that chooses no device, and returns whether there is any.
     fn note_unused_numbers(&self, meters: &[Meter]) -> bool {
         let platforms =
             self.platforms.iter().filter(|&&n| meters.iter().all(|m| m.id.platform != n));

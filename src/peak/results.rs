@@ -145,7 +145,8 @@ impl Spread {
     pub fn of(mut values: Vec<f64>) -> Spread {
         values.sort_by(f64::total_cmp);
         let samples = values.len();
-        Spread { samples, min: values[0], median: values[samples / 2], max: values[samples - 1] }
+        let median = values[samples / 2].midpoint(values[(samples - 1) / 2]);
+        Spread { samples, min: values[0], median, max: values[samples - 1] }
     }
 }
 

@@ -9,6 +9,7 @@ use super::text::{self, number};
 use crate::probe::{OwnWorker, Probe};
 use crate::progress;
 use crate::protocol::{Load, Test};
+use crate::snapshot::cards;
 use crate::terminal::note;
 
 pub const LABEL: &str = "sustained";
@@ -16,12 +17,19 @@ const MAX_SLICE: Duration = Duration::from_secs(1);
 /// A short soak has shorter slices, so that its series still has a shape.
 const MIN_SLICES: u32 = 20;
 
-/// Leaves out the devices that are listed a second time, since each is to have one context.
+/// Leaves out the devices whose card is listed a second time, since two loads would share its speed.
 pub fn drop_repeats(probe: &mut Probe, meters: &mut Vec<Meter>, devices: &mut Vec<DeviceResults>) {
+    let platforms = meters.chunk_by(|a, b| a.id.platform == b.id.platform);
+    let identities = platforms.map(|own| own.iter().map(|meter| &meter.identity).collect());
+    let cards = cards::number(&Vec::from_iter(identities)).concat();
+    // A driver that is registered twice may give neither UUID nor address.
     let firsts = Vec::from_iter(meters.iter().map(|meter| probe.first_listed(meter.id)));
-    for index in (0..firsts.len()).rev().filter(|&i| firsts[..i].contains(&firsts[i])) {
+    for index in (0..meters.len()).rev() {
+        let is_same =
+            |&other: &usize| cards[other] == cards[index] || firsts[other] == firsts[index];
+        let Some(first) = (0..index).find(is_same).map(|other| meters[other].id) else { continue };
         meters.remove(index);
-        let (repeat, first) = (devices.remove(index), firsts[index]);
+        let repeat = devices.remove(index);
         note(format_args!("{} is {first} listed again, and is loaded once", repeat.title()));
     }
 }
@@ -29,7 +37,7 @@ pub fn drop_repeats(probe: &mut Probe, meters: &mut Vec<Meter>, devices: &mut Ve
 pub fn run(time: Duration, probe: &mut Probe, meters: &[Meter], devices: &mut [DeviceResults]) {
     let ids = Vec::from_iter(meters.iter().map(|meter| meter.id));
     let bars = Vec::from_iter(ids.iter().map(|_| progress::bar(time.as_secs_f64().ceil() as u64)));
-    let ends = probe.side_by_side(&ids, |index, worker| {
+    let ends = probe.with_own_workers(&ids, |index, worker| {
         let show = |seconds: f64, status: &str| {
             bars[index].set_position(seconds as u64);
             bars[index].set_message(format!("s  {}  {status}", ids[index]));

@@ -47,6 +47,9 @@ pub fn measure(
             }
         }
         show("\n".into())?;
+        if probe.leaves_time || peak.compares_siblings {
+            meters[index].release(probe);
+        }
     }
     Ok(())
 }
@@ -78,6 +81,7 @@ pub fn repeat_laggards(
                 *row = again;
             }
         }
+        meters[index].release(probe);
     }
 }
 

@@ -19,7 +19,7 @@ pub fn waves(calls: &[AnyCall], log: &FaultLog) -> Vec<Vec<usize>> {
 }
 
 /// The lock that experiments, which run side by side, hold while they make this driver's contexts.
-pub fn turn(driver: Option<String>) -> Arc<Mutex<()>> {
+pub fn turn(platform_name: Option<String>) -> Arc<Mutex<()>> {
     static TURNS: Mutex<BTreeMap<Option<String>, Arc<Mutex<()>>>> = Mutex::new(BTreeMap::new());
-    lock(&TURNS).entry(driver).or_default().clone()
+    lock(&TURNS).entry(platform_name).or_default().clone()
 }

@@ -115,7 +115,7 @@ impl Probe {
     }
 
     /// Works on all the devices at once, each with a worker of its own. `work` gets its index.
-    pub fn side_by_side<R: Send>(
+    pub fn with_own_workers<R: Send>(
         &mut self,
         devices: &[DeviceId],
         work: impl Fn(usize, &mut OwnWorker) -> R + Sync,

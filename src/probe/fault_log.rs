@@ -152,15 +152,15 @@ impl FaultLog {
 
     pub fn culprit(&self, target: Target) -> Culprit {
         let name = |target| self.names.get(&target).cloned().flatten();
-        let driver = self.driver_name(target);
+        let platform_name = self.platform_name(target);
         match target {
             Target::Loader => Culprit::Loader,
-            Target::Platform(id) => Culprit::Platform { number: id.number(), driver },
-            Target::Device(id) => Culprit::Device { id, name: name(target), driver },
+            Target::Platform(id) => Culprit::Platform { number: id.number(), platform_name },
+            Target::Device(id) => Culprit::Device { id, name: name(target), platform_name },
         }
     }
 
-    pub fn driver_name(&self, target: Target) -> Option<String> {
+    pub fn platform_name(&self, target: Target) -> Option<String> {
         self.names.get(&self.platform_of(target)).cloned().flatten()
     }
 

@@ -51,15 +51,15 @@ fn split(
     work: Work,
     timeouts: Timeouts,
 ) {
-    let address = |target| match supervisor.faults.first_listed(target) {
+    let lane_of = |target| match supervisor.faults.first_listed(target) {
         Target::Device(id) => (id.platform, id.index % MAX_WORKERS as u32),
         Target::Platform(id) => (id.number(), 0),
         Target::Loader => (0, 0),
     };
-    let (stalled, _) = address(stall.call().target);
+    let (stalled, _) = lane_of(stall.call().target);
     let mut lanes = BTreeMap::<_, Vec<Sheet>>::new();
     for sheet in sheets {
-        let (platform, index) = address(sheet.target);
+        let (platform, index) = lane_of(sheet.target);
         lanes.entry((platform, (platform == stalled).then_some(index))).or_default().push(sheet);
     }
     let lanes = Vec::from_iter(lanes.into_iter().map(|(key, sheets)| (key.0, Mutex::new(sheets))));

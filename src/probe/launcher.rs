@@ -6,7 +6,7 @@ use super::options::Timeouts;
 use super::process::WorkerProcess;
 use super::worker_env::WorkerEnv;
 use crate::protocol::{AnyAnswer, AnyCall};
-use crate::snapshot::{Cause, Failure};
+use crate::snapshot::Failure;
 
 #[derive(Clone)]
 pub struct Launcher {
@@ -18,12 +18,11 @@ pub struct Launcher {
 
 impl Launcher {
     pub fn spawn(&self, quiet: bool) -> Result<WorkerProcess, Failure> {
-        let skipped = |reason| Failure::new("start a worker", Cause::Skipped(reason));
         let spawned = WorkerProcess::spawn(&self.env, self.timeouts, quiet);
-        let mut worker = spawned.map_err(|error| skipped(error.to_string()))?;
+        let mut worker = spawned.map_err(|error| Failure::no_worker(error.to_string()))?;
         for (listing, answer) in &self.listings {
             if worker.call_any(listing.clone())? != *answer {
-                return Err(skipped("the platforms or devices changed".into()));
+                return Err(Failure::no_worker("the platforms or devices changed".into()));
             }
         }
         Ok(worker)

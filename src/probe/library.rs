@@ -1,11 +1,11 @@
-//! Examining the loader or a driver's library in a worker, with no driver registered.
+//! Examining the loader or a driver's library in a worker, without the drivers where that can be.
 
 use std::io;
 use std::path::PathBuf;
 
 use super::options::Timeouts;
 use super::process::WorkerProcess;
-use super::registry::Registry;
+use super::registrations::Registrations;
 use super::worker_env::{Variable, WorkerEnv};
 use crate::catalog::{CL_ICDL_NAME, CL_ICDL_OCL_VERSION, CL_ICDL_VERSION};
 use crate::protocol::*;
@@ -52,7 +52,8 @@ impl LoaderInfo {
             });
         let path = path.and_then(|path| dunce::canonicalize(path).ok());
         let declared = declared.and_then(|text| ApiVersion::parse(&text));
-        let is_selective = Registry::IS_IN_FILES && !is_lost && !count.is_ok_and(|count| count > 0);
+        let is_selective =
+            Registrations::IS_IN_FILES && !is_lost && !count.is_ok_and(|count| count > 0);
         Ok(Ok(LoaderInfo { name, version, opencl, declared, path, is_selective }))
     }
 

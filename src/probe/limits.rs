@@ -1,4 +1,4 @@
-//! What a worker is told of a device that it is to load.
+//! What a worker is told of a device before it measures or tests it.
 
 use crate::catalog::names::{FP_FMA, TYPE_CPU, TYPE_GPU};
 use crate::catalog::*;

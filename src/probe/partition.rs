@@ -5,7 +5,7 @@ use std::{io, slice};
 use super::experiment::Experiment;
 use super::library::{Library, LoaderInfo};
 use super::options::Timeouts;
-use super::registry::Registry;
+use super::registrations::Registrations;
 use crate::parallel::in_parallel;
 use crate::snapshot::{Culprit, Failure, Fault, Icd, Plan};
 use crate::terminal::note;
@@ -21,7 +21,7 @@ pub struct Partition {
 
 /// Leaves out the drivers that fail alone, and separates those that fail together.
 pub fn partition(timeouts: Timeouts) -> io::Result<Partition> {
-    if !Registry::IS_IN_FILES {
+    if !Registrations::IS_IN_FILES {
         return faults_without_loader(timeouts);
     }
     let Some(icds) = registered_drivers(timeouts)? else { return Ok(Partition::default()) };
@@ -84,7 +84,7 @@ impl Partition {
 
 /// Where the loader always loads every driver, the one that fails can be named but not left out.
 fn faults_without_loader(timeouts: Timeouts) -> io::Result<Partition> {
-    let icds = Vec::from_iter(Registry::of(None).icds().cloned());
+    let icds = Vec::from_iter(Registrations::of(None).icds().cloned());
     let outcomes = in_parallel(&icds, |icd| Library::fault_at_start(icd, timeouts));
     let mut partition = Partition::default();
     for (icd, outcome) in icds.into_iter().zip(outcomes) {
@@ -97,7 +97,7 @@ fn faults_without_loader(timeouts: Timeouts) -> io::Result<Partition> {
 /// `None` if the loader fails even without drivers.
 fn registered_drivers(timeouts: Timeouts) -> io::Result<Option<Vec<Icd>>> {
     let Ok(loader) = LoaderInfo::gather(Vec::new(), timeouts)? else { return Ok(None) };
-    Ok(loader.is_selective.then(|| Registry::of(Some(&loader)).icds().cloned().collect()))
+    Ok(loader.is_selective.then(|| Registrations::of(Some(&loader)).icds().cloned().collect()))
 }
 
 /// Starts just these drivers, and returns the fault if there is one. Half of the time before the

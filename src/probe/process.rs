@@ -122,7 +122,7 @@ impl WorkerProcess {
         }
         let end = self.reap().map_or("broke its pipe".into(), sys::describe_exit);
         // Ctrl-C reaches the worker too, and that is no crash.
-        while sys::is_interrupted() {
+        while sys::is_ending() {
             thread::park();
         }
         Err(if sys::has_caught_interrupt() { Cause::interrupted() } else { Cause::Crashed(end) })

@@ -151,7 +151,7 @@ impl Supervisor {
         let mut faults = self.faults.faults();
         // Calls were skipped, so the run must not pass for a whole one.
         if let Some(reason) = self.broken.filter(|_| faults.is_empty()) {
-            let failure = Failure::new("start a worker", Cause::Skipped(reason));
+            let failure = Failure::no_worker(reason);
             faults.push(Fault { culprit: Culprit::Loader, failure });
         }
         faults
@@ -182,7 +182,7 @@ impl Supervisor {
     fn ask_in_experiment(&mut self, calls: &[AnyCall]) -> Vec<AnyResult> {
         let ask = |calls: &[AnyCall]| {
             let needs_turn = calls[0].makes_context() && self.reason_to_skip(&calls[0]).is_none();
-            let turn = contexts::turn(self.faults.driver_name(calls[0].target()));
+            let turn = contexts::turn(self.faults.platform_name(calls[0].target()));
             let _held = needs_turn.then(|| lock(&turn));
             self.ask_all(calls, Mode::Sequential)
         };

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use super::registrations::Registrations;
 use crate::parallel::lock;
 use crate::snapshot::{Failure, Icd};
 use crate::temp::TempFolder;
@@ -37,9 +38,10 @@ pub struct WorkerEnv {
 
 impl WorkerEnv {
     /// With `icds`, only those drivers load, and in that order, which can decide whether they clash.
+    /// Where there are no ICD files, all load.
     pub fn new(icds: Option<&[Icd]>, variables: Vec<Variable>) -> io::Result<WorkerEnv> {
         let env = WorkerEnv { variables, ..WorkerEnv::default() };
-        let Some(icds) = icds else { return Ok(env) };
+        let Some(icds) = icds.filter(|_| Registrations::IS_IN_FILES) else { return Ok(env) };
         let folder = TempFolder::new("clinfo-vendors-", |folder| {
             for number in 0..icds.len() {
                 File::create(folder.join(format!("{number}.icd")))?;

@@ -76,9 +76,9 @@ impl Snapshot {
         for fault in &mut self.faults {
             match &mut fault.culprit {
                 Culprit::Loader => {}
-                Culprit::Platform { driver, .. } => driver.iter_mut().for_each(hide),
-                Culprit::Device { name, driver, .. } => {
-                    name.iter_mut().chain(driver).for_each(hide)
+                Culprit::Platform { platform_name, .. } => platform_name.iter_mut().for_each(hide),
+                Culprit::Device { name, platform_name, .. } => {
+                    name.iter_mut().chain(platform_name).for_each(hide)
                 }
                 Culprit::Icds(icds) => icds.iter_mut().for_each(|icd| {
                     icd.contents = mask.apply(&icd.library()).into();

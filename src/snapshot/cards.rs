@@ -20,9 +20,7 @@ enum Key<'a> {
 
 impl Identity {
     pub fn of(device: Subject) -> Identity {
-        // That is the host bridge, so a driver that gives it knows no address.
-        const ZEROS: PciAddress = PciAddress { domain: Some(0), bus: 0, device: 0, function: 0 };
-        Identity { uuid: device.uuid(), address: device.stated_address().filter(|&at| at != ZEROS) }
+        Identity { uuid: device.uuid(), address: device.stated_address() }
     }
 
     /// What its card is filed under, and what it looks for among earlier cards, the surest first.

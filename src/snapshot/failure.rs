@@ -42,6 +42,14 @@ impl Failure {
         Failure { action: action.into(), cause }
     }
 
+    pub fn wrong(action: impl Into<String>, complaint: impl Into<String>) -> Failure {
+        Failure::new(action, Cause::Wrong(complaint.into()))
+    }
+
+    pub fn no_worker(reason: String) -> Failure {
+        Failure::new("start a worker", Cause::Skipped(reason))
+    }
+
     /// Reads an error cell, ours or C clinfo's.
     pub fn parse(cell: &str) -> Option<Failure> {
         let (inside, _) = cell.trim_start().strip_prefix('<')?.rsplit_once('>')?;
@@ -66,8 +74,17 @@ impl Failure {
         matches!(self.cause, Cause::Crashed(_)) || self.is_hang()
     }
 
+    /// Whether a driver is to blame. One that the deadline cut short may only be slow.
+    pub fn is_certain_fault(&self) -> bool {
+        self.is_fault() && !self.is_deadline()
+    }
+
     pub fn is_hang(&self) -> bool {
         matches!(self.cause, Cause::TimedOut(_) | Cause::Deadline(_))
+    }
+
+    pub fn is_wrong(&self) -> bool {
+        matches!(self.cause, Cause::Wrong(_))
     }
 
     pub fn is_skipped(&self) -> bool {

@@ -31,7 +31,7 @@ impl Fault {
             "detail": self.failure.cause.detail(),
             "call": self.failure.action,
             "platform": self.culprit.platform(),
-            "platform_name": self.culprit.driver(),
+            "platform_name": self.culprit.platform_name(),
             "device": device.map(ToString::to_string),
             "device_name": name,
             "icds": icds.iter().map(icd).collect::<Vec<_>>(),
@@ -45,12 +45,14 @@ impl Fault {
             Some(Icd { file, contents: icd["library"].as_str()?.into() })
         };
         let icds: Vec<Icd> = json["icds"].as_array()?.iter().map(icd).collect::<Option<_>>()?;
-        let driver = text("platform_name");
+        let platform_name = text("platform_name");
         let culprit = match (text("device"), json["platform"].as_u64()) {
             (Some(id), _) => {
-                Culprit::Device { id: id.parse().ok()?, name: text("device_name"), driver }
+                Culprit::Device { id: id.parse().ok()?, name: text("device_name"), platform_name }
             }
-            (_, Some(number)) => Culprit::Platform { number: number.try_into().ok()?, driver },
+            (_, Some(number)) => {
+                Culprit::Platform { number: number.try_into().ok()?, platform_name }
+            }
             _ if icds.is_empty() => Culprit::Loader,
             _ => Culprit::Icds(icds),
         };
@@ -72,7 +74,7 @@ impl fmt::Display for Fault {
     }
 }
 
-/// `driver` is the platform's name, if the driver gave it.
+/// A name is there if the driver gave it.
 #[derive(Clone, Debug)]
 pub enum Culprit {
     /// The loader, or a driver that could not be singled out.
@@ -81,20 +83,22 @@ pub enum Culprit {
     Icds(Vec<Icd>),
     Platform {
         number: u32,
-        driver: Option<String>,
+        platform_name: Option<String>,
     },
     Device {
         id: DeviceId,
         name: Option<String>,
-        driver: Option<String>,
+        platform_name: Option<String>,
     },
 }
 
 impl Culprit {
-    pub fn driver(&self) -> Option<&str> {
+    pub fn platform_name(&self) -> Option<&str> {
         match self {
             Culprit::Loader | Culprit::Icds(_) => None,
-            Culprit::Platform { driver, .. } | Culprit::Device { driver, .. } => driver.as_deref(),
+            Culprit::Platform { platform_name, .. } | Culprit::Device { platform_name, .. } => {
+                platform_name.as_deref()
+            }
         }
     }
 
@@ -118,11 +122,11 @@ impl fmt::Display for Culprit {
                 let icds: Vec<String> = icds.iter().map(|icd| format!("driver {icd}")).collect();
                 f.write_str(&icds.join(" together with "))
             }
-            Culprit::Platform { number, driver } => {
-                write!(f, "platform {number}{}", quoted(" ", driver))
+            Culprit::Platform { number, platform_name } => {
+                write!(f, "platform {number}{}", quoted(" ", platform_name))
             }
-            Culprit::Device { id, name, driver } => {
-                write!(f, "device {id}{}{}", quoted(" ", name), quoted(" of ", driver))
+            Culprit::Device { id, name, platform_name } => {
+                write!(f, "device {id}{}{}", quoted(" ", name), quoted(" of ", platform_name))
             }
         }
     }

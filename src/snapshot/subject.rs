@@ -78,9 +78,12 @@ impl<'a> Subject<'a> {
 
     /// The same, without the domain where its 0 is only assumed. AMD's query has none.
     pub fn stated_address(self) -> Option<PciAddress> {
+        // That is the host bridge, so a driver that gives it knows no address.
+        const ZEROS: PciAddress = PciAddress { domain: Some(0), bus: 0, device: 0, function: 0 };
         let sources = [CL_DEVICE_PCI_BUS_INFO_KHR, CL_DEVICE_PCI_DOMAIN_ID_NV];
         let has_domain = sources.iter().any(|param| self.value(param).is_some());
-        self.address().map(|at| PciAddress { domain: at.domain.filter(|_| has_domain), ..at })
+        let address = self.address().filter(|address| address.with_domain() != ZEROS);
+        address.map(|at| PciAddress { domain: at.domain.filter(|_| has_domain), ..at })
     }
 
     /// The PCI address that NVIDIA's three queries give. Its slot is the device number.

@@ -23,7 +23,7 @@ use system::duplicate;
 #[cfg(windows)]
 pub use system::spare_memory;
 pub use system::{
-    LOADER_NAME, describe_exit, exit_now, group_ids, is_interrupted, kernel_log, library_path,
+    LOADER_NAME, describe_exit, exit_now, group_ids, is_ending, kernel_log, library_path,
     on_interrupt, open_globally, open_library, orphans_are_reaped, ownership, prepare_parent,
     prepare_worker, text_output, user_id,
 };

@@ -1,4 +1,4 @@
-//! The drivers in Windows' registry, found as the Khronos loader finds them.
+//! The drivers in Windows' registry. The Khronos loader also asks DXGK and the app store.
 
 use std::ptr::{null, null_mut};
 

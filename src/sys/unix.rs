@@ -72,7 +72,7 @@ pub fn on_interrupt(cleanup: fn()) -> io::Result<()> {
 }
 
 /// Whether [`on_interrupt`] is about to end the process.
-pub fn is_interrupted() -> bool {
+pub fn is_ending() -> bool {
     INTERRUPTED.load(SeqCst)
 }
 

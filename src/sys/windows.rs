@@ -57,7 +57,7 @@ pub fn on_interrupt(_cleanup: fn()) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
-pub fn is_interrupted() -> bool {
+pub fn is_ending() -> bool {
     false
 }
 

@@ -6,8 +6,8 @@ use crate::terminal::decode_utf8;
 
 /// Tells which platform or device a handle in a reply is, which only the asking process can.
 pub trait Handles {
-    fn platform_at(&self, address: usize) -> Option<u32>;
-    fn device_at(&self, address: usize) -> Option<DeviceId>;
+    fn platform_at(&self, handle: usize) -> Option<u32>;
+    fn device_at(&self, handle: usize) -> Option<DeviceId>;
 }
 
 pub fn decode(kind: Kind, bytes: &[u8], handles: &dyn Handles) -> Result<Value, String> {

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use super::compile::compile;
+use super::peak::ITERATION_SECONDS;
 use crate::cl::codes::*;
 use crate::cl::{Argument, Buffer, Context, Device, Kernel, Platform, Queue};
 use crate::protocol::{Hold, Limits, Mismatch, Pattern, Shortage, Sweep};
@@ -14,8 +15,6 @@ const BLOCK: u32 = 1 << 14;
 const MAX_BUFFER_BYTES: u64 = 1 << 30;
 /// When a buffer is refused, one of half the size is tried, down to this.
 const MIN_BUFFER_BYTES: u64 = 16 << 20;
-/// Launches grow until they take this long, which is far from any display's watchdog.
-const LAUNCH_SECONDS: f64 = 0.012;
 
 thread_local! {
     static HELD: RefCell<Option<Held>> = const { RefCell::new(None) };
@@ -88,7 +87,7 @@ impl Held {
         let ones = Pattern::ZEROS.complement();
         match self.sweeper.run(&part, Some(ones), ones)? {
             Some(found) if found.words == u64::from(BLOCK) && found.first_offset == 0 => Ok(()),
-            _ => Err(wrong("it does not notice wrong words")),
+            _ => Err(Failure::wrong("run kernel", "it does not notice wrong words")),
         }
     }
 
@@ -163,7 +162,7 @@ impl Sweeper {
             let arguments = Vec::from_iter(buffers.into_iter().chain(words.map(Argument::Word)));
             let items = (end - start).div_ceil(BLOCK) as usize * self.group;
             let seconds = self.queue.run(&self.kernel, &arguments, (items, Some(self.group)), 1)?;
-            if seconds < LAUNCH_SECONDS && end - start == self.launch_words && end < part.words {
+            if seconds < ITERATION_SECONDS && end - start == self.launch_words && end < part.words {
                 self.launch_words *= 2;
             }
             start = end;
@@ -171,7 +170,10 @@ impl Sweeper {
         self.queue.read(&self.report, &mut report, true)?;
         let [words, first, bits, visited] = report;
         if visited != part.words {
-            return Err(wrong(&format!("it visited {visited} of {} words", part.words)));
+            return Err(Failure::wrong(
+                "run kernel",
+                format!("it visited {visited} of {} words", part.words),
+            ));
         }
         let first_offset = 4 * (part.address + u64::from(first));
         Ok((words > 0).then_some(Mismatch { words: words.into(), first_offset, bits }))
@@ -184,8 +186,4 @@ impl Part {
         let mask = if has_address { u32::MAX } else { 0 };
         [mask, seed, key ^ (((self.address >> 32) as u32).wrapping_mul(0x9E37_79B9) & mask)]
     }
-}
-
-fn wrong(complaint: &str) -> Failure {
-    Failure::new("run kernel", Cause::Wrong(complaint.into()))
 }

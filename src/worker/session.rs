@@ -20,7 +20,7 @@ const PLAIN_KERNEL: &str = "kernel void probe(global float *x) { x[get_global_id
 struct Listed {
     platforms: BTreeMap<u32, Platform>,
     devices: BTreeMap<DeviceId, (Platform, Device)>,
-    /// By a device's address, the number that it was first listed under.
+    /// By a device's handle, the number that it was first listed under.
     first_ids: HashMap<usize, DeviceId>,
     /// It holds the online devices too, so no other context is made while it lives.
     offline_context: Option<Arc<Context>>,
@@ -91,7 +91,7 @@ impl Session {
             }
             AnyCall::Sweep(call) => handle(call, memory::sweep),
             AnyCall::Release(call) => handle(call, |_| {
-                peak::soak::release();
+                peak::release();
                 memory::release();
                 Ok(())
             }),
@@ -119,7 +119,7 @@ impl Session {
         let add = |(index, device): (u32, Device)| {
             let id = DeviceId { platform: call.platform.number(), offline, index };
             listed.devices.insert(id, (platform, device));
-            *listed.first_ids.entry(device.address()).or_insert(id)
+            *listed.first_ids.entry(device.handle()).or_insert(id)
         };
         Ok((0..).zip(devices).map(add).collect())
     }
@@ -152,7 +152,7 @@ impl Session {
             platform: ask(CL_DEVICE_PLATFORM).and_then(|value| value.number()?.try_into().ok()),
             name: ask(CL_DEVICE_NAME).and_then(|value| Some(value.text()?.into())),
         };
-        self.device_at(device.address()).map_or_else(unlisted, DeviceRef::Listed)
+        self.device_at(device.handle()).map_or_else(unlisted, DeviceRef::Listed)
     }
 
     fn platform(&self, id: PlatformId) -> Result<Platform, Failure> {
@@ -174,12 +174,12 @@ impl Session {
 }
 
 impl Handles for Session {
-    fn platform_at(&self, address: usize) -> Option<u32> {
-        self.listed().platforms.iter().find(|(_, p)| p.address() == address).map(|(&id, _)| id)
+    fn platform_at(&self, handle: usize) -> Option<u32> {
+        self.listed().platforms.iter().find(|(_, p)| p.handle() == handle).map(|(&id, _)| id)
     }
 
-    fn device_at(&self, address: usize) -> Option<DeviceId> {
-        self.listed().first_ids.get(&address).copied()
+    fn device_at(&self, handle: usize) -> Option<DeviceId> {
+        self.listed().first_ids.get(&handle).copied()
     }
 }
 

@@ -1,11 +1,9 @@
 //! The test kernel: whether a device compiles and computes at all.
 
-use std::hash::{BuildHasher, RandomState};
-
 use super::compile::{ENABLE_DOUBLE, ENABLE_HALF, compile};
 use crate::cl::{Argument, Buffer, Context, Device, Queue};
 use crate::protocol::RunTestKernel;
-use crate::snapshot::{Cause, Failure};
+use crate::snapshot::Failure;
 
 const ITEMS: u32 = 1024;
 const TYPES: [&str; 4] = ["uint", "float", "double", "half"];
@@ -19,7 +17,7 @@ fn results(x: u32) -> [u32; 4] {
 pub fn run(context: &Context, device: Device, call: RunTestKernel) -> Result<Vec<String>, Failure> {
     let RunTestKernel { double, half, .. } = call;
     // A new number in the source on every run, so that a kernel cache cannot hide a broken compiler.
-    let nonce = RandomState::new().hash_one(()) as u32;
+    let nonce = fastrand::u32(..);
     let mut source = format!("#define NONCE {nonce}u\n");
     if double {
         source += &format!("{ENABLE_DOUBLE}\n#define WITH_DOUBLE\n");
@@ -47,7 +45,7 @@ pub fn run(context: &Context, device: Device, call: RunTestKernel) -> Result<Vec
         let wrong = pairs.filter(|(found, wanted)| found != wanted).count();
         if wrong > 0 {
             let detail = format!("{wrong} of {ITEMS} {} values differ", TYPES[column]);
-            return Err(Failure::new("run kernel", Cause::Wrong(detail)));
+            return Err(Failure::wrong("run kernel", detail));
         }
     }
     Ok(used.map(|column| TYPES[column].into()).collect())

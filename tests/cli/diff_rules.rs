@@ -171,6 +171,11 @@ fn an_incomplete_report_joins_a_group_but_does_not_unite_two() {
         .map(|more| one(&[&format!("NAME=a{more}")]));
     diff(&[&bare, &narrow, &wide], "").expect(1).prints("in 2 groups");
     diff(&[&bare, &bare, &wide], "").expect(0);
+    let fuller = one(&["NAME=a & VENDOR=v & VENDOR_ID=1"]);
+    let fullest = one(&["NAME=a & VENDOR=v & VENDOR_ID=1 & ADDRESS_BITS=64"]);
+    for other in [&wide, &fullest] {
+        diff(&[&narrow, &fuller, other], "").expect(1).prints("in 2 groups");
+    }
     let fleet = [[&wide; 10].as_slice(), &[&narrow; 9]].concat();
     diff(&fleet, "").prints("n8 and 2 more\n").prints("n18, n19\n");
 }
@@ -184,4 +189,22 @@ fn in_a_fleet_equal_cards_pair_whatever_their_slots() {
     let usual = one(&[&card(1, 32), &card(2, 64)]);
     let odd = one(&[&card(1, 64), &card(2, 32), "NAME=extra"]);
     diff(&[&usual, &usual, &odd], "").prints("Against group 1: 1 difference");
+}
+
+#[test]
+fn devices_that_were_never_listed_are_not_lost() {
+    let whole = machine(&[platform("P", &["NAME=a"]), platform("Q", &["NAME=b"])]);
+    let mut cut = whole.clone();
+    let skipped =
+        json!({ "kind": "skipped", "detail": "the deadline passed", "call": "get devices" });
+    cut["platforms"][1]["devices"] = json!([]);
+    cut["platforms"][1]["devices_failure"] = skipped;
+    diff(&[&whole, &cut], "").expect(0).prints("could not compare 1 device");
+}
+
+#[test]
+fn an_address_of_zeros_pairs_no_devices() {
+    let zeros = r#"PCI_BUS_INFO_KHR={"domain":0,"bus":0,"device":0,"function":0}"#;
+    let [a, b] = ["a", "b"].map(|name| format!("NAME={name} & {zeros}"));
+    diff(&[&one(&[&a, &b]), &one(&[&b, &a])], "").expect(0);
 }

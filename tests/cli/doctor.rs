@@ -244,6 +244,25 @@ fn a_missing_or_old_loader_is_found() {
 }
 
 #[test]
+fn a_gpu_driver_in_the_loaders_place_is_not_to_be_removed() {
+    let machine = Machine::real(Driver::Pocl);
+    let board = machine.path("board");
+    let machine = machine.env("LD_LIBRARY_PATH", board);
+    let driver = "
+        clGetPlatformIDs(int n, long *ids, int *count) { if (ids) *ids = 1; if (count) *count = 1; return 0; }
+        clGetDeviceIDs(long p, long type, int n, long *ids, int *count) { return clGetPlatformIDs(n, ids, count); }
+        clGetDeviceInfo(long d, int id, long n, long *type, long *size) {
+            if (id != 0x1000) return -30; if (type) *type = 4; if (size) *size = 8; return 0;
+        }
+        clGetPlatformInfo() { return -30; } clCreateSubBuffer() {} clCreateImage() {}";
+    machine.write("board/libOpenCL.so.1", "");
+    machine.compile("board/libOpenCL.so.1", driver, "-std=c89");
+    let run = machine.run("doctor --json");
+    assert_eq!(run.json()["device_count"], 1);
+    assert!(!run.stdout.contains("loader-shadowed"), "{run:?}");
+}
+
+#[test]
 fn a_faulty_driver_is_named_and_the_others_are_not() {
     for (fault, id) in [
         ("load segv", "driver-crash"),

@@ -121,3 +121,26 @@ fn the_folder_is_the_one_in_the_loaders_file() {
     let run = machine.env("LD_LIBRARY_PATH", kit).env("OCL_ICD_VENDORS", "").run("doctor --json");
     assert_eq!(run.json()["folder"], "/non/OpenCL/vendors");
 }
+
+#[test]
+fn one_card_that_crashes_keeps_the_driver_of_the_others() {
+    for place in ["build", "enqueue"] {
+        let machine = Machine::simulated("titanx-dual", &format!("select 1\nfault {place} segv"));
+        assert_keeps_driver(&machine, "error driver-crash", "SIGSEGV");
+    }
+}
+
+#[test]
+fn an_error_that_comes_only_with_all_drivers_is_found() {
+    // A driver is tried alone with this variable.
+    let machine =
+        Machine::simulated("930mx", "fault build if-unset=POCL_DEBUG\nfault build error:-11");
+    assert_keeps_driver(&machine, "error cannot-build", "930MX");
+}
+
+#[test]
+fn a_wrong_result_counts_even_if_it_does_not_come_again() {
+    // The launch reports success, and computes nothing.
+    let machine = Machine::simulated("930mx", "fault enqueue once\nfault enqueue error:0");
+    assert_keeps_driver(&machine, "error cannot-compute", "once gave a wrong result");
+}

@@ -186,6 +186,8 @@ fn a_node_that_this_user_may_not_open_gets_the_remedy_that_fits() {
         return assert_remedy("chmod u+rw");
     }
     assert_remedy("sudo usermod -aG render");
+    machine.write("root/etc/group", format!("root:x:{}:\n", node.gid()));
+    assert_remedy("sudo chgrp video");
     machine.write("root/etc/passwd", "nobody:x:65534:65534::/:/bin/sh\n");
     machine.write("root/etc/group", format!("render:x:{}:other,nobody\n", node.gid()));
     assert_remedy("newgrp render");
@@ -307,6 +309,9 @@ fn boards_with_their_makers_drivers_are_seen() {
     add(&machine, &["dev/mali0"]);
     assert_finds(&machine, "error no-driver", "libmali");
     let machine = machine.with_profile("libmali", "platform");
+    machine.write("other.icd", "libgone.so");
+    assert_finds(&machine, "error library-missing, error unexplained", "does not list this GPU");
+    fs::remove_file(machine.path("other.icd")).unwrap();
     machine.chmod("root/dev/mali0", 0o060);
     assert_eq!(
         machine.run_unprivileged("doctor --json").prints("/dev/mali0 (").findings(),
@@ -334,4 +339,12 @@ fn a_library_that_a_started_driver_lacks_is_named() {
     let machine = Machine::simulated("930mx", faults);
     assert_finds(&machine, "error cannot-build", "cannot open libnvidia-nvvm.so.4.");
     assert!(!machine.run("doctor").stdout.contains("unregister"));
+}
+
+#[test]
+fn a_closed_node_of_no_known_gpu_is_a_warning_beside_a_device() {
+    let machine = Machine::public().with_profile("cpu", &profile("cl11-fission"));
+    add(&machine, &["dev/dri/renderD129", "sys/bus/pci/devices/.keep"]);
+    machine.chmod("root/dev/dri/renderD129", 0o060);
+    assert_eq!(machine.run_unprivileged("doctor --json").findings(), ["warning node-denied"]);
 }

@@ -234,3 +234,17 @@ fn more_than_4096_devices_or_platforms_are_refused() {
         read(&make(4097), "devices").expect(2).says(&format!("more than 4,096 {noun}"));
     }
 }
+
+#[test]
+fn a_clipped_text_proves_only_what_is_left_of_it() {
+    let cut = |start: &str| format!("{start:x<82}");
+    let name = cut("Heron");
+    let text = input("clipped-at-132.txt").replace("Heron H40", &name);
+    let version = format!("Device Version{:34}", "");
+    let text = replace(&text, &format!("{version}.*"), &format!("{version}{}", cut("OpenCL 1.2 ")));
+    let check = |requirement: &str| read(&text, &format!("check -d 0:0 --require {requirement}"));
+    check("opencl>=1.1").expect(0);
+    check("opencl>=2.0").expect(1).prints("1.2 < 2.0");
+    check("name~Heron").expect(0);
+    check(&format!("name={name}")).expect(1).prints("unknown");
+}

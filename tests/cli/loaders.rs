@@ -92,3 +92,14 @@ fn a_library_in_two_files_is_loaded_once() {
         assert!(!machine.run("doctor").stdout.contains("no platform"));
     }
 }
+
+#[test]
+#[ignore = "needs .ci/gpu-drivers; .ci/run runs it"]
+fn doctor_drops_only_the_bad_entry_of_a_list() {
+    let machine = Machine::simulated("930mx", "").with_loader("khronos");
+    std::fs::remove_file(machine.path("gpu.icd")).unwrap();
+    let good = machine.path("gpu.so").display().to_string();
+    let run = machine.env("OCL_ICD_FILENAMES", format!("/gone.so:{good}")).run("doctor --json");
+    assert_eq!(run.findings(), ["error library-missing"]);
+    run.prints(&format!("export OCL_ICD_FILENAMES={good}\""));
+}

@@ -62,3 +62,27 @@ fn a_card_that_the_baseline_lacks_is_held_to_its_model() {
     );
     against("0x102B str \"Another\"").expect(0).says("nor is its model, so it is not compared");
 }
+
+#[test]
+fn a_card_that_is_too_unwell_to_be_chosen_fails_the_comparison() {
+    for unwell in ["0x1027 u32 0", "0x1000 error -5"] {
+        let run = compare(3, &format!("select 1\n{unwell}"), "--type gpu");
+        run.expect(1).says("device 0:1 cannot be measured");
+    }
+    compare(3, "select 1\n0x1027 u32 0\n0x1000 u64 2", "--type gpu").expect(0);
+}
+
+#[test]
+fn a_crash_in_freeing_a_card_is_not_the_next_ones() {
+    let run = compare(3, "select 0\nfault release segv", "--json").expect(3);
+    let json = run.says("figures compared with siblings: 15").json();
+    assert_eq!(json["faults"][0]["device"], "0:0");
+}
+
+#[test]
+fn a_uuid_of_zeros_pairs_no_devices() {
+    let zeros = format!("0x106A bytes {}\nselect 1\nmodel speed=0.5", "00".repeat(16));
+    let machine = Machine::modelled(2, &zeros);
+    machine.write("all.json", machine.stdout("peak --compute-sp --json"));
+    machine.run("peak --compute-sp -d 0:1 --baseline all.json").expect(0);
+}

@@ -135,3 +135,12 @@ fn other_drivers_round_within_the_tolerance_and_oclgrind_finds_no_fault() {
         assert_eq!(run.complaints(), [""; 0], "{driver:?}");
     }
 }
+
+#[test]
+fn a_card_that_two_drivers_list_is_loaded_once() {
+    let machine = Machine::modelled(2, "");
+    let profile = std::fs::read_to_string(machine.path("gpu.so.profile")).unwrap();
+    let run = machine.with_profile("other", &profile).run("peak --soak 2s --deadline 1m --json");
+    let json = run.expect(0).says("1:1 Simulated NVIDIA 80GB is 0:1 listed again").json();
+    assert_eq!(statuses(&json), ["ok", "ok"]);
+}

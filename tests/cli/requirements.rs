@@ -52,6 +52,7 @@ fn what_cannot_be_the_value_is_refused_with_the_right_spelling() {
         ("driver!=550+", ">=550"),
         ("driver!=535,550", "not one version"),
         ("opencl!=*", ">="),
+        ("name!~llvmpipe|pocl", "| does not mean or"),
         ("name!=*NVIDIA*", "~ means contains"),
         ("CL_DEVICE_MAX_WORK_ITEM_SIZES!=1024x1024", "1024x1024x64"),
         ("CL_DEVICE_ILS_WITH_VERSION!=SPIR-V_1.2", "SPIR-V:1.2"),

@@ -203,3 +203,18 @@ fn slow_every_command_works_on_intels_runtime() {
         assert_eq!(windows.run(command).expect(0).prints(text).complaints(), [""; 0], "{command}");
     }
 }
+
+#[test]
+#[ignore = "needs .ci/wine"]
+fn variables_that_hide_devices_are_named() {
+    let windows = Windows::simulated("arm-mali", "");
+    windows.install("nvopencl64.dll", "930mx", "fault device-ids error:-1");
+    windows.register("nvopencl64.dll", 0);
+    for (name, value, id) in [
+        ("CUDA_VISIBLE_DEVICES", "-1", "device-filter"),
+        ("OPENCL_DYLIB_PATH", "gpu.dll", "no-loader"),
+    ] {
+        let run = Run::of(windows.command("doctor --json").env(name, value));
+        assert_eq!(run.prints(&format!("set {name}=")).findings(), [format!("error {id}")]);
+    }
+}

@@ -20,6 +20,7 @@ pub enum Place {
     Build,
     Enqueue,
     Finish,
+    Release,
 }
 
 #[derive(Clone)]

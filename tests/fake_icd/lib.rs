@@ -76,7 +76,7 @@ static DISPATCH: LazyLock<[usize; 200]> = LazyLock::new(|| {
         (3, device_info as Address),
         (4, create_context as Address),
         (5, create_context_from_type as Address),
-        (7, release as Address),
+        (7, release_context as Address),
         (8, context_info as Address),
         (9, commands::create_queue as Address),
         (11, release as Address),
@@ -417,6 +417,10 @@ extern "C" fn work_group_info(
     size: Option<&mut usize>,
 ) -> i32 {
     device_info(device, id, room, buffer, size)
+}
+
+extern "C" fn release_context(context: Box<Object>) -> i32 {
+    context.fire(Place::Release).err().unwrap_or(0)
 }
 
 extern "C" fn release(_object: Box<Object>) -> i32 {

@@ -121,6 +121,7 @@ fn fault(place: &str, kind: &str) -> Fault {
         "context" => Place::Context,
         "build" => Place::Build,
         "enqueue" => Place::Enqueue,
+        "release" => Place::Release,
         "finish" => Place::Finish,
         info => Place::Info(number(info.strip_prefix("info:").expect("a place"), 0) as u32),
     };

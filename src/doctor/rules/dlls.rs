@@ -2,9 +2,8 @@
 
 use std::env;
 
-use super::registration::remove;
+use super::registration::{removal, remove};
 use crate::doctor::driver::Driver;
-use crate::doctor::experiments::devices;
 use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, Severity};
 use crate::probe::Library;
@@ -17,10 +16,6 @@ pub fn switch(dll: &Dll, enable: bool) -> String {
     format!("reg add {key} /v {name} /t REG_DWORD /d {} /f", u8::from(!enable))
 }
 
-fn has_device(facts: &Facts) -> bool {
-    devices(&facts.together).next().is_some()
-}
-
 /// Whether the file is in a place where Windows looks. It gives the same error for a missing DLL
 /// as for one whose own DLLs are missing.
 fn exists(name: &str) -> bool {
@@ -30,7 +25,8 @@ fn exists(name: &str) -> bool {
 }
 
 pub fn switched_off(facts: &Facts) -> Vec<Finding> {
-    let is_needed = facts.loader.is_ok() && facts.registry.entries.is_empty() && !has_device(facts);
+    let is_needed =
+        facts.loader.is_ok() && facts.registrations.entries.is_empty() && !facts.has_device();
     let severity = if is_needed { Severity::Error } else { Severity::Note };
     let judge = |dll: &Dll| {
         Finding::new("icd-ignored", severity, format!("the loader skips {}", dll.name))
@@ -39,7 +35,7 @@ pub fn switched_off(facts: &Facts) -> Vec<Finding> {
             .command(switch(dll, true))
     };
     facts
-        .registry
+        .registrations
         .dlls
         .iter()
         .filter(|dll| !dll.is_enabled && exists(&dll.name))
@@ -49,7 +45,7 @@ pub fn switched_off(facts: &Facts) -> Vec<Finding> {
 
 pub fn broken(facts: &Facts) -> Vec<Finding> {
     let judge = |driver: &Driver| {
-        let (name, dll) = (driver.icd.library(), facts.registry.dll(&driver.icd));
+        let (name, dll) = (driver.icd.library(), facts.registrations.dll(&driver.icd));
         let (id, problem, evidence) = match &driver.library {
             Library::Driver(_) | Library::Faulty(_) => return None,
             Library::NotDriver => {
@@ -60,9 +56,9 @@ pub fn broken(facts: &Facts) -> Vec<Finding> {
             }
             Library::Unloadable(message) => ("library-missing", "is not there", message.as_str()),
         };
-        let is_of_adapter = dll.is_some_and(|dll| dll.adapter.is_some());
+        let is_of_adapter = facts.registrations.is_of_adapter(&driver.icd);
         // Graphics drivers register with their adapter, and older ones leave this entry behind.
-        let is_left_over = !is_of_adapter && driver.vendor().is_some() && has_device(facts);
+        let is_left_over = !is_of_adapter && driver.vendor().is_some() && facts.has_device();
         let severity = if is_left_over { Severity::Warning } else { Severity::Error };
         let finding = Finding::new(id, severity, format!("{name} {problem}"))
             .evidence([evidence])
@@ -71,7 +67,10 @@ pub fn broken(facts: &Facts) -> Vec<Finding> {
         Some(match is_of_adapter {
             true => finding.remedy("Reinstall the graphics driver."),
             false => finding
-                .remedy("Reinstall the driver. If it is no longer wanted, switch it off as an administrator.")
+                .remedy(format!(
+                    "Reinstall the driver. If it is no longer wanted, {}.",
+                    removal(facts, &driver.icd)
+                ))
                 .command(remove(facts, &driver.icd)),
         })
     };

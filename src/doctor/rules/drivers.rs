@@ -1,6 +1,6 @@
 //! Drivers that load, but crash, hang or fail, and what else may be to blame.
 
-use super::registration::remove;
+use super::registration::{removal, remove};
 use super::switches::cache_complaint;
 use crate::doctor::checkup::{Checkup, Stage, Symptom, is_busy};
 use crate::doctor::driver::Driver;
@@ -8,7 +8,6 @@ use crate::doctor::experiments::devices;
 use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, Severity};
 use crate::doctor::vendor::Vendor;
-use crate::terminal::quoted;
 use crate::text::joined;
 
 /// How much of a driver's output is evidence.
@@ -52,8 +51,7 @@ pub fn additions(facts: &Facts) -> Vec<Finding> {
     cured.sort_by_key(|(_, checkup)| checkup.cure);
     let judge = |cured: &[(Option<&Driver>, &Checkup)]| {
         let names = cured[0].1.cure;
-        let values =
-            names.iter().filter_map(|n| Some(format!("{n}={}", quoted(facts.variables.get(n)?))));
+        let values = names.iter().filter_map(|name| facts.assignment(name));
         let verdict = format!("what {} loads breaks OpenCL", joined(names, " or "));
         let mut finding = Finding::error("layer-or-preload", verdict).evidence(values);
         for &(driver, checkup) in cured {
@@ -77,6 +75,12 @@ pub fn additions(facts: &Facts) -> Vec<Finding> {
 pub fn faults(facts: &Facts) -> Vec<Finding> {
     let unrepeated = facts.checkups().filter_map(|(driver, checkup)| {
         let failure = checkup.unrepeated.as_ref()?;
+        if failure.is_wrong() {
+            let verdict = format!("{} lists a device that once gave a wrong result", who(driver));
+            let finding = Finding::error("cannot-compute", verdict).evidence([failure]);
+            let remedy = "The card may be failing. Keep the driver, and test its memory.";
+            return Some(finding.remedy(remedy).command("clinfo check --test-memory 50%".into()));
+        }
         let id = if failure.is_hang() { "driver-hang" } else { "driver-crash" };
         let verdict =
             format!("{} failed once beside other programs, but not by itself", who(driver));
@@ -112,7 +116,8 @@ fn diagnose(
 ) -> Finding {
     let (failure, sudo) = (&symptom.failure, facts.system.sudo());
     // Where no driver can be tried alone, the platform that was being called is the best clue.
-    let called = facts.together.snapshot.faults.first().and_then(|fault| fault.culprit.driver());
+    let called =
+        facts.together.snapshot.faults.first().and_then(|fault| fault.culprit.platform_name());
     let culprit = match called.filter(|_| driver.is_none() && facts.environment_for_one().is_none())
     {
         Some(platform) => format!("the driver of '{platform}'"),
@@ -168,19 +173,17 @@ fn diagnose(
     } else if !checkup.sought.is_empty() && !failure.is_fault() {
         return finding.remedy(format!("{} Otherwise: {remedy}", install(facts, &checkup.sought)));
     }
-    // A wrong result may be one bad card's, and the driver's other cards would go with it.
+    // It may be one bad card's fault, and the driver's other cards would go with it.
     let is_one_of_many = |driver: &Driver| {
-        matches!(symptom.stage, Stage::Build | Stage::Run)
-            && !failure.is_fault()
+        matches!(symptom.stage, Stage::Query | Stage::Build | Stage::Run)
             && driver.alone.iter().flat_map(devices).count() > symptom.evidence.len()
     };
-    // An adapter's entry belongs to its driver package.
-    let is_of_adapter =
-        |driver: &Driver| facts.registry.dll(&driver.icd).is_some_and(|dll| dll.adapter.is_some());
-    let driver = driver.filter(|driver| !is_one_of_many(driver) && !is_of_adapter(driver));
+    let driver = driver.filter(|driver| {
+        !is_one_of_many(driver) && !facts.registrations.is_of_adapter(&driver.icd)
+    });
     match driver.filter(|_| checkup.is_proven && !is_busy(failure)) {
         Some(driver) => finding
-            .remedy(format!("{remedy} To do without the driver, unregister it."))
+            .remedy(format!("{remedy} To do without the driver, {}.", removal(facts, &driver.icd)))
             .command(remove(facts, &driver.icd)),
         None => finding.remedy(remedy),
     }

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use super::{mesa, switches};
 use crate::catalog::CL_PLATFORM_VERSION;
-use crate::doctor::experiments::devices;
+use crate::doctor::experiments::{devices, gpu_count};
 use crate::doctor::facts::Facts;
-use crate::doctor::finding::{Finding, Severity};
+use crate::doctor::finding::{Finding, Severity, unset};
 use crate::doctor::vendor::Vendor;
-use crate::probe::{Library, Registry, SYSTEM_FOLDER};
+use crate::probe::{Library, Registrations, SYSTEM_FOLDER};
 use crate::snapshot::{ApiVersion, Icd};
 use crate::terminal::quoted;
 
@@ -24,23 +24,31 @@ pub fn absent(facts: &Facts) -> Vec<Finding> {
         Some(variable) => finding
             .remedy(format!("The system's loader is sound, but {variable} leads past it."))
             .without(variable),
-        None if Registry::IS_IN_FILES => finding
+        None if Registrations::IS_IN_FILES => finding
             .remedy("Install one. On Debian and Ubuntu:")
             .command(format!("{}apt install ocl-icd-libopencl1", facts.system.sudo())),
-        None => {
-            finding.remedy("Install the graphics driver from the GPU's vendor, which brings one.")
-        }
+        None if facts.variables.contains_key("OPENCL_DYLIB_PATH") => finding
+            .remedy("OPENCL_DYLIB_PATH leads past the system's loader.")
+            .without("OPENCL_DYLIB_PATH"),
+        None => finding.remedy(
+            "Install the graphics driver from the GPU's vendor, which brings one. If there is a \
+             damaged copy beside this program, move it away.",
+        ),
     }]
 }
 
 pub fn shadowed(facts: &Facts) -> Vec<Finding> {
     let (Ok(own), Some(system)) = (&facts.loader, facts.better_loader()) else { return Vec::new() };
     let (Some(own_path), Some(system_path)) = (&own.path, &system.path) else { return Vec::new() };
+    // On boards the library is often the GPU's driver itself, and no ICD file would replace it.
+    let alone = || facts.drivers.iter().flat_map(|driver| &driver.alone);
+    if gpu_count(&facts.together) > alone().map(gpu_count).sum() {
+        return Vec::new();
+    }
     let platforms = facts.experiments().flat_map(|experiment| &experiment.snapshot.platforms);
     let newest =
         platforms.filter_map(|p| ApiVersion::parse(p.subject().text(CL_PLATFORM_VERSION)?)).max();
-    let alone: usize =
-        facts.drivers.iter().flat_map(|driver| &driver.alone).map(|t| devices(t).count()).sum();
+    let alone: usize = alone().map(|experiment| devices(experiment).count()).sum();
     let is_harmful = newest > own.opencl || devices(&facts.together).count() < alone;
 
     let search = facts.variables.get("LD_LIBRARY_PATH").map(env::split_paths).into_iter().flatten();
@@ -70,8 +78,8 @@ pub fn shadowed(facts: &Facts) -> Vec<Finding> {
 /// The system's drivers that the loader is not told of.
 fn hidden(facts: &Facts) -> Vec<&Icd> {
     let is_in_force =
-        |icd: &&Icd| facts.registry.icds().any(|other| other.library() == icd.library());
-    facts.system_registry.icds().filter(|icd| !is_in_force(icd)).collect()
+        |icd: &&Icd| facts.registrations.icds().any(|other| other.library() == icd.library());
+    facts.system_registrations.icds().filter(|icd| !is_in_force(icd)).collect()
 }
 
 fn vendors_of<'a>(icds: &'a [&Icd]) -> impl Iterator<Item = Vendor> + 'a {
@@ -79,8 +87,8 @@ fn vendors_of<'a>(icds: &'a [&Icd]) -> impl Iterator<Item = Vendor> + 'a {
 }
 
 pub fn private(facts: &Facts) -> Vec<Finding> {
-    let (hidden, location) = (hidden(facts), facts.registry.location.display());
-    if facts.registry.variable.is_some() || hidden.is_empty() {
+    let (hidden, location) = (hidden(facts), facts.registrations.location.display());
+    if facts.registrations.variable.is_some() || hidden.is_empty() {
         return Vec::new();
     }
     let verdict = format!("this loader reads {location}, which lacks the system's drivers");
@@ -94,7 +102,7 @@ pub fn private(facts: &Facts) -> Vec<Finding> {
 }
 
 pub fn missing_slash(facts: &Facts) -> Vec<Finding> {
-    let location = &facts.registry.location;
+    let location = &facts.registrations.location;
     let verdict = "OCL_ICD_VENDORS lacks the final slash that this loader needs";
     let finding = Finding::error("override-wrong", verdict)
         .evidence([format!("OCL_ICD_VENDORS={} gives none of its drivers", quoted(location))])
@@ -107,11 +115,12 @@ pub fn missing_slash(facts: &Facts) -> Vec<Finding> {
 }
 
 pub fn wrong_override(facts: &Facts) -> Vec<Finding> {
-    let (Some(variable), location) = (facts.registry.variable, &facts.registry.location) else {
+    let (Some(variable), location) = (facts.registrations.variable, &facts.registrations.location)
+    else {
         return Vec::new();
     };
     let hidden = hidden(facts);
-    let problem = match facts.registry.entries.is_empty() || is_no_library(facts) {
+    let problem = match facts.registrations.entries.is_empty() || is_no_library(facts) {
         true if location.is_dir() => "a folder without an .icd file",
         true if location.exists() => "a file, and this loader takes only a folder",
         true if location.to_string_lossy().contains(':') => {
@@ -149,9 +158,9 @@ fn has_only_empty_drivers(facts: &Facts) -> bool {
 
 /// ocl-icd takes a value that is no folder for a library's name.
 pub fn is_no_library(facts: &Facts) -> bool {
-    let is_named = |icd: &Icd| icd.file.is_none() && icd.names(&facts.registry.location);
+    let is_named = |icd: &Icd| icd.file.is_none() && icd.names(&facts.registrations.location);
     let is_absent = |library: &Library| {
-        matches!(library, Library::Unloadable(_)) && !facts.registry.location.exists()
+        matches!(library, Library::Unloadable(_)) && !facts.registrations.location.exists()
     };
     facts.drivers.iter().any(|driver| is_named(&driver.icd) && is_absent(&driver.library))
 }
@@ -170,7 +179,7 @@ pub fn ignored_override(facts: &Facts) -> Vec<Finding> {
     let severity = if unseen.is_some() { Severity::Error } else { Severity::Warning };
     let verdict = "this loader, ocl-icd, does not read OCL_ICD_FILENAMES";
     let finding = Finding::new("override-ignored", severity, verdict)
-        .evidence([format!("OCL_ICD_FILENAMES={}", quoted(value))]);
+        .evidence(facts.assignment("OCL_ICD_FILENAMES"));
     vec![match unseen {
         Some(library) => finding
             .remedy(
@@ -180,6 +189,6 @@ pub fn ignored_override(facts: &Facts) -> Vec<Finding> {
             .with([("OCL_ICD_VENDORS", Some(library))]),
         None => finding
             .remedy("What it names is registered anyway, or is not there.")
-            .command("unset OCL_ICD_FILENAMES".into()),
+            .command(unset("OCL_ICD_FILENAMES")),
     }]
 }

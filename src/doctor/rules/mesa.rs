@@ -44,7 +44,7 @@ pub fn libclc(facts: &Facts) -> Vec<Finding> {
 pub fn needs_switch(facts: &Facts) -> Vec<Finding> {
     let verdict = format!("rusticl has a device only because {SWITCH} is set here");
     let note = Finding::new("rusticl-on", Severity::Note, verdict)
-        .evidence(facts.variables.get(SWITCH).map(|value| format!("{SWITCH}={}", quoted(value))))
+        .evidence(facts.assignment(SWITCH))
         .remedy("Services and desktop launchers will not see it, unless their own environment has the variable.");
     Vec::from_iter(facts.drivers.iter().any(|driver| driver.needs_switch).then_some(note))
 }

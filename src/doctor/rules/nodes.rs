@@ -1,11 +1,12 @@
 //! The device nodes that a GPU's driver must open.
 
 use crate::doctor::facts::Facts;
-use crate::doctor::finding::Finding;
+use crate::doctor::finding::{Finding, Severity};
 use crate::doctor::gpu::{Gpu, TEGRA};
 use crate::doctor::node::{Denial, Node};
 use crate::doctor::vendor::Vendor;
 use crate::terminal::quoted;
+use crate::text::joined;
 
 /// The nodes that must exist for this GPU. `None` is a render node that the kernel has not made.
 fn needed<'a>(facts: &Facts, gpu: &'a Gpu) -> Vec<Option<&'a str>> {
@@ -39,17 +40,20 @@ pub fn denied(facts: &Facts) -> Vec<Finding> {
     nodes.sort_by_key(cause);
     let judge = |nodes: &[&Node]| {
         let (node, group) = (nodes[0], &nodes[0].group_name);
-        let finding = Finding::error("node-denied", "this user may not use the GPU")
+        // Boards have render nodes for displays and neural units too.
+        let (severity, verdict) = match is_blind && system.has_bus && facts.has_device() {
+            true => (Severity::Warning, "this user may not open a node that may be a GPU's"),
+            false => (Severity::Error, "this user may not use the GPU"),
+        };
+        let finding = Finding::new("node-denied", severity, verdict)
             .evidence(nodes)
             .explains(nodes.iter().flat_map(|node| users(node)));
-        let chmod = |who| {
-            format!(
-                "{sudo}chmod {who}+rw {}",
-                Vec::from_iter(nodes.iter().map(|n| quoted(&n.path))).join(" ")
-            )
-        };
+        let paths = joined(nodes.iter().map(|node| quoted(&node.path)), " ");
+        let chmod = |who| format!("{sudo}chmod {who}+rw {paths}");
+        let is_roots = group == "root" && !system.confinement.is_container;
         match node.denial {
             Some(Denial::OwnerBits) => finding.remedy("It is yours, but closed to its owner. Open it.").command(chmod('u')),
+            Some(Denial::GroupBits | Denial::NotInGroup) if is_roots => finding.remedy("Only root may use it. Give it to the group video, and join that. A udev rule makes it last.").command(format!("{sudo}chgrp video {paths}")).command(chmod('g')),
             Some(Denial::GroupBits) => finding.remedy("Not even its group may use it. Open it to the group, and join that.").command(chmod('g')),
             Some(Denial::Policy) | None => finding.remedy("Its mode allows it, so a cgroup or a security module forbids it. Ask for the device where the job or container is started."),
             _ if system.confinement.is_container => finding.remedy("Start the container with the node's group, by number.").command(format!("docker run --group-add {} IMAGE", node.group)),

@@ -1,20 +1,19 @@
 //! ICD files, and the libraries that they name.
 
 use std::io::{self, ErrorKind};
-use std::iter;
 use std::path::{Path, PathBuf};
+use std::{env, iter};
 
 use super::confinement::nvidia_library;
 use super::dlls;
 use super::loader::is_no_library;
 use crate::doctor::driver::Driver;
-use crate::doctor::experiments::devices;
 use crate::doctor::facts::Facts;
-use crate::doctor::finding::{Finding, Severity, unset};
+use crate::doctor::finding::{Finding, Severity, export, unset};
 use crate::doctor::libraries::CANNOT_OPEN;
 use crate::doctor::vendor::Vendor;
 use crate::files;
-use crate::probe::{Entry, Library, Registry};
+use crate::probe::{Entry, Library, Registrations};
 use crate::snapshot::Icd;
 use crate::terminal::quoted;
 
@@ -22,8 +21,7 @@ use crate::terminal::quoted;
 fn severity(facts: &Facts, vendor: Option<Vendor>) -> Severity {
     let is_needless =
         vendor.is_some_and(|vendor| facts.system.has_bus && !facts.lacks_gpu_of(vendor));
-    let has_device = devices(&facts.together).next().is_some();
-    if is_needless && has_device { Severity::Warning } else { Severity::Error }
+    if is_needless && facts.has_device() { Severity::Warning } else { Severity::Error }
 }
 
 /// The command that makes the ICD file name this library.
@@ -31,15 +29,31 @@ pub fn register(facts: &Facts, file: &Path, library: impl AsRef<std::ffi::OsStr>
     format!("echo {} | {}tee {}", quoted(library), facts.system.sudo(), quoted(file))
 }
 
+/// What [`remove`] does, in words.
+pub fn removal(facts: &Facts, icd: &Icd) -> &'static str {
+    if facts.registrations.dll(icd).is_some() {
+        "switch it off as an administrator"
+    } else {
+        "unregister it"
+    }
+}
+
 /// The command that unregisters the driver.
 pub fn remove(facts: &Facts, icd: &Icd) -> String {
-    match (&icd.file, facts.registry.dll(icd)) {
+    const LIST: &str = "OCL_ICD_FILENAMES";
+    match (&icd.file, facts.registrations.dll(icd)) {
         (Some(file), _) => {
             rename(facts, file, |suffix| file.with_extension(format!("icd.off{suffix}")))
         }
         (None, Some(dll)) => dlls::switch(dll, false),
-        (None, None) if icd.names(&facts.registry.location) => unset("OCL_ICD_VENDORS"),
-        (None, None) => unset("OCL_ICD_FILENAMES"),
+        (None, None) if icd.names(&facts.registrations.location) => unset("OCL_ICD_VENDORS"),
+        (None, None) => {
+            let listed = facts.variables.get(LIST).into_iter().flat_map(env::split_paths);
+            match env::join_paths(listed.filter(|library| !icd.names(library))) {
+                Ok(others) if !others.is_empty() => export(LIST, &others),
+                _ => unset(LIST),
+            }
+        }
     }
 }
 
@@ -64,7 +78,7 @@ pub fn unread_files(facts: &Facts) -> Vec<Finding> {
         Entry::Unreadable(path, error) => Some(unreadable(facts, path, error)),
         Entry::Misnamed(icd) => misnamed(facts, icd),
     };
-    facts.registry.entries.iter().filter_map(judge).collect()
+    facts.registrations.entries.iter().filter_map(judge).collect()
 }
 
 fn unreadable(facts: &Facts, path: &Path, error: &io::Error) -> Finding {
@@ -88,9 +102,9 @@ fn misnamed(facts: &Facts, icd: &Icd) -> Option<Finding> {
     let name = file.file_name()?.to_string_lossy();
     // As in `nvidia.icd.bak`: somebody has switched it off.
     let is_retired = name.contains(".icd");
-    let is_spare = is_retired || facts.registry.icds().any(|other| other.library() == library);
+    let is_spare = is_retired || facts.registrations.icds().any(|other| other.library() == library);
     let is_needed = Vendor::of_library(&library).is_some_and(|vendor| facts.lacks_gpu_of(vendor));
-    let is_harmless = is_spare && !is_needed && devices(&facts.together).next().is_some();
+    let is_harmless = is_spare && !is_needed && facts.has_device();
     let severity = if is_harmless { Severity::Note } else { Severity::Error };
     let stem = name.split(if is_retired { ".icd" } else { "." }).next()?;
     let finding =
@@ -178,7 +192,7 @@ fn unloadable(facts: &Facts, driver: &Driver) -> Option<Finding> {
 }
 
 fn remedy_absence(finding: Finding, facts: &Facts, driver: &Driver) -> Finding {
-    const ADVICE: &str = "Write the library's full path into the file, or add its folder to the \
+    const ADVICE: &str = "Name the library by its full path, or add its folder to the \
                           linker's configuration and run ldconfig. If the driver is gone:";
     match driver.copy.as_ref().zip(driver.icd.file.as_ref()) {
         Some((copy, file)) => finding
@@ -212,7 +226,7 @@ fn remedy_load_error(finding: Finding, message: &str, facts: &Facts, driver: &Dr
 pub fn duplicates(facts: &Facts) -> Vec<Finding> {
     let duplicate = |(index, driver): (usize, &Driver)| {
         // Windows drivers often name their DLL both for the adapter and for old loaders.
-        let path = driver.path().filter(|_| Registry::IS_IN_FILES)?;
+        let path = driver.path().filter(|_| Registrations::IS_IN_FILES)?;
         let first = facts.drivers[..index].iter().find(|other| other.path() == Some(path))?;
         let both =
             format!("{} and {} both lead to {}", first.title(), driver.title(), path.display());

@@ -8,7 +8,6 @@ use crate::doctor::finding::{Finding, Severity};
 use crate::doctor::gpu::Gpu;
 use crate::doctor::share::Standing;
 use crate::snapshot::cards::{self, Identity};
-use crate::terminal::quoted;
 use crate::text::{counted, joined};
 
 pub fn not_ours(facts: &Facts) -> Vec<Finding> {
@@ -27,7 +26,7 @@ pub fn not_ours(facts: &Facts) -> Vec<Finding> {
             Standing::Withheld(reason) => note("withheld", format!("{count} withheld: {reason}"))
                 .remedy("Nothing needs doing."),
             Standing::Filtered(name) => note("device-filter", format!("{name} leaves out {count}"))
-                .evidence(facts.variables.get(name).map(|value| format!("{name}={}", quoted(value))))
+                .evidence(facts.assignment(name))
                 .remedy("Nothing needs doing. The others may be somebody else's."),
             Standing::Outdated => note("no-driver", format!("no maintained OpenCL driver serves {count}"))
                 .remedy("Nothing needs doing. Intel's runtime starts at Gen8, and its former Beignet served some earlier chips."),

@@ -5,7 +5,6 @@ use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, NEW_FOLDER};
 use crate::doctor::share::granted;
 use crate::doctor::vendor::Vendor;
-use crate::terminal::quoted;
 
 /// pocl's words for a cache folder that cannot be made, is read-only, or has an empty name.
 const CACHE_COMPLAINTS: [&str; 3] = [
@@ -41,10 +40,10 @@ fn pocl_cache(driver: &Driver, complaint: &str) -> Finding {
 }
 
 fn pocl_devices(facts: &Facts, driver: &Driver) -> Option<Finding> {
-    let value = quoted(facts.variables.get("POCL_DEVICES")?);
+    let assignment = facts.assignment("POCL_DEVICES")?;
     let finding = Finding::error("device-filter", "POCL_DEVICES hides pocl's devices")
         .about(&driver.icd)
-        .evidence([format!("POCL_DEVICES={value} names no back end that has a device")])
+        .evidence([format!("{assignment} names no back end that has a device")])
         .remedy("Unset it.");
     Some(finding.without("POCL_DEVICES"))
 }
@@ -52,7 +51,12 @@ fn pocl_devices(facts: &Facts, driver: &Driver) -> Option<Finding> {
 /// A variable that hides all of a vendor's GPUs. One that leaves some is only a note.
 pub fn filters(facts: &Facts) -> Vec<Finding> {
     let judge = |vendor: Vendor| {
-        let driver = facts.loaded_driver_of(vendor).filter(|_| facts.lacks_gpu_of(vendor))?;
+        let driver = facts.loaded_driver_of(vendor)?;
+        // On Windows no GPU is known, so there only NVIDIA's usual way to hide them all counts.
+        let is_hidden = cfg!(windows)
+            && vendor == Vendor::Nvidia
+            && facts.variable("CUDA_VISIBLE_DEVICES")? == "-1";
+        (is_hidden || facts.lacks_gpu_of(vendor)).then_some(())?;
         let set =
             Vec::from_iter(vendor.filters().iter().filter_map(|&n| Some((n, facts.variable(n)?))));
         let gpus =
@@ -65,7 +69,7 @@ pub fn filters(facts: &Facts) -> Vec<Finding> {
         let (name, _) = empty.or(set.first().filter(|_| driver.is_filtered))?;
         let finding = Finding::error("device-filter", format!("{name} hides all {vendor} GPUs"))
             .about(&driver.icd)
-            .evidence(set.iter().map(|(name, value)| format!("{name}={}", quoted(value))));
+            .evidence(set.iter().filter_map(|(name, _)| facts.assignment(name)));
         Some(match facts.system.confinement.is_job {
             true => finding.remedy("Ask the scheduler for a GPU when you start the job. Leave the variable alone: the others belong to other jobs."),
             false => finding

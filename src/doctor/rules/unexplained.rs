@@ -9,7 +9,7 @@ use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, Severity};
 use crate::doctor::gpu::Gpu;
 use crate::doctor::vendor::Vendor;
-use crate::probe::Registry;
+use crate::probe::Registrations;
 use crate::sys::VENDORS_KEY;
 use crate::terminal::quoted;
 use crate::text::joined;
@@ -33,18 +33,20 @@ pub fn unexplained(facts: &Facts, findings: &[Finding]) -> Vec<Finding> {
 
     let is_usable =
         devices(&facts.together).any(|(_, device)| device.number(CL_DEVICE_AVAILABLE) != Some(0));
-    let has_drivers = !facts.registry.entries.is_empty() && !is_no_library(facts);
+    let has_drivers = !facts.registrations.entries.is_empty() && !is_no_library(facts);
     // Elsewhere the loader comes with the driver, so one remedy does for both.
-    let lacks_drivers = Registry::IS_IN_FILES
+    let lacks_drivers = Registrations::IS_IN_FILES
         && !has_drivers
-        && facts.system_registry.entries.is_empty()
+        && facts.system_registrations.entries.is_empty()
         && errors().all(|finding| ["no-loader", "override-wrong"].contains(&finding.id));
-    if more.is_empty() && (errors().next().is_none() || lacks_drivers) {
-        if !served.is_empty() {
-            return vec![unlisted(facts, &served)];
-        } else if !is_usable {
-            return vec![no_device(facts, has_drivers)];
-        }
+    let is_of_other_driver = |finding: &Finding| {
+        let mut own = served.iter().filter_map(|gpu| driver_for(facts, gpu));
+        finding.driver.as_ref().is_some_and(|icd| own.all(|driver| driver.icd != *icd))
+    };
+    if more.is_empty() && !served.is_empty() && errors().all(is_of_other_driver) {
+        return vec![unlisted(facts, &served)];
+    } else if more.is_empty() && !is_usable && (errors().next().is_none() || lacks_drivers) {
+        return vec![no_device(facts, has_drivers)];
     }
 
     let is_idle = |driver: &&Driver| {
@@ -115,11 +117,11 @@ fn unlisted(facts: &Facts, gpus: &[&Gpu]) -> Finding {
 fn ruled_out(facts: &Facts) -> String {
     let causes = [
         (true, "the loader"),
-        (!cfg!(target_os = "macos"), "the registration"),
+        (Registrations::IS_IN_FILES, "the registration"),
         (true, "a crash or hang"),
         (facts.environment_for_one().is_some(), "another driver"),
         (cfg!(target_os = "linux"), "the permissions of device nodes"),
-        (Registry::IS_IN_FILES, "filter variables, layers and preloads"),
+        (Registrations::IS_IN_FILES, "filter variables, layers and preloads"),
     ];
     format!(
         "ruled out: {}",
@@ -134,7 +136,7 @@ fn no_device(facts: &Facts, has_drivers: bool) -> Finding {
         return Finding::error("no-driver", "no OpenCL driver is registered")
             .evidence([format!("no display adapter names a DLL, and nor does {VENDORS_KEY}")])
             .remedy(INSTALL);
-    } else if !Registry::IS_IN_FILES {
+    } else if !Registrations::IS_IN_FILES {
         return unknown("there is no usable device")
             .evidence(["the loader lists no available device".into(), ruled_out(facts)])
             .remedy(format!("{INSTALL} For a bug report:"))
@@ -150,7 +152,7 @@ fn no_device(facts: &Facts, has_drivers: bool) -> Finding {
     });
     let finding = match lacking.collect::<Option<Vec<_>>>() {
         _ if !has_drivers => Finding::error("no-driver", "no OpenCL driver is registered")
-            .evidence([format!("{} has no .icd file", facts.registry.location.display())]),
+            .evidence([format!("{} has no .icd file", facts.registrations.location.display())]),
         Some(lacking) if !lacking.is_empty() => {
             Finding::error("no-hardware", "the installed drivers are for GPUs that are not here")
                 .evidence(lacking)

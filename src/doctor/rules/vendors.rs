@@ -37,12 +37,13 @@ fn tegra(facts: &Facts) -> Option<Finding> {
 
 pub fn nvidia_unregistered(facts: &Facts) -> Vec<Finding> {
     let Some(path) = &facts.unregistered_nvidia else { return Vec::new() };
-    let mut vendors = facts.system_registry.icds().map(|icd| Vendor::of_library(&icd.library()));
+    let mut vendors =
+        facts.system_registrations.icds().map(|icd| Vendor::of_library(&icd.library()));
     let is_registered = vendors.any(|vendor| vendor == Some(Vendor::Nvidia));
     // NVIDIA's libraries make that node themselves, so it counts only if it opens.
     let has_hardware = facts.lacks_gpu_of(Vendor::Nvidia) || facts.system.opens("/dev/nvidiactl");
-    let (location, sudo) = (&facts.registry.location, facts.system.sudo());
-    let folder = if location.is_dir() { location } else { &facts.system_registry.location };
+    let (location, sudo) = (&facts.registrations.location, facts.system.sudo());
+    let folder = if location.is_dir() { location } else { &facts.system_registrations.location };
     let verdict = "NVIDIA's driver is present, but no ICD file names it";
     let overrides = ["OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"];
     let finding = Finding::error("nvidia-unregistered", verdict)

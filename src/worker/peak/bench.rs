@@ -3,7 +3,7 @@
 use super::kernels::Kernels;
 use crate::cl::{Buffer, Context, Device, Kernel, Platform, Queue};
 use crate::protocol::{Limits, Test};
-use crate::snapshot::{Cause, DeviceId, Failure};
+use crate::snapshot::{DeviceId, Failure};
 use crate::sys;
 use crate::terminal::note;
 
@@ -79,7 +79,7 @@ pub fn noise(index: usize) -> u32 {
 }
 
 pub fn verify(is_right: bool, action: &str, complaint: &str) -> Result<(), Failure> {
-    is_right.then_some(()).ok_or_else(|| Failure::new(action, Cause::Wrong(complaint.into())))
+    is_right.then_some(()).ok_or_else(|| Failure::wrong(action, complaint))
 }
 
 /// Takes a first try at a kernel. An error that comes again means that the driver refuses it, and

@@ -13,6 +13,8 @@ mod tune;
 
 use std::cell::RefCell;
 
+pub use sample::ITERATION_SECONDS;
+
 use crate::cl::{Device, Platform};
 use crate::protocol::{Measure, Subtest, Test, Timing};
 use crate::snapshot::Failure;
@@ -42,6 +44,11 @@ pub fn measure(handles: (Platform, Device), call: Measure) -> Result<Vec<Timing>
     };
     BENCH.set(Some(bench));
     timings
+}
+
+pub fn release() {
+    BENCH.take();
+    soak::release();
 }
 
 fn kernels(call: &Measure) -> Kernels {

@@ -1,7 +1,6 @@
 //! Keeping a device under load with soak.cl, and verifying all that it computes.
 
 use std::cell::RefCell;
-use std::hash::{BuildHasher, RandomState};
 use std::time::Instant;
 
 use super::SUMS;
@@ -90,7 +89,7 @@ impl Soak {
     fn run(&self, size: u64, count: u64) -> Result<(Launch, f64), Failure> {
         let launch = self.growth.launch(size);
         let launch = Launch { repeats: launch.repeats * count, ..launch };
-        let seed = RandomState::new().hash_one(()) as u32 as usize / 2;
+        let seed = fastrand::u32(..) as usize / 2;
         let mut random = (seed..).map(|index| (noise(index) >> 8) as f32 / (1 << 24) as f32);
         let operands = random.by_ref().take(CLASSES * VECTORS * self.width);
         let operands = Vec::from_iter(operands.map(|share| (2.0 * share - 1.0) * MAGNITUDE));

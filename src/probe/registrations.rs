@@ -15,7 +15,7 @@ pub const SYSTEM_FOLDER: &str = "/etc/OpenCL/vendors";
 const MAX_ICD_BYTES: u64 = 8192;
 
 #[derive(Default)]
-pub struct Registry {
+pub struct Registrations {
     /// The folder in force, or the one file or library that stands for it.
     pub location: PathBuf,
     /// The variable that chose it.
@@ -34,14 +34,18 @@ pub enum Entry {
     Unreadable(PathBuf, io::Error),
 }
 
-impl Registry {
-    /// Windows registers drivers in its own registry, and macOS has only Apple's.
+impl Registrations {
+    /// Windows registers drivers in its registry, and macOS has only Apple's.
     pub const IS_IN_FILES: bool = !cfg!(any(windows, target_os = "macos"));
 
     /// By the rules of this loader, or of ocl-icd if there is none.
-    pub fn of(loader: Option<&LoaderInfo>) -> Registry {
-        if !Registry::IS_IN_FILES {
-            return Registry::of_windows();
+    pub fn of(loader: Option<&LoaderInfo>) -> Registrations {
+        if !Registrations::IS_IN_FILES {
+            return if cfg!(windows) {
+                Registrations::of_windows()
+            } else {
+                Registrations::default()
+            };
         }
         let variable = |name| Some((PathBuf::from(env::var_os(name)?), Some(name)));
         let built_in = || (built_in_folder(loader.and_then(|loader| loader.path.as_deref())), None);
@@ -52,7 +56,7 @@ impl Registry {
                 .flat_map(|l| from_library(l))
                 .chain(from_folder(&location))
                 .collect();
-            return Registry { entries, location, variable, dlls: Vec::new() };
+            return Registrations { entries, location, variable, dlls: Vec::new() };
         }
 
         let variable = |name| variable(name).filter(|(value, _)| !value.as_os_str().is_empty());
@@ -68,31 +72,38 @@ impl Registry {
             }
             library => Vec::from_iter(from_library(library)),
         };
-        Registry { location, variable, entries, dlls: Vec::new() }
+        Registrations { location, variable, entries, dlls: Vec::new() }
     }
 
-    fn of_windows() -> Registry {
+    fn of_windows() -> Registrations {
         let mut dlls = sys::registered_dlls();
         // Cards of one vendor share a DLL, which the loader takes once.
         dlls.sort_by_key(|dll| !dll.is_enabled);
         let mut seen = BTreeSet::new();
         dlls.retain(|dll| !dll.name.is_empty() && seen.insert(dll.name.to_lowercase()));
         let mut libraries = listed_libraries();
-        libraries
-            .retain(|name| cfg!(windows) && seen.insert(name.to_string_lossy().to_lowercase()));
+        libraries.retain(|name| seen.insert(name.to_string_lossy().to_lowercase()));
         libraries.extend(dlls.iter().filter(|dll| dll.is_enabled).map(|dll| (&dll.name).into()));
         let entries = libraries.iter().filter_map(|library| from_library(library)).collect();
-        Registry { entries, dlls, ..Registry::default() }
+        Registrations { entries, dlls, ..Registrations::default() }
     }
 
     pub fn dll(&self, icd: &Icd) -> Option<&Dll> {
         self.dlls.iter().find(|dll| dll.name.as_bytes() == icd.contents)
     }
 
-    pub fn system() -> Registry {
-        let entries =
-            if Registry::IS_IN_FILES { from_folder(SYSTEM_FOLDER.as_ref()) } else { Vec::new() };
-        Registry { location: SYSTEM_FOLDER.into(), entries, ..Registry::default() }
+    /// Such an entry belongs to the adapter's driver package, and is not for users to change.
+    pub fn is_of_adapter(&self, icd: &Icd) -> bool {
+        self.dll(icd).is_some_and(|dll| dll.adapter.is_some())
+    }
+
+    pub fn system() -> Registrations {
+        let entries = if Registrations::IS_IN_FILES {
+            from_folder(SYSTEM_FOLDER.as_ref())
+        } else {
+            Vec::new()
+        };
+        Registrations { location: SYSTEM_FOLDER.into(), entries, ..Registrations::default() }
     }
 
     pub fn icds(&self) -> impl Iterator<Item = &Icd> {
