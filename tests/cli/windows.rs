@@ -162,8 +162,8 @@ fn a_dll_that_fails_to_start_is_named() {
 fn slow_doctor_names_each_kind_of_fault() {
     let windows = Windows::simulated("xavier", "");
     for (fault, verdict, remedy) in [
-        ("load segv", "gpu.dll crashes", "unregister"),
-        ("load abort", "gpu.dll crashes", "unregister"),
+        ("load segv", "gpu.dll crashes", "switch it off"),
+        ("load abort", "gpu.dll crashes", "switch it off"),
         ("load hang", "gpu.dll does not answer", "Event Viewer"),
         ("build segv", "'Portable Computing Language' crashes", "Update"),
         ("context error:-2", "busy", "Task Manager"),
@@ -212,7 +212,7 @@ fn variables_that_hide_devices_are_named() {
     windows.register("nvopencl64.dll", 0);
     for (name, value, id) in [
         ("CUDA_VISIBLE_DEVICES", "-1", "device-filter"),
-        ("OPENCL_DYLIB_PATH", "gpu.dll", "no-loader"),
+        ("OPENCL_DYLIB_PATH", "gpu.dll", "no-loader confirmed"),
     ] {
         let run = Run::of(windows.command("doctor --json").env(name, value));
         assert_eq!(run.prints(&format!("set {name}=")).findings(), [format!("error {id}")]);
