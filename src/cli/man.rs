@@ -12,21 +12,22 @@ type Section = &'static [(&'static str, &'static str)];
 #[rustfmt::skip]
 const DESCRIPTION: Section = &[
     ("", "clinfo lists the OpenCL platforms and devices that the ICD loader offers to programs, with all their properties. Without a command it takes the flags of the C clinfo, and prints the same text, raw and JSON output."),
-    ("", "Drivers run in worker processes. One that crashes or hangs is named on stderr, and all that could be gathered is still printed."),
+    ("", "Drivers run in worker processes. One that crashes or hangs is named on stderr, and all that could be gathered is still printed. The options --timeout and --deadline apply to every command."),
+    ("", "A platform is what one driver offers, and the loader finds the drivers. P:D, such as 0:1, is device D of platform P."),
 ];
 
 #[rustfmt::skip]
 const EXIT_STATUS: Section = &[
     ("0", "Done. For the report that includes a machine without a device; use check to fail on one."),
-    ("1", "The answer is no: check is unmet, doctor found an error, diff found a difference, peak found a device slow or wrong, or fields found no match. For the report, a bad -d or --prop."),
-    ("2", "A wrong command line, or a file that cannot be read or written."),
+    ("1", "The answer is no: check is unmet, doctor found an error, diff found a difference, peak found a device slow or wrong, or fields found no match. For the report, a -d that is not P:D, or a --prop without a value."),
+    ("2", "Trouble: a wrong command line or variable, or a file that cannot be read or written."),
     ("3", "A driver crashed or hung, or the deadline passed. To doctor these are findings, with status 1."),
 ];
 
 #[rustfmt::skip]
 const ENVIRONMENT: Section = &[
     ("CLINFO_TIMEOUT, CLINFO_DEADLINE", "The defaults of --timeout and --deadline."),
-    ("CLINFO_EXIT_ZERO", "If 1, the report exits with 0 in place of 3. Commands ignore it."),
+    ("CLINFO_EXIT_ZERO", "If 1, the report exits with 0 in place of 3. It changes no command's status."),
     ("OPENCL_DYLIB_PATH", "A loader to open in place of the system's."),
     ("TMPDIR", "Where a folder is made to try drivers alone."),
     ("", "The loader reads the following. Debian and Ubuntu have ocl-icd; Windows and the CUDA toolkit have the Khronos loader."),

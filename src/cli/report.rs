@@ -20,7 +20,7 @@ pub struct Flags {
     #[arg(short, long, value_name = "P:D", value_parser = classic::parse_device)]
     device: Vec<DeviceId>,
 
-    /// Show only properties with NAME in theirs (repeatable)
+    /// Show only properties whose name has NAME (repeatable)
     #[arg(long, value_name = "NAME", value_parser = classic::parse_prop)]
     prop: Vec<String>,
 

@@ -10,7 +10,7 @@ use crate::support::{Machine, Run, in_project};
 fn every_command_in_the_ci_recipes_works() {
     let machine = Machine::simulated("nvidia-cl30", "");
     std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_clinfo"), machine.path("clinfo")).unwrap();
-    let page = ["docs/ci.md", "docs/fields.md"]
+    let page = ["docs/ci.md", "docs/fields.md", "docs/devices.md"]
         .map(|page| fs::read_to_string(in_project(page)).unwrap())
         .concat();
     let code: String = page.split("```").skip(1).step_by(2).collect();
