@@ -175,5 +175,5 @@ pub(super) fn link_cards(devices: &mut [DeviceVerdict]) {
         let first = *firsts.entry(number).or_insert(device.id);
         device.same_as = (first != device.id).then_some(first);
     }
-    devices.sort_by_key(|device| device.id);
+    devices.sort_unstable_by_key(|device| device.id);
 }

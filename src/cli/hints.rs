@@ -6,7 +6,7 @@ use crate::terminal::{note, say};
 
 pub fn explain(snapshot: &Snapshot, selection: &Selection) {
     snapshot.build_log.iter().for_each(say);
-    snapshot.faults.iter().filter(|fault| !is_repeat(fault, snapshot)).for_each(note);
+    snapshot.distinct_faults().for_each(note);
     let certain = Vec::from_iter(snapshot.faults.iter().filter(|f| f.failure.is_certain_fault()));
     let is_at_start = |fault: &&Fault| matches!(fault.culprit, Culprit::Icds(_));
     if certain.iter().any(is_at_start) {
@@ -42,12 +42,6 @@ pub fn explain(snapshot: &Snapshot, selection: &Selection) {
     if snapshot.is_live && is_empty && is_whole && !is_late {
         note("run 'clinfo doctor' for the cause and the fix");
     }
-}
-
-/// Whether it is the NULL platform's repeat of a listed platform's fault.
-fn is_repeat(fault: &Fault, snapshot: &Snapshot) -> bool {
-    let is_null = |fault: &Fault| fault.culprit.platform() == Some(snapshot.platform_count);
-    is_null(fault) && snapshot.faults.iter().any(|f| f.failure == fault.failure && !is_null(f))
 }
 
 fn explain_emptiness(snapshot: &Snapshot, selection: &Selection) {

@@ -61,9 +61,9 @@ impl Fleet {
     /// Then sorts the groups, the largest first.
     pub fn merge_incomplete(&mut self) {
         let groups = &mut self.groups;
-        groups.sort_by_key(|group| Reverse(group.files.len()));
+        groups.sort_by_cached_key(|group| Reverse(group.files.len()));
         let mut best_known_first = Vec::from_iter(0..groups.len());
-        best_known_first.sort_by_key(|&index| (Reverse(groups[index].known), index));
+        best_known_first.sort_unstable_by_key(|&index| (Reverse(groups[index].known), index));
         // For each group that stays, those that joined it. Two may each agree with it, and yet differ
         // in what it does not know.
         let mut members = BTreeMap::<usize, Vec<usize>>::new();
@@ -88,7 +88,7 @@ impl Fleet {
             }
         }
         groups.retain(|group| !group.files.is_empty());
-        groups.sort_by_key(|group| Reverse(group.files.len()));
+        groups.sort_by_cached_key(|group| Reverse(group.files.len()));
     }
 
     pub fn is_same(&self) -> bool {

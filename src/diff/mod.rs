@@ -32,7 +32,9 @@ pub fn plan(selection: Selection) -> Plan {
 /// Reads a file, and notes on stderr the faults that it records.
 pub fn read(path: &Path, choice: Choice, normalizer: &mut Normalizer) -> anyhow::Result<Machine> {
     let snapshot = import::load(path, choice)?;
-    snapshot.faults.iter().for_each(|fault| note(format_args!("{}: {fault}", files::shown(path))));
+    snapshot
+        .distinct_faults()
+        .for_each(|fault| note(format_args!("{}: {fault}", files::shown(path))));
     Ok(normalizer.normalize(&snapshot))
 }
 

@@ -34,7 +34,7 @@ impl Root {
         let entries = fs::read_dir(self.path(folder)).into_iter().flatten().flatten();
         let mut names =
             Vec::from_iter(entries.map(|entry| entry.file_name().to_string_lossy().into_owned()));
-        names.sort();
+        names.sort_unstable();
         names
     }
 

@@ -159,7 +159,7 @@ impl Evidence<'_> {
             _ => return,
         };
         let mut absent = Vec::from_iter((0..own.len()).filter(|&i| *own[i].1 == Standing::Missing));
-        absent.sort_by_key(|&index| !granted.contains(&Some(index)));
+        absent.sort_by_cached_key(|&index| !granted.contains(&Some(index)));
         for index in absent.into_iter().skip(granted.len().saturating_sub(listed)) {
             *own[index].1 = Standing::Filtered(name);
         }

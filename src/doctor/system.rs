@@ -64,10 +64,10 @@ impl System {
     /// to the GPUs that are listed.
     fn deal_nvidia_nodes(&mut self, mut paths: Vec<String>, listed: &[String]) {
         paths.retain(|path| self.gpus.iter().all(|gpu| gpu.node.as_ref() != Some(path)));
-        paths.sort_by_key(|path| !self.opens(path));
+        paths.sort_by_cached_key(|path| !self.opens(path));
         let lacks_node = |gpu: &&mut Gpu| gpu.has_driver("nvidia") && gpu.node.is_none();
         let mut gpus = Vec::from_iter(self.gpus.iter_mut().filter(lacks_node));
-        gpus.sort_by_key(|gpu| !listed.contains(&gpu.address));
+        gpus.sort_by_cached_key(|gpu| !listed.contains(&gpu.address));
         gpus.into_iter().zip(paths).for_each(|(gpu, path)| gpu.node = Some(path));
     }
 

@@ -82,7 +82,7 @@ static LABELS: LazyLock<HashMap<&str, Vec<(&str, Label)>>> = LazyLock::new(|| {
     all.extend(text.map(|(label, meaning)| (label, Dialect::Text, meaning)));
     all.extend(symbols.map(|(symbol, param)| (symbol, Dialect::Raw, Meaning::Param(param))));
     all.extend(amd::LABELS.iter().map(|&(label, meaning)| (label, Dialect::Amd, meaning)));
-    all.sort_by_key(|(label, ..)| std::cmp::Reverse(label.len()));
+    all.sort_by_cached_key(|(label, ..)| std::cmp::Reverse(label.len()));
     let mut labels = HashMap::<_, Vec<_>>::new();
     for (words, dialect, meaning) in all {
         let is_common = match meaning {

@@ -143,7 +143,7 @@ pub struct Spread {
 impl Spread {
     /// There must be a value.
     pub fn of(mut values: Vec<f64>) -> Spread {
-        values.sort_by(f64::total_cmp);
+        values.sort_unstable_by(f64::total_cmp);
         let samples = values.len();
         let median = values[samples / 2].midpoint(values[(samples - 1) / 2]);
         Spread { samples, min: values[0], median, max: values[samples - 1] }

@@ -78,7 +78,7 @@ impl Probe {
             }
             queries::ask_offline(supervisor, &mut snapshot.platforms[start..], plan);
         }
-        snapshot.platforms.sort_by_key(|platform| platform.number);
+        snapshot.platforms.sort_unstable_by_key(|platform| platform.number);
         snapshot.is_live = true;
         self
     }

@@ -145,7 +145,7 @@ impl FaultLog {
     pub fn missing_names(&self) -> Vec<GetInfo> {
         let mut targets: Vec<_> =
             self.records.keys().flat_map(|&t| [t, self.platform_of(t)]).collect();
-        targets.sort();
+        targets.sort_unstable();
         targets.dedup();
         targets.into_iter().filter(|t| !self.names.contains_key(t)).filter_map(name_query).collect()
     }

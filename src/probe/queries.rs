@@ -139,7 +139,7 @@ impl Queries {
             let Target::Device(device) = sheet.target else { return None };
             let (_, lists) = calls(slice::from_ref(sheet), &self.image_formats);
             let mut ids = Vec::from_iter(lists.iter().map(|list| list.id));
-            ids.sort_by_key(|&id| id != IMAGE_FORMATS_2D_READ.id);
+            ids.sort_by_cached_key(|&id| id != IMAGE_FORMATS_2D_READ.id);
             (!ids.is_empty()).then_some((index, ListImageFormats { device, ids }))
         };
         let (indices, calls): (Vec<_>, Vec<_>) = sheets.iter().enumerate().filter_map(call).unzip();

@@ -44,7 +44,9 @@ pub fn number(platforms: &[Vec<&Identity>]) -> Vec<Vec<usize>> {
 
     // A platform that gives both can link one that gives only UUIDs with one that gives addresses.
     let mut order = Vec::from_iter(0..platforms.len());
-    order.sort_by_key(|&p| !platforms[p].iter().any(|i| i.uuid.is_some() && i.address.is_some()));
+    order.sort_by_cached_key(|&p| {
+        !platforms[p].iter().any(|i| i.uuid.is_some() && i.address.is_some())
+    });
     for platform in order {
         let devices = &platforms[platform];
         let (mut found, mut untried) = (vec![None; devices.len()], HashMap::new());

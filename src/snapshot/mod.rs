@@ -69,6 +69,14 @@ impl Snapshot {
         self.platforms.iter().filter(|platform| !platform.is_null)
     }
 
+    /// The faults, less the NULL platform's repeats of a listed platform's.
+    pub fn distinct_faults(&self) -> impl Iterator<Item = &Fault> {
+        let is_null = |fault: &Fault| fault.culprit.platform() == Some(self.platform_count);
+        self.faults.iter().filter(move |fault| {
+            !is_null(fault) || self.faults.iter().all(|f| is_null(f) || f.failure != fault.failure)
+        })
+    }
+
     /// The selected devices that are online.
     pub fn devices(&self, selection: &Selection) -> impl Iterator<Item = (DeviceId, Subject<'_>)> {
         let online = self.platforms.iter().flat_map(|platform| platform.listed(false));

@@ -233,3 +233,11 @@ fn a_fleet_has_one_shape_for_any_number_of_files() {
         }
     }
 }
+
+#[test]
+fn a_saved_crash_is_told_once_under_the_devices_own_number() {
+    let machine = Machine::simulated("titanx-dual", "select 1\nfault build segv");
+    machine.run("snapshot -o saved").expect(3);
+    let run = machine.run("diff saved saved").says("device 0:1");
+    assert!(!run.stderr.contains("device 1:1"), "{run:?}");
+}

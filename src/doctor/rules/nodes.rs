@@ -85,7 +85,7 @@ pub fn absent(facts: &Facts) -> Vec<Finding> {
     gpus.sort_by_key(|gpu| gpu.driver());
     let judge = |gpus: &[&Gpu]| {
         let mut lines = Vec::from_iter(gpus.iter().flat_map(|&gpu| absent(gpu)));
-        lines.sort();
+        lines.sort_unstable();
         lines.dedup();
         let (verdict, remedy, command) =
             if is_container { in_container(gpus) } else { on_host(facts, gpus[0]) };
