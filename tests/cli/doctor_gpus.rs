@@ -309,8 +309,9 @@ fn boards_with_their_makers_drivers_are_seen() {
     add(&machine, &["dev/mali0"]);
     assert_finds(&machine, "error no-driver", "libmali");
     let machine = machine.with_profile("libmali", "platform");
+    assert_finds(&machine, "error unexplained", "does not list this GPU");
     machine.write("other.icd", "libgone.so");
-    assert_finds(&machine, "error library-missing, error unexplained", "does not list this GPU");
+    assert_finds(&machine, "error library-missing", "libgone.so");
     fs::remove_file(machine.path("other.icd")).unwrap();
     machine.chmod("root/dev/mali0", 0o060);
     assert_eq!(

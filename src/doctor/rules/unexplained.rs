@@ -39,14 +39,12 @@ pub fn unexplained(facts: &Facts, findings: &[Finding]) -> Vec<Finding> {
         && !has_drivers
         && facts.system_registrations.entries.is_empty()
         && errors().all(|finding| ["no-loader", "override-wrong"].contains(&finding.id));
-    let is_of_other_driver = |finding: &Finding| {
-        let mut own = served.iter().filter_map(|gpu| driver_for(facts, gpu));
-        finding.driver.as_ref().is_some_and(|icd| own.all(|driver| driver.icd != *icd))
-    };
-    if more.is_empty() && !served.is_empty() && errors().all(is_of_other_driver) {
-        return vec![unlisted(facts, &served)];
-    } else if more.is_empty() && !is_usable && (errors().next().is_none() || lacks_drivers) {
-        return vec![no_device(facts, has_drivers)];
+    if more.is_empty() && (errors().next().is_none() || lacks_drivers) {
+        if !served.is_empty() {
+            return vec![unlisted(facts, &served)];
+        } else if !is_usable {
+            return vec![no_device(facts, has_drivers)];
+        }
     }
 
     let is_idle = |driver: &&Driver| {
