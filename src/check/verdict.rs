@@ -167,9 +167,7 @@ impl Verdict {
 pub(super) fn link_cards(devices: &mut [DeviceVerdict]) {
     // Where an address repeats, passing devices are matched first, so that none counts twice.
     devices.sort_by_key(|device| (device.id.platform, !device.passes()));
-    let platforms = devices.chunk_by(|a, b| a.id.platform == b.id.platform);
-    let identities = platforms.map(|own| own.iter().map(|device| &device.identity).collect());
-    let numbers = cards::number(&Vec::from_iter(identities)).concat();
+    let numbers = cards::number_listed(devices, |device| (device.id, &device.identity));
     let mut firsts = HashMap::new();
     for (device, number) in devices.iter_mut().zip(numbers) {
         let first = *firsts.entry(number).or_insert(device.id);

@@ -19,9 +19,7 @@ const MIN_SLICES: u32 = 20;
 
 /// Leaves out the devices whose card is listed a second time, since two loads would share its speed.
 pub fn drop_repeats(probe: &mut Probe, meters: &mut Vec<Meter>, devices: &mut Vec<DeviceResults>) {
-    let platforms = meters.chunk_by(|a, b| a.id.platform == b.id.platform);
-    let identities = platforms.map(|own| own.iter().map(|meter| &meter.identity).collect());
-    let cards = cards::number(&Vec::from_iter(identities)).concat();
+    let cards = cards::number_listed(meters, |meter| (meter.id, &meter.identity));
     // A driver that is registered twice may give neither UUID nor address.
     let firsts = Vec::from_iter(meters.iter().map(|meter| probe.first_listed(meter.id)));
     for index in (0..meters.len()).rev() {

@@ -26,7 +26,8 @@ pub fn measure(
     let (mut platform, mut has_checked) = (None, false);
     for index in 0..devices.len() {
         let id = meters[index].id;
-        probe.leaves_time = index + 1 < meters.len();
+        let has_next = index + 1 < meters.len();
+        probe.leaves_time = has_next;
         if platform.replace(id.platform) != Some(id.platform) {
             show(text::platform(&devices[index]))?;
         }
@@ -47,7 +48,7 @@ pub fn measure(
             }
         }
         show("\n".into())?;
-        if probe.leaves_time || peak.compares_siblings {
+        if has_next || peak.compares_siblings {
             meters[index].release(probe);
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{PciAddress, Subject};
+use super::{DeviceId, PciAddress, Subject};
 
 /// What tells a device's card from others.
 pub struct Identity {
@@ -31,6 +31,13 @@ impl Identity {
         let loose = if short == self.address { any_domain } else { short.map(Key::Address) };
         ([uuid, exact, any_domain], [uuid, exact, loose])
     }
+}
+
+/// The same as [`number`], for one list in which each platform's devices stand together.
+pub fn number_listed<T>(devices: &[T], of: fn(&T) -> (DeviceId, &Identity)) -> Vec<usize> {
+    let platforms = devices.chunk_by(|a, b| of(a).0.platform == of(b).0.platform);
+    let identities = platforms.map(|own| own.iter().map(|device| of(device).1).collect());
+    number(&Vec::from_iter(identities)).concat()
 }
 
 /// For each platform's devices, the numbers of their cards. One platform never lists a card twice:
