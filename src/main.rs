@@ -7,27 +7,19 @@ mod check;
 #[allow(unsafe_code)]
 mod cl;
 mod cli;
-mod columns;
 mod devices;
 mod diff;
 mod doctor;
-mod field_list;
 mod fields;
-mod files;
 mod import;
-mod notation;
-mod pairing;
-mod parallel;
 mod peak;
 mod probe;
-mod progress;
 mod protocol;
 mod report;
 mod snapshot;
+mod streams;
 #[allow(unsafe_code)]
 mod sys;
-mod temp;
-mod terminal;
 mod text;
 mod worker;
 
@@ -44,7 +36,7 @@ fn main() {
         }
     };
     let status = outcome.unwrap_or_else(|error| {
-        terminal::note(format_args!("{error:#}"));
+        streams::note(format_args!("{error:#}"));
         Status::Trouble
     });
     // With `--no-isolate` the drivers are in this process, and their destructors may crash.

@@ -1,5 +1,6 @@
 //! The verdict on one device.
 
+use itertools::join;
 use serde_json::{Value, json};
 
 use super::memory_verdict::MemoryVerdict;
@@ -7,7 +8,7 @@ use crate::catalog::{CL_DEVICE_NAME, CL_DEVICE_TYPE};
 use crate::fields::{Datum, Requirement};
 use crate::snapshot::cards::Identity;
 use crate::snapshot::{DeviceId, Failure, Subject};
-use crate::text::{joined, titled};
+use crate::text::titled;
 
 pub struct DeviceVerdict {
     pub id: DeviceId,
@@ -104,7 +105,7 @@ impl DeviceVerdict {
         let unmet = self.unmet.iter().map(|unmet| unmet.message.clone());
         let memory = self.memory.as_ref().map(ToString::to_string);
         let ok = self.passes().then(|| "ok".into());
-        joined(ok.into_iter().chain(unmet).chain(run).chain(memory), "; ")
+        join(ok.into_iter().chain(unmet).chain(run).chain(memory), "; ")
     }
 
     pub fn to_json(&self) -> Value {

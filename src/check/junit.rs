@@ -3,7 +3,7 @@
 use quick_xml::escape::escape;
 
 use super::Verdict;
-use crate::terminal::printable;
+use crate::text::printable;
 
 /// A test case: its name, its outcome's element, and the message.
 struct Case(String, Option<&'static str>, String);

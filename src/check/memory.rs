@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::memory_verdict::{MemoryVerdict, Problem};
-use crate::parallel::deal;
 use crate::probe::{OwnWorker, Probe};
-use crate::progress;
 use crate::protocol::{Hold, Limits, Pattern, Shortage, Sweep};
 use crate::snapshot::DeviceId;
+use crate::streams::progress;
+use crate::sys::threads::deal;
 
 /// Sizes are multiples of this, the bytes of the kernel's widest vector.
 const GRAIN: u64 = 64;

@@ -3,14 +3,14 @@
 use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Write};
 
+use itertools::join;
 use serde_json::{Value, json};
 
 use super::Count;
 use super::device::DeviceVerdict;
 use crate::catalog::CL_PLATFORM_NAME;
 use crate::snapshot::{Culprit, DeviceId, Failure, Fault, Selection, Snapshot, cards};
-use crate::terminal::printable;
-use crate::text::{joined, titled};
+use crate::text::{printable, titled};
 
 pub struct Verdict {
     pub(super) devices: Vec<DeviceVerdict>,
@@ -106,7 +106,7 @@ impl Verdict {
         let mut parts = vec![format!("{passing} of {cards} devices passed, {wanted} wanted")];
         parts.extend(self.has_unseen.then(|| "the report may leave devices out".into()));
         if !self.missing.is_empty() {
-            parts.push(format!("missing {}", joined(&self.missing, ", ")));
+            parts.push(format!("missing {}", join(&self.missing, ", ")));
         }
         let failed = self.devices.iter().filter(|device| device.has_failed_test());
         let (runs, memories): (Vec<_>, Vec<_>) = failed.partition(|d| d.run_failure().is_some());

@@ -1,18 +1,17 @@
 //! The ICD loader, and opening a driver's library without it.
 
-use std::env;
 use std::ffi::{CStr, c_char, c_void};
 use std::mem::{self, ManuallyDrop};
-use std::ptr;
 use std::sync::OnceLock;
+use std::{env, ptr};
 
 use cl3::OpenClRuntime;
 
 use super::info;
 use super::step::{Error, ErrorKind, Result};
 use crate::catalog::Param;
+use crate::streams::note;
 use crate::sys::{self, LOADER_NAME};
-use crate::terminal::note;
 
 /// For each version after 1.0, an entry point that it introduced.
 const ENTRY_POINTS: [((u32, u32), &str); 6] = [

@@ -10,8 +10,8 @@ use super::source::Source;
 use super::{Console, Status, filter, parse_count};
 use crate::check::{Amount, Check, Count, MemoryTest, junit};
 use crate::fields::parse_size;
-use crate::files;
-use crate::terminal::{note, write_json};
+use crate::streams::{files, note};
+use crate::text::write_json;
 
 const EXAMPLES: &str = "\
 Examples:

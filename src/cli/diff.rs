@@ -11,8 +11,9 @@ use crate::diff::{self, Machine, Normalizer};
 use crate::fields::Field;
 use crate::import::Choice;
 use crate::snapshot::{DeviceId, Selection};
-use crate::terminal::write_json;
-use crate::{files, probe, report};
+use crate::streams::files;
+use crate::text::write_json;
+use crate::{probe, report};
 
 const EXAMPLES: &str = "\
 Examples:

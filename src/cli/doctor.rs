@@ -10,7 +10,8 @@ use clap::Args;
 
 use super::{Console, Status};
 use crate::doctor::{Diagnosis, markdown};
-use crate::terminal::{note, write_json};
+use crate::streams::note;
+use crate::text::write_json;
 
 /// When the user is told of the wait. A healthy run takes a few seconds with cold kernel caches.
 const NOTICE_AFTER: Duration = Duration::from_secs(8);

@@ -3,8 +3,9 @@
 use clap::Args;
 
 use super::{Console, Status};
-use crate::field_list;
-use crate::terminal::{note, write_json};
+use crate::fields::list;
+use crate::streams::note;
+use crate::text::write_json;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,10 +28,10 @@ pub struct Flags {
 
 impl Flags {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
-        let (fields, width) = (field_list::search(&self.words), console.width());
+        let (fields, width) = (list::search(&self.words), console.width());
         console.print(|out| match self.json {
-            true => write_json(out, &field_list::to_json(&fields)),
-            false => field_list::write_text(out, &fields, width),
+            true => write_json(out, &list::to_json(&fields)),
+            false => list::write_text(out, &fields, width),
         })?;
         if fields.is_empty() {
             note(format_args!("no field matches '{}'", self.words.join(" ")));

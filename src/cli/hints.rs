@@ -2,7 +2,7 @@
 
 use crate::probe::Registrations;
 use crate::snapshot::{Cause, Culprit, Fault, Platform, Selection, Snapshot};
-use crate::terminal::{note, say};
+use crate::streams::{note, say};
 
 pub fn explain(snapshot: &Snapshot, selection: &Selection) {
     snapshot.build_log.iter().for_each(say);

@@ -26,7 +26,7 @@ use anyhow::{anyhow, ensure};
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::probe::{self, Timeouts};
-use crate::terminal::say;
+use crate::streams::say;
 use console::{Console, written};
 pub use status::Status;
 

@@ -9,7 +9,7 @@ use clap::{ArgGroup, Args};
 use super::{Console, Status, filter, parse_duration};
 use crate::peak::{Baseline, Peak};
 use crate::protocol::Test;
-use crate::terminal::write_json;
+use crate::text::write_json;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -8,7 +8,7 @@ use super::source::Source;
 use super::{Console, Status, classic};
 use crate::report::{self, Format, Scope, View};
 use crate::snapshot::{DeviceId, Selection};
-use crate::terminal::note;
+use crate::streams::note;
 
 #[derive(Args)]
 pub struct Flags {

@@ -7,9 +7,9 @@ use clap::Args;
 
 use super::source::Source;
 use super::{Console, Status};
-use crate::files;
 use crate::report::View;
 use crate::snapshot::{Mask, Origin, Plan, saved};
+use crate::streams::files;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -12,8 +12,8 @@ pub use choice::{Columns, USUAL};
 
 use crate::fields::{Datum, Field};
 use crate::snapshot::{DeviceId, Subject};
-use crate::terminal::{printable, write_json};
-use crate::text::joined;
+use crate::text::{printable, write_json};
+use itertools::join;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Format {
@@ -53,7 +53,7 @@ impl Listing {
                 .try_for_each(|line| writeln!(out, "{}", line.trim_end())),
             Format::Tsv => self
                 .lines(|_, datum| datum.map(Datum::bare).unwrap_or_default())
-                .try_for_each(|cells| writeln!(out, "{}", joined(cells, "\t"))),
+                .try_for_each(|cells| writeln!(out, "{}", join(cells, "\t"))),
             Format::Csv => {
                 // Through memory, because the crate's errors would hide a closed pipe.
                 let mut csv = csv::Writer::from_writer(Vec::new());
@@ -104,7 +104,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::terminal::is_unsafe;
+    use crate::text::is_unsafe;
 
     proptest! {
         #![proptest_config(crate::seeded())]

@@ -4,9 +4,9 @@ use comfy_table::{CellAlignment, Table, presets};
 use unicode_width::UnicodeWidthStr;
 
 use super::Listing;
-use crate::columns::{labelled, longest_word, wrapped};
 use crate::fields::{Datum, Field, FieldType};
-use crate::terminal::printable;
+use crate::text::columns::{labelled, longest_word, wrapped};
+use crate::text::printable;
 
 const GAP: usize = 2;
 const NARROWEST_PROSE: usize = 16;

@@ -4,8 +4,8 @@ use serde_json::json;
 
 use super::machine::{Component, Machine};
 use super::pair;
+use super::pairing::Pair;
 use super::values::{self, Change, Counts, Detail};
-use crate::pairing::Pair;
 
 pub struct Difference<'a> {
     pub old: Option<&'a Component>,

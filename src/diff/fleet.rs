@@ -11,9 +11,8 @@ use serde_json::{Value, json};
 use super::comparison::Comparison;
 use super::machine::Machine;
 use super::text::summarised;
-use crate::files;
-use crate::terminal::{note, printable};
-use crate::text::counted;
+use crate::streams::{files, note};
+use crate::text::{counted, printable};
 
 /// How many of the largest groups, and of the fullest reports in each, an incomplete report is tried
 /// against. That keeps time linear.

@@ -5,6 +5,7 @@ mod fleet;
 mod machine;
 mod normalize;
 mod pair;
+pub mod pairing;
 mod side_by_side;
 mod text;
 mod values;
@@ -20,8 +21,9 @@ pub use side_by_side::SideBySide;
 
 use crate::import::Choice;
 use crate::snapshot::{DeviceId, Plan, Query, Selection};
-use crate::terminal::note;
-use crate::{catalog, files, import};
+use crate::streams::files;
+use crate::streams::note;
+use crate::{catalog, import};
 use fleet::Fleet;
 
 /// What to ask of this machine.

@@ -6,11 +6,12 @@ use std::rc::Rc;
 
 use super::machine::{Component, KnownValue, Machine, Property};
 use crate::catalog::*;
-use crate::cl::{codes::*, error_name};
+use crate::cl::codes::*;
+use crate::cl::error_name;
 use crate::fields::{Datum, Field, FieldType};
-use crate::notation::{self, Notation};
+use crate::report::notation::{self, Notation};
 use crate::snapshot::{DeviceId, Failure, PciAddress, Snapshot, Subject, Value, is_blank};
-use crate::terminal::as_pasted;
+use crate::text::as_pasted;
 
 pub struct Normalizer {
     fields: Vec<(&'static Param, Field)>,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::machine::{Component, Machine};
-use crate::pairing::{Pair, Pairing};
+use super::pairing::{Pair, Pairing};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Key {

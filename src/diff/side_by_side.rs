@@ -2,15 +2,16 @@
 
 use std::io::{self, Write};
 
+use itertools::join;
+
 use super::comparison::Comparison;
 use super::machine::Component;
 use super::text::{by_label, shown};
 use super::values::Detail;
 use crate::catalog::Object;
-use crate::columns::{longest_word, up_to, wrapped};
 use crate::fields::Datum;
-use crate::terminal::printable;
-use crate::text::{joined, titled};
+use crate::text::columns::{longest_word, up_to, wrapped};
+use crate::text::{printable, titled};
 
 /// The width when stdout is no terminal.
 const DEFAULT_WIDTH: usize = 140;
@@ -50,7 +51,7 @@ fn cells(details: &[&Detail]) -> [String; 2] {
     let is_list = old.iter().chain(&new).copied().flatten().all(|d| matches!(d, Datum::List(_)));
     [old, new].map(|side| {
         let show = |datum| shown(param, datum, param.object != Object::Context);
-        match joined(side.into_iter().flatten().map(show), ", ") {
+        match join(side.into_iter().flatten().map(show), ", ") {
             text if text.is_empty() => "-".into(),
             text if is_list => format!("only here: {text}"),
             text => text,

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::io::{self, Write};
 
+use itertools::join;
+
 use super::comparison::{Comparison, Difference};
 use super::machine::Component;
 use super::values::{Change, Detail};
 use crate::catalog::{Object, Param, by_id};
 use crate::fields::{Datum, Field, FieldType};
-use crate::terminal::printable;
-use crate::text::{binary_size, counted, joined, titled};
+use crate::text::{binary_size, counted, printable, titled};
 
 /// A longer list of items is summarised. Lost extensions are always all named.
 const MAX_ITEMS: usize = 8;
@@ -38,7 +39,7 @@ impl Comparison<'_> {
         };
         let skipped = [(self.skipped_devices, "device"), (self.values.skipped, "value")];
         let skipped = skipped.into_iter().filter(|(count, _)| *count > 0);
-        let skipped = joined(skipped.map(|(count, noun)| counted(count, noun)), " and ");
+        let skipped = join(skipped.map(|(count, noun)| counted(count, noun)), " and ");
         if !skipped.is_empty() {
             summary += &format!("; could not compare {skipped} (unknown or volatile)");
         }
@@ -84,14 +85,14 @@ fn whole(component: &Component) -> String {
     let title =
         format!("{} {}", component.noun(), titled(&component.id, component.name.as_deref()));
     let whereabouts =
-        joined([&component.platform, &component.pci, &component.uuid].into_iter().flatten(), ", ");
+        join([&component.platform, &component.pci, &component.uuid].into_iter().flatten(), ", ");
     let is_located = component.is_device && !whereabouts.is_empty();
     if is_located { format!("{title} ({whereabouts})") } else { title }
 }
 
 fn detail(Detail { change, param, old, new }: &Detail) -> String {
     let names_all = param.lists_extensions() && *change == Change::Lost;
-    joined(old.iter().chain(new).map(|datum| shown(param, datum, names_all)), " -> ")
+    join(old.iter().chain(new).map(|datum| shown(param, datum, names_all)), " -> ")
 }
 
 pub fn shown(param: &'static Param, datum: &Datum, names_all: bool) -> String {
@@ -124,7 +125,7 @@ pub fn by_label<T: Clone + Eq + Hash>(
 }
 
 pub fn summarised(items: &[impl ToString]) -> String {
-    let shown = joined(items.iter().take(MAX_ITEMS).map(ToString::to_string), ", ");
+    let shown = join(items.iter().take(MAX_ITEMS).map(ToString::to_string), ", ");
     match items.len().saturating_sub(MAX_ITEMS) {
         0 => shown,
         more => format!("{shown} and {more} more"),

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use super::driver::Driver;
 use super::experiments::{names_only, platforms, take_matching, whole_report};
 use super::libraries::stem;
-use crate::parallel::in_parallel;
 use crate::probe::{Experiment, Library, Timeouts};
 use crate::snapshot::{Failure, Icd};
+use crate::sys::threads::in_parallel;
 
 pub struct Clash {
     /// Indices of the drivers, in the order that they load. Two, unless it takes more.

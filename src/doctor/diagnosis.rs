@@ -8,9 +8,9 @@ use super::experiments::{devices, platforms};
 use super::facts::Facts;
 use super::finding::Finding;
 use super::rules;
-use crate::parallel::in_parallel;
 use crate::probe::{Experiment, Timeouts};
 use crate::snapshot::Fault;
+use crate::sys::threads::in_parallel;
 
 pub struct Diagnosis {
     pub(super) facts: Facts,

@@ -14,10 +14,10 @@ use super::libraries::system_loader_path;
 use super::share::{Evidence, Standing};
 use super::system::System;
 use super::vendor::{NVIDIA_LIBRARY, Vendor};
-use crate::parallel::{in_parallel, join, within};
 use crate::probe::{Experiment, Library, LoaderInfo, Registrations, Timeouts, Variable};
 use crate::snapshot::Icd;
-use crate::terminal::quoted;
+use crate::sys::threads::{in_parallel, join, within};
+use crate::text::quoted;
 
 /// Those that decide which loader, drivers and devices a program gets.
 const VARIABLES: [&str; 21] = [

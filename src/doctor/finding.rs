@@ -13,8 +13,8 @@ use super::facts::Facts;
 use super::vendor::Vendor;
 use crate::probe::{Experiment, Timeouts, Variable};
 use crate::snapshot::Icd;
-use crate::temp::TempFolder;
-use crate::terminal::quoted;
+use crate::sys::temp::TempFolder;
+use crate::text::quoted;
 
 /// Stands for a new, empty folder as a variable's value.
 pub const NEW_FOLDER: &str = "\"$(mktemp -d)\"";

@@ -6,7 +6,7 @@ use std::{env, fs, io};
 
 use crate::probe::Variable;
 use crate::sys::LOADER_NAME;
-use crate::temp::TempFolder;
+use crate::sys::temp::TempFolder;
 
 pub const CANNOT_OPEN: &str = ": cannot open shared object file";
 /// Parts of the names of libraries for debuggers, profilers, video and graphics, which healthy

@@ -2,6 +2,8 @@
 
 use std::env::consts::{ARCH, OS};
 
+use itertools::join;
+
 use super::Diagnosis;
 use super::experiments::whole_report;
 use super::text::{block, fact_lines, finding_lines};
@@ -10,7 +12,6 @@ use crate::fields::Field;
 use crate::probe;
 use crate::report::{self, View};
 use crate::snapshot::Mask;
-use crate::text::joined;
 
 pub fn report(diagnosis: &Diagnosis, options: probe::Options) -> anyhow::Result<String> {
     let together = &diagnosis.facts.together.snapshot;
@@ -29,7 +30,7 @@ pub fn report(diagnosis: &Diagnosis, options: probe::Options) -> anyhow::Result<
         vec![format!("clinfo    {}", env!("CARGO_PKG_VERSION")), format!("System    {system}")];
     let versions = masked([versions, fact_lines(&diagnosis.facts)].concat());
     let findings = diagnosis.findings.iter().map(|finding| masked(finding_lines(finding)));
-    let findings = joined(findings.chain([diagnosis.summary() + "\n"]), "\n");
+    let findings = join(findings.chain([diagnosis.summary() + "\n"]), "\n");
 
     let columns = Columns::Named(USUAL.into_iter().chain(["driver"]).map(Field::named).collect());
     let listing = Listing::of(snapshot.devices(&view.selection).collect(), &columns, true);

@@ -1,5 +1,7 @@
 //! A diagnosis for people.
 
+use itertools::join;
+
 use super::Diagnosis;
 use super::confinement::Confinement;
 use super::driver::Driver;
@@ -7,15 +9,14 @@ use super::experiments::{PlatformSummary, devices, platforms};
 use super::facts::Facts;
 use super::finding::{Finding, Severity};
 use crate::probe::{Experiment, Library, LoaderInfo, Registrations};
-use crate::terminal::{printable, quoted};
-use crate::text::{counted, joined};
+use crate::text::{counted, printable, quoted};
 
 impl Diagnosis {
     /// The facts, the findings and a last line.
     pub fn to_text(&self) -> String {
         let findings = self.findings.iter().map(|finding| block(finding_lines(finding)));
         let blocks = [block(fact_lines(&self.facts))].into_iter().chain(findings);
-        joined(blocks.chain([self.summary() + "\n"]), "\n")
+        join(blocks.chain([self.summary() + "\n"]), "\n")
     }
 
     pub(super) fn summary(&self) -> String {
@@ -92,10 +93,10 @@ pub fn fact_lines(facts: &Facts) -> Vec<String> {
 
 fn loader(loader: &LoaderInfo) -> String {
     let name = loader.name.as_deref().unwrap_or("unnamed");
-    let name = joined([name].into_iter().chain(loader.version.as_deref()), " ");
+    let name = join([name].into_iter().chain(loader.version.as_deref()), " ");
     let opencl = loader.supported().map(|version| format!("OpenCL {version}"));
     let path = loader.path.as_ref().map(|path| path.display().to_string());
-    joined([Some(name), opencl, path].into_iter().flatten(), ", ")
+    join([Some(name), opencl, path].into_iter().flatten(), ", ")
 }
 
 fn library(driver: &Driver) -> String {
@@ -121,7 +122,7 @@ fn outcome(experiment: &Experiment, listed: &[PlatformSummary]) -> String {
             count => format!("{count} x {}", names[0]),
         });
         let devices =
-            if platform.devices.is_empty() { "no device".into() } else { joined(alike, ", ") };
+            if platform.devices.is_empty() { "no device".into() } else { join(alike, ", ") };
         format!("{} ({devices})", platform.name)
     };
     match (listed, experiment.snapshot.faults.first()) {
@@ -129,7 +130,7 @@ fn outcome(experiment: &Experiment, listed: &[PlatformSummary]) -> String {
             format!("{} ({})", fault.failure.cause.name(), fault.failure.cause.detail())
         }
         ([], _) => "no platform".into(),
-        _ => joined(listed.iter().map(platform), "; "),
+        _ => join(listed.iter().map(platform), "; "),
     }
 }
 

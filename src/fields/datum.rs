@@ -1,9 +1,10 @@
 //! A field's value, and its forms for people and for machines.
 
+use itertools::join;
 use serde::Serialize;
 
 use crate::catalog::names::Names;
-use crate::text::{binary_size, joined};
+use crate::text::binary_size;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(untagged)]
@@ -84,7 +85,7 @@ impl Datum {
             Datum::Flag(flag) => flag.to_string(),
             Datum::Number(number) => number.to_string(),
             Datum::Text(text) => text.clone(),
-            Datum::List(items) => joined(items.iter().map(Datum::bare), " "),
+            Datum::List(items) => join(items.iter().map(Datum::bare), " "),
         }
     }
 

@@ -6,7 +6,7 @@ use super::short::{SHORT_NAMES, Short};
 use super::{Datum, FieldType, symbol};
 use crate::catalog::{self, Gate, Object, Param};
 use crate::snapshot::{DeviceId, Failure, Query, Subject};
-use crate::terminal::note;
+use crate::streams::note;
 use crate::text::nearest;
 
 #[derive(Clone, Copy)]

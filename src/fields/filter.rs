@@ -3,7 +3,7 @@
 use super::{Field, Requirement};
 use crate::catalog::CL_DEVICE_AVAILABLE;
 use crate::snapshot::{DeviceId, Plan, Selection, Snapshot, Subject};
-use crate::terminal::note;
+use crate::streams::note;
 
 pub struct Filter {
     pub selection: Selection,

@@ -1,13 +1,14 @@
 //! Values as people type them.
 
+use itertools::join;
+
 use super::Datum;
 use super::short::type_word;
 use crate::catalog::images::ImageFormat;
 use crate::catalog::names::{DEVICE_TYPES, Name, Names};
 use crate::catalog::{CL_DEVICE_IL_VERSION, Kind, Object, Param};
-use crate::notation::dotted_version;
+use crate::report::notation::dotted_version;
 use crate::snapshot::{PciAddress, is_uuid};
-use crate::text::joined;
 
 /// What divides items. A backslash is how the report shows a tab or a line break.
 const SEPARATORS: [char; 6] = [' ', '\t', ',', ';', '|', '\\'];
@@ -50,7 +51,7 @@ pub fn parse_name(text: &str, names: &'static Names) -> Result<&'static str, Str
     match names.known.iter().filter(fits).collect::<Vec<_>>()[..] {
         [only] => Ok(only.symbol),
         _ => {
-            let symbols = joined(names.known.iter().map(|name| name.symbol), ", ");
+            let symbols = join(names.known.iter().map(|name| name.symbol), ", ");
             Err(format!("expected one of these, or its last words: {symbols}"))
         }
     }
@@ -103,7 +104,7 @@ pub fn parse_version(text: &str, is_text: bool) -> Result<Datum, String> {
     let is_pattern = rest.chars().all(|c| c.is_ascii_digit() || " .,;|+^".contains(c));
     match components(text).filter(|_| is_pattern || text.contains(['*', '?'])) {
         Some(numbers) => {
-            let start = if numbers.is_empty() { "0".into() } else { joined(numbers, ".") };
+            let start = if numbers.is_empty() { "0".into() } else { join(numbers, ".") };
             Err(format!(
                 "'{text}' is not one version; use >={start} and < for a range, or ~{start}. for \
                  those that contain it"
@@ -144,7 +145,7 @@ pub fn parse_item(text: &str, param: &Param) -> Result<Datum, String> {
 fn parse_extents(text: &str) -> Result<String, String> {
     let parts = text.split(['x', 'X', '×', ' ', ',']).filter(|part| !part.is_empty());
     match parts.map(str::parse).collect::<Result<Vec<u64>, _>>() {
-        Ok(sizes) if sizes.len() >= 3 => Ok(joined(sizes, " ")),
+        Ok(sizes) if sizes.len() >= 3 => Ok(join(sizes, " ")),
         _ => Err(format!("'{text}' is neither one size nor all, such as 1024x1024x64")),
     }
 }
@@ -160,7 +161,7 @@ fn parse_named_version(text: &str) -> Result<String, String> {
         None => {
             let mut numbers = components(version).filter(|n| is_dotted(version) && n.len() <= 3)?;
             numbers.resize(3, 0);
-            Some(joined(numbers, "."))
+            Some(join(numbers, "."))
         }
     };
     let item = match version {
@@ -226,7 +227,7 @@ mod tests {
 
         #[test]
         fn versions_order_as_their_numbers_do(a: [u8; 3], b: [u8; 3]) {
-            let read = |numbers: [u8; 3]| components(&format!("v{} beta", joined(numbers, ".")));
+            let read = |numbers: [u8; 3]| components(&format!("v{} beta", join(numbers, ".")));
             prop_assert_eq!(read(a).cmp(&read(b)), a.cmp(&b));
         }
 

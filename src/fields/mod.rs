@@ -3,6 +3,7 @@
 mod datum;
 mod field;
 mod filter;
+pub mod list;
 mod literal;
 mod operator;
 mod requirement;

@@ -8,8 +8,7 @@ use super::operator::{OPERATOR_CHARACTERS, OPERATORS, Operator};
 use super::{Datum, Field, FieldType};
 use crate::catalog::{CL_DEVICE_DOUBLE_FP_CONFIG, CL_DEVICE_HALF_FP_CONFIG, Kind, Param};
 use crate::snapshot::{DeviceId, MASK, Precision, Subject};
-use crate::terminal::as_pasted;
-use crate::text::binary_size;
+use crate::text::{as_pasted, binary_size};
 
 #[derive(Clone)]
 pub struct Requirement {

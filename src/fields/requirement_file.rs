@@ -6,7 +6,7 @@ use anyhow::{Context, anyhow, ensure};
 
 use super::Requirement;
 use super::operator::OPERATOR_CHARACTERS;
-use crate::files;
+use crate::streams::files;
 
 const MAX_REQUIREMENTS: usize = 1000;
 const MAX_LINE_BYTES: usize = 1000;

@@ -1,10 +1,11 @@
 //! The short names.
 
+use itertools::join;
+
 use super::{Datum, FieldType, symbol};
 use crate::catalog::names::{DEVICE_TYPES, TYPE_DEFAULT};
 use crate::catalog::*;
 use crate::snapshot::{ApiVersion, DeviceId, NamedVersion, Subject, Value};
-use crate::text::joined;
 
 pub struct Short {
     pub name: &'static str,
@@ -95,7 +96,7 @@ pub static SHORT_NAMES: &[Short] = &[
 fn types(_: DeviceId, device: Subject) -> Option<Datum> {
     let bits = device.number(CL_DEVICE_TYPE)? & !TYPE_DEFAULT;
     let set = DEVICE_TYPES.known.iter().rev().filter(|name| bits & name.value != 0);
-    let words = joined(set.map(|name| type_word(name.symbol)), " ");
+    let words = join(set.map(|name| type_word(name.symbol)), " ");
     (!words.is_empty()).then_some(Datum::Text(words))
 }
 

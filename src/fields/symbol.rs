@@ -1,8 +1,9 @@
 //! Any parameter as a field.
 
 use super::{Datum, FieldType};
-use crate::catalog::{names::PARTITION_TYPES, *};
-use crate::notation::{self, Notation, dotted_version};
+use crate::catalog::names::PARTITION_TYPES;
+use crate::catalog::*;
+use crate::report::notation::{self, Notation, dotted_version};
 use crate::snapshot::{Subject, Value};
 
 const VERSION_STRINGS: [&Param; 4] =

@@ -1,5 +1,7 @@
 //! One statement as answers: the reverse of `report::human`, and of a raw line.
 
+use itertools::join;
+
 use super::meaning::{Dialect, Meaning};
 use super::scan::{Ending, Statement};
 use super::{amd, matrix, words};
@@ -7,7 +9,6 @@ use crate::catalog::names::{self, Names};
 use crate::catalog::*;
 use crate::report::layout::{DEVICE, Row, Style};
 use crate::snapshot::{Answer, Failure, Value};
-use crate::text::joined;
 
 type ParamAnswer = (&'static Param, Answer);
 
@@ -102,7 +103,7 @@ fn extensions(cell: &str) -> Value {
         word.contains('_') && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
     };
     let words = || cell.split([' ', '\t', '\n', '\\']).filter(|word| !word.is_empty());
-    let names = Value::Text(joined(words().filter(is_name), " "));
+    let names = Value::Text(join(words().filter(is_name), " "));
     match words().all(|word| is_name(&word)) {
         true if cell.contains(['\n', '\\']) => names,
         true => Value::Text(cell.into()),

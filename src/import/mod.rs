@@ -26,9 +26,8 @@ use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 
-use crate::files;
 use crate::snapshot::{Snapshot, saved};
-use crate::terminal::note;
+use crate::streams::{files, note};
 use outcome::{Import, Skipped};
 pub use reports::Choice;
 use reports::Reports;

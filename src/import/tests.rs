@@ -9,13 +9,13 @@ use super::{Choice, Import};
 use crate::catalog::{self, Kind};
 use crate::diff::{Comparison, Normalizer};
 use crate::fields::{Datum, Field, Requirement};
-use crate::notation::{
+use crate::report::notation::{
     self,
     Notation::{Human, Raw},
 };
 use crate::report::{self, Format, Scope, View};
 use crate::snapshot::{Cause, Failure, Selection, Snapshot, Value, saved};
-use crate::terminal::printable;
+use crate::text::printable;
 
 const FIXTURE: &str = include_str!("../../tests/data/snapshot-v1.json");
 const FORMATS: [Format; 3] = [Format::Text, Format::Raw, Format::Json];
@@ -114,7 +114,7 @@ proptest! {
             let at = to.index(bytes.len());
             bytes.splice(at..=at, piece.into_iter().chain([b' ']));
         }
-        let text = crate::files::decode(&bytes);
+        let text = crate::streams::files::decode(&bytes);
         let Ok(import) = read(&text) else { return Ok(()) };
         let saved = save(&import.snapshot);
         let machine = Normalizer::new(report::parameters(), &[], false).normalize(&import.snapshot);
@@ -122,13 +122,13 @@ proptest! {
         for format in FORMATS {
             let view = View { format, scope: Scope::Everything, ..View::default() };
             let shown = render(read(&saved).unwrap().snapshot, &view).replace("\tNOTE:\t", "");
-            prop_assert!(shown.matches(crate::terminal::is_unsafe).all(|c| c == "\n" || c == "\t"));
+            prop_assert!(shown.matches(crate::text::is_unsafe).all(|c| c == "\n" || c == "\t"));
         }
     }
 
     #[test]
     fn noise_is_refused(bytes in prop::collection::vec(any::<u8>(), 0..2000)) {
-        prop_assert!(read(&crate::files::decode(&bytes)).is_err());
+        prop_assert!(read(&crate::streams::files::decode(&bytes)).is_err());
     }
 }
 

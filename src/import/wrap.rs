@@ -6,11 +6,11 @@ use super::labels::{self, VALUE_COLUMN};
 
 pub fn unwrapped(text: String) -> String {
     let text = match terminal_width(&text) {
-        Some(width) => joined(&text, "", |line, _| line.len() == width),
+        Some(width) => join(&text, "", |line, _| line.len() == width),
         None => text,
     };
     let Some(width) = mail_width(&text) else { return text };
-    joined(&text, " ", |line, next| {
+    join(&text, " ", |line, next| {
         // The padding after a label goes when its value moves down.
         let is_bare =
             labels::at_start(line.trim_start()).is_some_and(|(_, rest)| rest.trim().is_empty());
@@ -61,7 +61,7 @@ fn mail_width(text: &str) -> Option<usize> {
 }
 
 /// Joins a line to the next if `is_broken` says so and the next has no label of its own.
-fn joined(text: &str, separator: &str, is_broken: impl Fn(&str, &str) -> bool) -> String {
+fn join(text: &str, separator: &str, is_broken: impl Fn(&str, &str) -> bool) -> String {
     let goes_on = |(line, next): (&str, &str)| {
         !line.is_empty() && !next.trim().is_empty() && is_broken(line, next) && !is_row(next)
     };

@@ -7,10 +7,10 @@ use anyhow::{Context, ensure};
 use super::comparison::{Comparison, median};
 use super::results::{DeviceResults, Outcome, Results, Row};
 use super::text::number;
-use crate::files;
-use crate::pairing::Pairing;
+use crate::diff::pairing::Pairing;
 use crate::protocol::Test;
 use crate::snapshot::is_blank;
+use crate::streams::files;
 
 pub struct Baseline {
     devices: Vec<DeviceResults>,

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::results::{DeviceResults, Row, Spread, unit};
 use super::text::{number, title};
-use crate::terminal::note;
+use crate::streams::note;
 
 #[derive(Default, Serialize)]
 pub struct Comparison {

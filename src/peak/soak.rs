@@ -7,10 +7,9 @@ use super::results::{DeviceResults, Figure, Outcome, Row, Spread, unit};
 use super::series::{Series, Soaked};
 use super::text::{self, number};
 use crate::probe::{OwnWorker, Probe};
-use crate::progress;
 use crate::protocol::{Load, Test};
 use crate::snapshot::cards;
-use crate::terminal::note;
+use crate::streams::{note, progress};
 
 pub const LABEL: &str = "sustained";
 const MAX_SLICE: Duration = Duration::from_secs(1);

@@ -7,8 +7,7 @@ use super::results::{DeviceResults, Outcome, Row};
 use super::subtests::subtests;
 use super::{Peak, Print, siblings, text};
 use crate::probe::Probe;
-use crate::progress;
-use crate::terminal::note;
+use crate::streams::{note, progress};
 
 /// Prints the text as it goes. It stops if the reader has left and no comparison needs the rest.
 pub fn measure(

@@ -7,7 +7,7 @@ use super::series::{Point, Soaked};
 use super::soak::LABEL;
 use super::subtests::subtests;
 use crate::protocol::Test;
-use crate::terminal::printable;
+use crate::text::printable;
 
 const UNKNOWN: &str = "(n/a)";
 

@@ -8,7 +8,7 @@ use super::fault_log::FaultLog;
 use super::process::WorkerProcess;
 use crate::protocol::{AnyCall, AnyResult, Call, Reply, Request, typed};
 use crate::snapshot::{Cause, Failure};
-use crate::terminal::note;
+use crate::streams::note;
 
 /// How long a call may be silent before the user is told of it.
 const NOTICE_AFTER: Duration = Duration::from_secs(2);

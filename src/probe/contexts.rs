@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use super::fault_log::FaultLog;
-use crate::parallel::{deal, lock};
 use crate::protocol::{AnyCall, Target};
+use crate::sys::threads::{deal, lock};
 
 /// Deals the calls' indices into groups that can overlap, because no device is in one twice.
 pub fn waves(calls: &[AnyCall], log: &FaultLog) -> Vec<Vec<usize>> {

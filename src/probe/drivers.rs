@@ -8,9 +8,9 @@ use super::batch::Mode;
 use super::own_worker::OwnWorker;
 use super::supervisor::Supervisor;
 use super::{null_platform, queries};
-use crate::parallel::{in_parallel, lock};
 use crate::protocol::{Call, ListPlatforms, PlatformId, Target};
 use crate::snapshot::{DeviceId, Failure, Fault, Plan, Platform, Snapshot};
+use crate::sys::threads::{in_parallel, lock};
 
 #[derive(Default)]
 pub struct Probe {

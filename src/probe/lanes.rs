@@ -7,9 +7,9 @@ use std::sync::Mutex;
 use super::launcher::Launcher;
 use super::options::Timeouts;
 use super::supervisor::{MAX_WORKERS, Stall, Supervisor};
-use crate::parallel::{in_parallel, lock};
 use crate::protocol::Target;
 use crate::snapshot::{Answers, Failure, Subject};
+use crate::sys::threads::{in_parallel, lock};
 
 /// A platform or a device, with the place for its answers.
 pub struct Sheet<'a> {

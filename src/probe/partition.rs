@@ -6,9 +6,9 @@ use super::experiment::Experiment;
 use super::library::{Library, LoaderInfo};
 use super::options::Timeouts;
 use super::registrations::Registrations;
-use crate::parallel::in_parallel;
 use crate::snapshot::{Culprit, Failure, Fault, Icd, Plan};
-use crate::terminal::note;
+use crate::streams::note;
+use crate::sys::threads::in_parallel;
 
 /// Groups of drivers that can share a process, and the faults that were met in finding them.
 #[derive(Default)]

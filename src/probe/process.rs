@@ -10,7 +10,8 @@ use super::options::Timeouts;
 use super::worker_env::{Recorder, WorkerEnv};
 use crate::protocol::{REPLY_MARK, Reply, Request};
 use crate::snapshot::Cause;
-use crate::terminal::{decode_utf8, say};
+use crate::streams::say;
+use crate::text::decode_utf8;
 use crate::{sys, worker};
 
 /// Waiting is counted in ticks, so that time spent suspended counts as one tick at most.

@@ -1,9 +1,9 @@
 //! Starting the drivers: all together or, if that fails, those that can start.
 
-use std::io;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
+use std::{io, thread};
 
 use anyhow::Context;
 
@@ -13,7 +13,7 @@ use super::partition::{Partition, partition};
 use super::supervisor::Supervisor;
 use super::worker_env::WorkerEnv;
 use crate::snapshot::{Culprit, Failure, Fault, Icd, Plan};
-use crate::terminal::note;
+use crate::streams::note;
 
 /// Starts the drivers, and asks what is in the plan. Only a failure to start a worker is an error.
 pub fn gather(plan: &Plan, options: Options) -> anyhow::Result<Probe> {

@@ -12,12 +12,13 @@ use super::launcher::Launcher;
 use super::options::Timeouts;
 use super::process::WorkerProcess;
 use super::worker_env::WorkerEnv;
-use crate::cl::{Loader, codes::*};
-use crate::parallel::{in_parallel, lock};
+use crate::cl::Loader;
+use crate::cl::codes::*;
 use crate::protocol::{AnyCall, AnyResult, Call, Exit, GetInfo, Target, typed};
 use crate::snapshot::{Answer, Cause, Culprit, Failure, Fault};
+use crate::streams::note;
 use crate::sys;
-use crate::terminal::note;
+use crate::sys::threads::{in_parallel, lock};
 use crate::worker::Session;
 
 /// Each fault rescans its batch, so batches are bounded to keep many faults linear.

@@ -9,9 +9,9 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::registrations::Registrations;
-use crate::parallel::lock;
 use crate::snapshot::{Failure, Icd};
-use crate::temp::TempFolder;
+use crate::sys::temp::TempFolder;
+use crate::sys::threads::lock;
 
 const MAX_LINES: usize = 200;
 

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
+use super::notation::{line, nested};
 use crate::catalog::{CL_ICDL_OCL_VERSION, CL_PLATFORM_VERSION};
-use crate::notation::{line, nested};
 use crate::snapshot::{ApiVersion, Loader, NullCall, Snapshot, Subject};
-use crate::terminal::printable;
+use crate::text::printable;
 
 pub fn null_behavior(out: &mut impl Write, calls: &[NullCall]) -> io::Result<()> {
     writeln!(out, "NULL platform behavior")?;

@@ -1,12 +1,14 @@
 //! One row of the indented text, from the answers to its parameters.
 
+use itertools::join;
+
 use super::layout::{Row, Style};
+use super::notation::{self, Notation, nested};
 use super::{View, matrix};
 use crate::catalog::names::{Names, QUEUE_THREAD_LOCAL};
 use crate::catalog::*;
-use crate::notation::{self, Notation, nested};
 use crate::snapshot::{Failure, PciAddress, Subject, Value};
-use crate::text::{binary_size, joined};
+use crate::text::binary_size;
 
 const NOT_AVAILABLE: &str = "(n/a)";
 
@@ -74,7 +76,7 @@ fn styled(row: &Row, subject: Subject) -> Option<String> {
             bytes @ 0..=1024 => bytes.to_string(),
             bytes => with_size(bytes, 1.0),
         },
-        Style::Kibibytes => joined(numbers()?.map(|kib| with_size(kib, 1024.0)), " "),
+        Style::Kibibytes => join(numbers()?.map(|kib| with_size(kib, 1024.0)), " "),
         Style::Alignment => format!("{} bits ({} bytes)", number(0)?, number(0)? / 8),
         Style::Timestamp => timestamp(number(0)?),
         Style::Ranges => ranges(number(0)?),
@@ -101,7 +103,7 @@ fn styled(row: &Row, subject: Subject) -> Option<String> {
             format!("{preferred:>8} / {native:<8}{source}")
         }
         Style::ImageSize => {
-            format!("{} pixels", joined([number(1)?, number(0)?].into_iter().chain(number(2)), "x"))
+            format!("{} pixels", join([number(1)?, number(0)?].into_iter().chain(number(2)), "x"))
         }
         Style::Dotted => format!("{}.{}", number(0)?, number(1)?),
         Style::Architecture => {
@@ -138,7 +140,7 @@ fn providers(sources: &[Gate], subject: Subject) -> String {
         (Gate::Lists(_, name), met) => (met == Some(true)).then_some(*name),
         (_, met) => (met != Some(false)).then_some("core"),
     };
-    joined(sources.iter().filter_map(name), ", ")
+    join(sources.iter().filter_map(name), ", ")
 }
 
 /// The first of the extensions that the device has. If its list was lost, a nonzero
@@ -162,9 +164,9 @@ fn ranges(bits: u64) -> String {
     let set: Vec<u32> = (0..u64::BITS).filter(|bit| bits >> bit & 1 == 1).collect();
     let run = |run: &[u32]| match run {
         [first, .., last] => format!("{first}-{last}"),
-        single => joined(single, ""),
+        single => join(single, ""),
     };
-    joined(set.chunk_by(|a, b| a + 1 == *b).map(run), ", ")
+    join(set.chunk_by(|a, b| a + 1 == *b).map(run), ", ")
 }
 
 #[cfg(test)]

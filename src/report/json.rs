@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
 
+use itertools::join;
+
 use super::View;
 use super::layout::{LOADER, Row};
+use super::notation::{self, Notation, dotted_version};
 use crate::catalog::names::{self, Names};
 use crate::catalog::{
     CL_DEVICE_NAME, CL_DEVICE_PARTITION_TYPES_EXT, CL_PLATFORM_NAME, Kind, Object, Param,
 };
-use crate::notation::{self, Notation, dotted_version};
 use crate::snapshot::{Answer, Fault, Platform, QueueFamily, Snapshot, Subject, Value};
-use crate::terminal::is_unsafe;
-use crate::text::joined;
+use crate::text::is_unsafe;
 
 pub fn report(view: &View, snapshot: &Snapshot) -> String {
     let platform = |platform: &Platform| match view.list {
@@ -175,7 +176,7 @@ fn by_name<'a>(entries: impl Iterator<Item = (&'a String, String)>, close: &str)
         }
         only => member(name, format!("{{ {}{close}", only.concat())),
     };
-    format!("{{{} }}", joined(order.into_iter().map(entry), ", "))
+    format!("{{{} }}", join(order.into_iter().map(entry), ", "))
 }
 
 fn member(key: &str, value: impl ToString) -> String {
@@ -200,11 +201,11 @@ fn enclose(open: char, items: impl IntoIterator<Item: AsRef<str>>, close: char) 
 }
 
 fn string_array(items: &[impl ToString]) -> String {
-    format!("[ {} ]", joined(items.iter().map(|item| string(item.to_string())), ", "))
+    format!("[ {} ]", join(items.iter().map(|item| string(item.to_string())), ", "))
 }
 
-fn number_array(numbers: &[impl ToString + Copy]) -> String {
-    format!(" [{} ]", joined(numbers.iter().copied(), ", "))
+fn number_array(numbers: &[impl std::fmt::Display + Copy]) -> String {
+    format!(" [{} ]", join(numbers.iter().copied(), ", "))
 }
 
 /// Escapes more than JSON requires, so that the output is safe on a terminal too.

@@ -5,6 +5,7 @@ mod human;
 mod json;
 pub mod layout;
 pub mod matrix;
+pub mod notation;
 mod text;
 mod view;
 

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use super::layout::{LOADER, Row};
+use super::notation::{self, Notation, line, padded};
 use super::{Format, View, closing, human};
 use crate::catalog::{CL_DEVICE_NAME, CL_PLATFORM_NAME, Kind};
-use crate::notation::{self, Notation, line, padded};
 use crate::snapshot::{Answer, DeviceId, Platform, Snapshot, Subject};
 
 pub fn write(out: &mut impl Write, view: &View, snapshot: &Snapshot) -> io::Result<()> {

@@ -143,7 +143,7 @@ pub struct Icd {
 
 impl Icd {
     pub fn library(&self) -> String {
-        crate::terminal::decode_utf8(&self.contents).lines().next().unwrap_or_default().to_owned()
+        crate::text::decode_utf8(&self.contents).lines().next().unwrap_or_default().to_owned()
     }
 
     pub fn names(&self, library: &Path) -> bool {

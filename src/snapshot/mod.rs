@@ -25,7 +25,7 @@ pub use value::{
 };
 
 use crate::catalog::CL_PLATFORM_ICD_SUFFIX_KHR;
-use crate::terminal::printable;
+use crate::text::printable;
 
 /// A platform's devices in the driver's order, or why there is no list.
 pub type Devices = Result<Vec<Answers>, Failure>;

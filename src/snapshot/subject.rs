@@ -3,7 +3,7 @@
 use super::{Answer, Answers, ApiVersion, PciAddress, Value, is_blank};
 use crate::catalog::*;
 use crate::cl::codes::CL_INVALID_VALUE;
-use crate::terminal::printable;
+use crate::text::printable;
 
 /// A platform, or a device together with its platform.
 #[derive(Clone, Copy)]

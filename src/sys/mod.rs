@@ -9,6 +9,8 @@ mod registry;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
+pub mod temp;
+pub mod threads;
 
 use std::fs::File;
 use std::{env, fmt, io};

@@ -3,7 +3,7 @@
 use super::decode::c_string;
 use crate::cl::{Context, Device, Program};
 use crate::snapshot::Failure;
-use crate::terminal::say;
+use crate::streams::say;
 
 /// Starts the source of a kernel that uses `double`.
 pub const ENABLE_DOUBLE: &str = "\

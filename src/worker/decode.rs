@@ -2,7 +2,7 @@
 
 use crate::catalog::{Kind, Width};
 use crate::snapshot::{DeviceId, DeviceRef, NamedVersion, PciAddress, QueueFamily, Value};
-use crate::terminal::decode_utf8;
+use crate::text::decode_utf8;
 
 /// Tells which platform or device a handle in a reply is, which only the asking process can.
 pub trait Handles {

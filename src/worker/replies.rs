@@ -5,8 +5,8 @@ use std::fs::File;
 use std::io::Write;
 use std::sync::{Mutex, OnceLock};
 
-use crate::parallel::lock;
 use crate::protocol::{AnyResult, REPLY_MARK, Reply};
+use crate::sys::threads::lock;
 use crate::{cl, sys};
 
 static PIPE: OnceLock<Mutex<File>> = OnceLock::new();

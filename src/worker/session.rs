@@ -9,9 +9,9 @@ use super::{memory, peak, test_kernel};
 use crate::catalog::{CL_DEVICE_NAME, CL_DEVICE_PLATFORM, Object, Param, images};
 use crate::cl::codes::*;
 use crate::cl::{self, Context, Device, ErrorKind, Library, Loader, Platform};
-use crate::parallel::lock;
 use crate::protocol::*;
 use crate::snapshot::{Answer, ApiVersion, Cause, DeviceId, DeviceRef, Failure, Value};
+use crate::sys::threads::lock;
 
 /// A kernel to put kernel queries to, plain enough to get the device's usual work-group multiple.
 const PLAIN_KERNEL: &str = "kernel void probe(global float *x) { x[get_global_id(0)] *= 3.0f; }";

@@ -1,17 +1,18 @@
 //! Drivers that work alone, but not together.
 
+use itertools::join;
+
 use super::drivers::{QUOTED_LINES, output_tail};
 use crate::doctor::clash::Clash;
 use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, NEW_FOLDER};
 use crate::doctor::libraries::stem;
-use crate::text::joined;
 
 pub fn clashes(facts: &Facts) -> Vec<Finding> {
     let judge = |clash: &Clash| {
         let victim = &facts.drivers[clash.victim];
         let others = clash.drivers.iter().filter(|&&index| index != clash.victim);
-        let others = joined(others.map(|&index| facts.drivers[index].title()), " and ");
+        let others = join(others.map(|&index| facts.drivers[index].title()), " and ");
         let (title, icd) = (victim.title(), |&index: &usize| &facts.drivers[index].icd);
         let verdict = match &clash.fault {
             Some(_) => format!("{others} and {title} each work alone, but cannot share a process"),

@@ -3,7 +3,7 @@
 use crate::doctor::facts::Facts;
 use crate::doctor::finding::Finding;
 use crate::doctor::vendor::{NVIDIA_LIBRARY, Vendor};
-use crate::terminal::quoted;
+use crate::text::quoted;
 
 const CAPABILITIES: &str = "NVIDIA_DRIVER_CAPABILITIES";
 

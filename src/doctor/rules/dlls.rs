@@ -8,7 +8,7 @@ use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, Severity};
 use crate::probe::Library;
 use crate::sys::Dll;
-use crate::terminal::quoted;
+use crate::text::quoted;
 
 /// The command that has the loader take or skip a DLL, unless an adapter registers it.
 pub fn switch(dll: &Dll, enable: bool) -> String {

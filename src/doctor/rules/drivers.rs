@@ -1,5 +1,7 @@
 //! Drivers that load, but crash, hang or fail, and what else may be to blame.
 
+use itertools::join;
+
 use super::registration::{removal, remove};
 use super::switches::cache_complaint;
 use crate::doctor::checkup::{Checkup, Stage, Symptom, is_busy};
@@ -8,7 +10,6 @@ use crate::doctor::experiments::devices;
 use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, Severity};
 use crate::doctor::vendor::Vendor;
-use crate::text::joined;
 
 /// How much of a driver's output is evidence.
 pub const QUOTED_LINES: usize = 5;
@@ -52,7 +53,7 @@ pub fn additions(facts: &Facts) -> Vec<Finding> {
     let judge = |cured: &[(Option<&Driver>, &Checkup)]| {
         let names = cured[0].1.cure;
         let values = names.iter().filter_map(|name| facts.assignment(name));
-        let verdict = format!("what {} loads breaks OpenCL", joined(names, " or "));
+        let verdict = format!("what {} loads breaks OpenCL", join(names, " or "));
         let mut finding = Finding::error("layer-or-preload", verdict).evidence(values);
         for &(driver, checkup) in cured {
             let harm = checkup
@@ -194,7 +195,7 @@ fn install(facts: &Facts, libraries: &[String]) -> String {
         true => "Add it to the image, or update the toolkit that mounts the driver.",
         false => "Install it, or add its folder to the linker's configuration.",
     };
-    format!("The driver cannot open {}. {how}", joined(libraries, " or "))
+    format!("The driver cannot open {}. {how}", join(libraries, " or "))
 }
 
 /// A driver that starts, but has no device for want of a library that it opens itself.

@@ -11,7 +11,7 @@ use crate::doctor::finding::{Finding, Severity, unset};
 use crate::doctor::vendor::Vendor;
 use crate::probe::{Library, Registrations, SYSTEM_FOLDER};
 use crate::snapshot::{ApiVersion, Icd};
-use crate::terminal::quoted;
+use crate::text::quoted;
 
 pub fn absent(facts: &Facts) -> Vec<Finding> {
     let Err(reason) = &facts.loader else { return Vec::new() };

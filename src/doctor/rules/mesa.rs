@@ -7,7 +7,7 @@ use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, Severity};
 use crate::doctor::gpu::Gpu;
 use crate::doctor::vendor::Vendor;
-use crate::terminal::quoted;
+use crate::text::quoted;
 
 const SWITCH: &str = "RUSTICL_ENABLE";
 /// What it can name, as far as it matters which values are mistakes.

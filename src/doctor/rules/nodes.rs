@@ -1,12 +1,13 @@
 //! The device nodes that a GPU's driver must open.
 
+use itertools::join;
+
 use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, Severity};
 use crate::doctor::gpu::{Gpu, TEGRA};
 use crate::doctor::node::{Denial, Node};
 use crate::doctor::vendor::Vendor;
-use crate::terminal::quoted;
-use crate::text::joined;
+use crate::text::quoted;
 
 /// The nodes that must exist for this GPU. `None` is a render node that the kernel has not made.
 fn needed<'a>(facts: &Facts, gpu: &'a Gpu) -> Vec<Option<&'a str>> {
@@ -48,7 +49,7 @@ pub fn denied(facts: &Facts) -> Vec<Finding> {
         let finding = Finding::new("node-denied", severity, verdict)
             .evidence(nodes)
             .explains(nodes.iter().flat_map(|node| users(node)));
-        let paths = joined(nodes.iter().map(|node| quoted(&node.path)), " ");
+        let paths = join(nodes.iter().map(|node| quoted(&node.path)), " ");
         let chmod = |who| format!("{sudo}chmod {who}+rw {paths}");
         let is_roots = group == "root" && !system.confinement.is_container;
         match node.denial {

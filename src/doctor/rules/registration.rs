@@ -12,10 +12,10 @@ use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, Severity, export, unset};
 use crate::doctor::libraries::CANNOT_OPEN;
 use crate::doctor::vendor::Vendor;
-use crate::files;
 use crate::probe::{Entry, Library, Registrations};
 use crate::snapshot::Icd;
-use crate::terminal::quoted;
+use crate::streams::files;
+use crate::text::quoted;
 
 /// A GPU driver that is broken costs nothing on a machine without such a GPU.
 fn severity(facts: &Facts, vendor: Option<Vendor>) -> Severity {

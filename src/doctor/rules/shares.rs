@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use itertools::join;
+
 use crate::catalog::CL_PLATFORM_NAME;
 use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, Severity};
 use crate::doctor::gpu::Gpu;
 use crate::doctor::share::Standing;
 use crate::snapshot::cards::{self, Identity};
-use crate::text::{counted, joined};
+use crate::text::counted;
 
 pub fn not_ours(facts: &Facts) -> Vec<Finding> {
     let mut groups = Vec::<(Standing, Vec<&Gpu>)>::new();
@@ -60,7 +62,7 @@ pub fn same_cards(facts: &Facts) -> Vec<Finding> {
         Some(format!(
             "{} is {}",
             card.map_or("one card".into(), |at| at.to_string()),
-            joined(listings, " and ")
+            join(listings, " and ")
         ))
     });
     let verdict = "one card is under several platforms, so programs may take it for several GPUs";

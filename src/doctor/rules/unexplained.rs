@@ -1,5 +1,7 @@
 //! The missing GPUs and empty drivers that no rule has explained.
 
+use itertools::join;
+
 use super::drivers::{output_tail, sought};
 use super::loader::is_no_library;
 use crate::catalog::CL_DEVICE_AVAILABLE;
@@ -11,8 +13,7 @@ use crate::doctor::gpu::Gpu;
 use crate::doctor::vendor::Vendor;
 use crate::probe::Registrations;
 use crate::sys::VENDORS_KEY;
-use crate::terminal::quoted;
-use crate::text::joined;
+use crate::text::quoted;
 
 const POCL: &str =
     "Install a driver for your hardware. pocl makes the processor a device. On Debian and Ubuntu:";
@@ -97,7 +98,7 @@ fn unlisted(facts: &Facts, gpus: &[&Gpu]) -> Finding {
     drivers.dedup_by_key(|driver| driver.title());
     let mut bound = Vec::from_iter(gpus.iter().map(|gpu| gpu.driver()));
     bound.dedup();
-    let titles = joined(drivers.iter().map(|driver| driver.title()), " and ");
+    let titles = join(drivers.iter().map(|driver| driver.title()), " and ");
     let failed_nodes =
         gpus.iter().filter_map(|gpu| facts.system.node_of(gpu)).filter(|n| n.error.is_some());
     Finding::error("unexplained", format!("{titles} does not list this GPU, for no known cause"))
@@ -121,10 +122,7 @@ fn ruled_out(facts: &Facts) -> String {
         (cfg!(target_os = "linux"), "the permissions of device nodes"),
         (Registrations::IS_IN_FILES, "filter variables, layers and preloads"),
     ];
-    format!(
-        "ruled out: {}",
-        joined(causes.iter().filter(|cause| cause.0).map(|cause| cause.1), ", ")
-    )
+    format!("ruled out: {}", join(causes.iter().filter(|cause| cause.0).map(|cause| cause.1), ", "))
 }
 
 fn no_device(facts: &Facts, has_drivers: bool) -> Finding {

@@ -8,8 +8,7 @@ use crate::doctor::facts::Facts;
 use crate::doctor::finding::Finding;
 use crate::doctor::gpu::{Gpu, TEGRA};
 use crate::doctor::vendor::{NVIDIA_LIBRARY, Vendor, is_before_vega, is_legacy_intel};
-use crate::terminal::quoted;
-use crate::text::binary_size;
+use crate::text::{binary_size, quoted};
 
 /// From this year and week, only Intel's legacy packages serve Gen8 to Gen11.
 const INTEL_SPLIT: (u32, u32) = (24, 35);

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{ApiVersion, Devices, Fault, Loader, NullCall, Origin, Platform, Snapshot};
-use crate::terminal::write_json;
+use crate::text::write_json;
 pub use properties::Unknown;
 use properties::{Properties, SavedFailure};
 

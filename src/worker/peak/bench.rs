@@ -4,8 +4,8 @@ use super::kernels::Kernels;
 use crate::cl::{Buffer, Context, Device, Kernel, Platform, Queue};
 use crate::protocol::{Limits, Test};
 use crate::snapshot::{DeviceId, Failure};
+use crate::streams::note;
 use crate::sys;
-use crate::terminal::note;
 
 /// The OpenCL objects are released in the order that they stand here.
 pub struct Bench {

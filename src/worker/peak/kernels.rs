@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use crate::cl::codes::CL_BUILD_PROGRAM_FAILURE;
 use crate::cl::{Context, Device, Kernel, Program};
 use crate::snapshot::Failure;
-use crate::terminal::note;
+use crate::streams::note;
 use crate::worker::compile::compile;
 
 pub struct Kernels {

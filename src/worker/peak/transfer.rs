@@ -5,7 +5,7 @@ use super::sample;
 use crate::cl::{self, Argument, Buffer};
 use crate::protocol::Timing;
 use crate::snapshot::Failure;
-use crate::terminal::note;
+use crate::streams::note;
 
 const PAGE_WORDS: usize = 1024;
 /// In bytes a second. No link between a host and a device comes near it.

@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf, Prefix};
 
 use anyhow::{Context, ensure};
 
-use crate::terminal::note;
+use super::note;
 
 const MAX_BYTES: u64 = 64 << 20;
 const TOO_LARGE: &str = "it is larger than 64 MiB";

@@ -2,13 +2,13 @@
 
 use std::io::{self, Write};
 
+use itertools::join;
 use serde_json::{Value, json};
 
+use super::Field;
 use crate::catalog::{Gate, Kind, Object};
-use crate::columns::labelled;
-use crate::fields::Field;
 use crate::report::layout::{DEVICE, PLATFORM, Row};
-use crate::text::joined;
+use crate::text::columns::labelled;
 
 const NAME_WIDTH: usize = 46;
 /// Where the descriptions begin.
@@ -20,7 +20,7 @@ pub fn search(words: &[String]) -> Vec<Field> {
     let is_found = |field: &Field| {
         let own = [field.name, field.description(), &id(*field).unwrap_or_default()].map(plain);
         let labels = labels(*field).into_iter().chain(bit_labels(*field)).map(plain);
-        let text = joined(own.into_iter().chain(labels), "\n");
+        let text = join(own.into_iter().chain(labels), "\n");
         words.iter().all(|word| text.contains(plain(word).trim()))
     };
     Field::all().filter(is_found).collect()
@@ -67,7 +67,7 @@ pub fn write_text(out: &mut impl Write, fields: &[Field], width: Option<u16>) ->
             same_as(field).map(|symbol| format!("the same as {symbol}")),
             id(field),
         ];
-        let notes = joined(notes.into_iter().flatten(), "; ");
+        let notes = join(notes.into_iter().flatten(), "; ");
         let notes = if notes.is_empty() { notes } else { format!(" [{notes}]") };
         let label = format!("{:<NAME_WIDTH$}  {}", field.name, field.field_type().name());
         let text = format!("{}{notes}", field.description());

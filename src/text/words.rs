@@ -2,10 +2,6 @@
 
 use std::fmt::Display;
 
-pub fn joined(items: impl IntoIterator<Item: ToString>, separator: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
-}
-
 /// Four significant digits, in the largest unit that leaves more than one.
 pub fn binary_size(bytes: f64) -> String {
     const UNITS: [&str; 8] = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB", "ZiB"];

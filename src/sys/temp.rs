@@ -6,7 +6,7 @@ use std::{env, io, mem};
 
 use tempfile::TempDir;
 
-use crate::parallel::lock;
+use super::threads::lock;
 use crate::sys;
 
 /// Tried if `TMPDIR` cannot be written. A container with a read-only root still has /dev/shm.

@@ -1,10 +1,11 @@
 //! Values as words: for people in the indented text, or as the API's symbols in raw output.
 
+use itertools::join;
+
 use crate::catalog::Kind;
 use crate::catalog::names::{self, Name, Names};
 use crate::snapshot::{NamedVersion, QueueFamily, Value};
-use crate::terminal::printable;
-use crate::text::joined;
+use crate::text::printable;
 
 /// Starts a new line in the column where values begin.
 const NEXT_LINE: &str = "\n                                                  ";
@@ -25,7 +26,7 @@ impl Notation {
     }
 
     fn lines<T>(self, items: &[T], line: fn(&T, Notation) -> String) -> String {
-        joined(items.iter().map(|item| line(item, self)), self.pick(NEXT_LINE, " "))
+        join(items.iter().map(|item| line(item, self)), self.pick(NEXT_LINE, " "))
     }
 
     /// Joins the names of bits or enum values.
@@ -100,7 +101,7 @@ pub fn value(kind: Kind, value: &Value, notation: Notation) -> String {
         Value::Number(n) => number(kind, *n, notation),
         Value::Numbers(list) => numbers(kind, list, notation),
         Value::Signed(n) => n.to_string(),
-        Value::SignedNumbers(list) => joined(list, notation.pick(", ", " ")),
+        Value::SignedNumbers(list) => join(list, notation.pick(", ", " ")),
         Value::Text(text) => printable(text).into_owned(),
         Value::Texts(texts) => printable(&texts.join(" ")).into_owned(),
         Value::Versions(list) => notation.lines(list, named_version),
@@ -108,9 +109,9 @@ pub fn value(kind: Kind, value: &Value, notation: Notation) -> String {
         Value::Pci(address) => format!("PCI-E, {address}"),
         Value::QueueFamilies(list) => notation.lines(list, queue_family),
         Value::Devices(list) if matches!(kind, Kind::DeviceHandles) => {
-            format!("[ {} ]", joined(list, notation.pick(", ", " | ")))
+            format!("[ {} ]", join(list, notation.pick(", ", " | ")))
         }
-        Value::Devices(list) => joined(list, " "),
+        Value::Devices(list) => join(list, " "),
     }
 }
 
@@ -132,15 +133,15 @@ fn numbers(kind: Kind, numbers: &[u64], notation: Notation) -> String {
         return notation.join(names);
     }
     match (kind, numbers) {
-        (Kind::Extents, _) => joined(numbers, notation.pick("x", " ")),
+        (Kind::Extents, _) => join(numbers, notation.pick("x", " ")),
         (Kind::BitsList(names), _) => {
             let fields = numbers.iter().map(|&field| notation.join(bits(names, field, notation)));
-            joined(fields, notation.pick(NEXT_LINE, ", "))
+            join(fields, notation.pick(NEXT_LINE, ", "))
         }
         (Kind::Interops, _) => {
             let name = |&id: &u64| enum_value(names::INTEROPS, id, notation);
             let groups = numbers.strip_suffix(&[0]).unwrap_or(numbers).split(|&id| id == 0);
-            notation.join(groups.map(|group| joined(group.iter().map(name), " ")).collect())
+            notation.join(groups.map(|group| join(group.iter().map(name), " ")).collect())
         }
         (Kind::DotProductAcceleration, _) => {
             let fields = names::DOT_PRODUCT_ACCELERATION.known.iter().zip(numbers);
@@ -148,11 +149,11 @@ fn numbers(kind: Kind, numbers: &[u64], notation: Notation) -> String {
                 Notation::Human => nested(name.label, &boolean(flag, notation)),
                 Notation::Raw => format!("{}:{}", name.symbol, boolean(flag, notation)),
             };
-            joined(fields.map(field), notation.pick("", " "))
+            join(fields.map(field), notation.pick("", " "))
         }
         (Kind::PciAmd, [0, ..]) => String::new(),
-        (Kind::PciAmd, [kind, data @ ..]) => format!("<unknown ({kind}): {}>", joined(data, " ")),
-        _ => joined(numbers, notation.pick(", ", " ")),
+        (Kind::PciAmd, [kind, data @ ..]) => format!("<unknown ({kind}): {}>", join(data, " ")),
+        _ => join(numbers, notation.pick(", ", " ")),
     }
 }
 
