@@ -28,6 +28,7 @@ use std::sync::LazyLock;
 
 mod aliases;
 mod attributes;
+pub mod codes;
 mod core;
 mod gate;
 pub mod images;

@@ -10,9 +10,10 @@ use super::info::{self, BufferSize};
 use super::loader::Loader;
 use super::owned::Owned;
 use super::platform::{Device, Platform};
-use super::step::{Error, Result, announce, attempt, status};
+use super::step::{Result, announce, attempt, status};
 use crate::catalog::images::ImageFormat;
 use crate::catalog::names::{TYPE_ALL, type_symbol};
+use crate::snapshot::{Failure, Step};
 
 const CL_CONTEXT_OFFLINE_DEVICES_AMD: isize = 0x403F;
 /// Several times the number of pairs that have names.
@@ -30,9 +31,9 @@ impl Context {
 
     /// On the devices of this type, in a platform of the loader's choice.
     pub fn from_type(device_type: u64) -> Result<Context> {
-        let action = format!("create context from type {}", type_symbol(device_type));
+        let step = Step::CreateContextFromType(type_symbol(device_type).into());
         let create = || Ok(create_context_from_type(device_type, null(), None, null_mut())?);
-        Ok(Owned(ManuallyDrop::new(Inner::new(attempt(&action, create)?, &[]))))
+        Ok(Owned(ManuallyDrop::new(Inner::new(attempt(step, create)?, &[]))))
     }
 
     /// On all of a platform's devices and AMD's compile-only ones, which live only as long as it.
@@ -46,13 +47,13 @@ impl Context {
     pub fn devices(&self) -> Result<Vec<Device>> {
         let (api, id) = (Loader::get()?.api, self.0.get());
         let get = |size, to, out| api.clGetContextInfo(id, CL_CONTEXT_DEVICES, size, to, out);
-        announce("get CL_CONTEXT_DEVICES");
+        announce(&Step::Get("CL_CONTEXT_DEVICES".into()));
         let bytes = info::fetch("CL_CONTEXT_DEVICES", BufferSize::String, &get)?;
         Ok(info::pointers(&bytes).filter(|id| !id.is_null()).map(|id| Device(id.into())).collect())
     }
 
     pub fn image_formats(&self, (image_type, flags): (u32, u64)) -> Result<Vec<ImageFormat>> {
-        const ACTION: &str = "get image formats";
+        let step = Step::Get("image formats".into());
         let (api, id) = (Loader::get()?.api, self.0.get());
         let get = |room, to: *mut [u32; 2]| {
             let mut count = room;
@@ -60,12 +61,12 @@ impl Context {
                 let (to, count) = (to.cast(), &raw mut count);
                 status(api.clGetSupportedImageFormats(id, flags, image_type, room, to, count))
             };
-            attempt(ACTION, call).map(|()| count)
+            attempt(step.clone(), call).map(|()| count)
         };
         let mut pairs = match get(0, null_mut())? {
             0 => return Ok(Vec::new()),
             count @ ..=MAX_IMAGE_FORMATS => vec![[0; 2]; count as usize],
-            count => return Err(Error::malformed(ACTION, format!("claims {count} formats"))),
+            count => return Err(Failure::malformed(step, format!("claims {count} formats"))),
         };
         let written = get(pairs.len() as u32, pairs.as_mut_ptr())?;
         pairs.truncate(written as usize);

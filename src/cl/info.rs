@@ -3,8 +3,10 @@
 use std::ffi::{CStr, c_void};
 use std::ptr;
 
-use super::step::{Error, ErrorKind, Result, announce, codes, named, status};
+use super::step::{Result, announce, named, status};
+use crate::catalog::codes::CL_INVALID_VALUE;
 use crate::catalog::{Kind, Length, Param};
+use crate::snapshot::{Failure, Step};
 
 /// Some 500 times the longest reply seen from a real driver.
 const MAX_REPLY_BYTES: usize = 16 << 20;
@@ -39,7 +41,7 @@ pub fn query(param: &Param, get: Getter) -> Result<Vec<u8>> {
     let bytes = fetch(param.symbol, size, get)?;
     let Kind::Strings = param.kind else { return Ok(bytes) };
 
-    let malformed = |detail| Error::malformed(&format!("get {}", param.symbol), detail);
+    let malformed = |detail: String| Failure::malformed(Step::get(param), detail);
     param.kind.length().check(bytes.len()).map_err(malformed)?;
     if pointers(&bytes).any(|string| string.is_null()) {
         return Err(malformed("a null pointer among the strings".into()));
@@ -55,42 +57,49 @@ pub fn pointers(bytes: &[u8]) -> impl Iterator<Item = *mut c_void> {
 }
 
 /// Returns the bytes that the driver says it wrote.
-pub fn fetch(symbol: &str, size: BufferSize, get: Getter) -> Result<Vec<u8>> {
-    let action = format!("get {symbol}");
-    let needed = |action: &str| {
-        let mut size = 0;
-        named(action, status(get(0, ptr::null_mut(), &raw mut size))).map(|()| size)
-    };
-
+pub fn fetch(symbol: &'static str, size: BufferSize, get: Getter) -> Result<Vec<u8>> {
+    let step = Step::Get(symbol.into());
     let offered = match size {
         BufferSize::Fixed(bytes) => bytes,
-        BufferSize::String => needed(&format!("{action} size"))?,
-        BufferSize::Array => needed(&format!("get number of {symbol}"))?,
+        BufferSize::String => needed_bytes(Step::GetSize(symbol.into()), get)?,
+        BufferSize::Array => needed_bytes(Step::GetCount(symbol.into()), get)?,
     };
-    let fixed = matches!(size, BufferSize::Fixed(_));
-    match offered {
-        0 => return Ok(Vec::new()),
-        1..=MAX_REPLY_BYTES if fixed => {}
-        1..=MAX_REPLY_BYTES => announce(&action),
-        _ => return Err(Error::malformed(&action, format!("claims {offered} bytes"))),
+    if offered == 0 {
+        return Ok(Vec::new());
+    }
+    if offered > MAX_REPLY_BYTES {
+        return Err(Failure::malformed(step, format!("claims {offered} bytes")));
+    }
+    let is_fixed = matches!(size, BufferSize::Fixed(_));
+    if !is_fixed {
+        announce(&step);
     }
 
     let mut memory = vec![0; ALIGNMENT + offered + SLACK_BYTES];
     let start = memory.as_ptr().align_offset(ALIGNMENT);
     let buffer = &mut memory[start..];
     // Some drivers give the size only in the first of the two calls.
-    let mut written = if fixed { 0 } else { offered };
+    let mut written = if is_fixed { 0 } else { offered };
     let returned = get(offered, buffer.as_mut_ptr().cast(), &raw mut written);
-    if let Err(error) = named(&action, status(returned)) {
+    if let Err(failure) = named(step.clone(), status(returned)) {
         // This one code means both "no such parameter" and "the buffer is too small".
-        if !fixed || error.kind != ErrorKind::Code(codes::CL_INVALID_VALUE) {
-            return Err(error);
+        if !is_fixed || failure.code() != Some(CL_INVALID_VALUE) {
+            return Err(failure);
         }
-        announce(&action);
-        written = needed(&action).ok().filter(|&size| size > offered).ok_or(error)?;
+        announce(&step);
+        written = match needed_bytes(step.clone(), get) {
+            Ok(needed) if needed > offered => needed,
+            _ => return Err(failure),
+        };
     }
     if written > offered {
-        return Err(Error::malformed(&action, format!("{written} bytes, expected {offered}")));
+        return Err(Failure::malformed(step, format!("{written} bytes, expected {offered}")));
     }
     Ok(buffer[..written].into())
+}
+
+fn needed_bytes(step: Step, get: Getter) -> Result<usize> {
+    let mut size = 0;
+    named(step, status(get(0, ptr::null_mut(), &raw mut size)))?;
+    Ok(size)
 }

@@ -8,8 +8,9 @@ use std::{env, ptr};
 use cl3::OpenClRuntime;
 
 use super::info;
-use super::step::{Error, ErrorKind, Result};
+use super::step::Result;
 use crate::catalog::Param;
+use crate::snapshot::{Cause, Failure, Step};
 use crate::streams::note;
 use crate::sys::{self, LOADER_NAME};
 
@@ -42,9 +43,8 @@ impl Loader {
     /// Opens the loader on first use.
     pub fn get() -> Result<&'static Loader> {
         static LOADER: OnceLock<std::result::Result<Loader, String>> = OnceLock::new();
-        LOADER.get_or_init(Loader::open).as_ref().map_err(|reason| Error {
-            action: format!("open {LOADER_NAME}"),
-            kind: ErrorKind::NoLoader(reason.clone()),
+        LOADER.get_or_init(Loader::open).as_ref().map_err(|reason| {
+            Failure::new(Step::Open(LOADER_NAME.into()), Cause::NoLoader(reason.clone()))
         })
     }
 

@@ -14,4 +14,4 @@ pub use loader::{Library, Loader};
 pub use platform::{Device, Platform};
 pub use program::{Kernel, Program};
 pub use queue::{Argument, Buffer, Queue};
-pub use step::{Error, ErrorKind, announce, codes, error_name, on_announcement};
+pub use step::{announce, on_announcement};

@@ -7,20 +7,21 @@ use opencl3::memory::{Buffer, ClMem};
 use opencl3::{context::Context, kernel::Kernel, program::Program};
 
 use super::step::{Result, announce, attempt};
+use crate::snapshot::{Resource, Step};
 
 pub struct Owned<T: Object>(pub(super) ManuallyDrop<T>);
 
 pub trait Object {
-    const NAME: &str;
+    const RESOURCE: Resource;
     /// # Safety
     /// The object must not be used or dropped afterwards.
     unsafe fn release(&self);
 }
 
 macro_rules! objects {
-    ($($type:ty, $name:literal, $release:path;)*) => {$(
+    ($($type:ty, $resource:ident, $release:path;)*) => {$(
         impl Object for $type {
-            const NAME: &str = $name;
+            const RESOURCE: Resource = Resource::$resource;
             unsafe fn release(&self) {
                 // SAFETY: the object holds one reference, which the caller gives up.
                 _ = unsafe { $release(self.get()) };
@@ -30,22 +31,22 @@ macro_rules! objects {
 }
 
 objects! {
-    Context, "context", cl3::context::release_context;
-    Program, "program", cl3::program::release_program;
-    Kernel, "kernel", cl3::kernel::release_kernel;
-    CommandQueue, "queue", cl3::command_queue::release_command_queue;
-    Buffer<u32>, "buffer", cl3::memory::release_mem_object;
+    Context, Context, cl3::context::release_context;
+    Program, Program, cl3::program::release_program;
+    Kernel, Kernel, cl3::kernel::release_kernel;
+    CommandQueue, Queue, cl3::command_queue::release_command_queue;
+    Buffer<u32>, Buffer, cl3::memory::release_mem_object;
 }
 
 impl<T: Object> Owned<T> {
     pub(super) fn create(call: impl FnOnce() -> opencl3::Result<T>) -> Result<Self> {
-        attempt(&format!("create {}", T::NAME), call).map(ManuallyDrop::new).map(Owned)
+        attempt(Step::Create(T::RESOURCE), call).map(ManuallyDrop::new).map(Owned)
     }
 }
 
 impl<T: Object> Drop for Owned<T> {
     fn drop(&mut self) {
-        announce(&format!("release {}", T::NAME));
+        announce(&Step::Release(T::RESOURCE));
         // SAFETY: this is its last use, and `ManuallyDrop` keeps opencl3 from releasing it again.
         unsafe { self.0.release() };
     }

@@ -5,8 +5,9 @@ use std::ptr::null_mut;
 
 use super::info;
 use super::loader::Loader;
-use super::step::{Error, Result, announce, named, status};
+use super::step::{Result, announce, named, status};
 use crate::catalog::{Param, names::TYPE_ALL};
+use crate::snapshot::{Failure, Step};
 
 /// More platforms or devices than this is a driver's mistake.
 const MAX_HANDLES: u32 = 1 << 16;
@@ -27,14 +28,14 @@ impl Platform {
     pub fn all() -> Result<Vec<Platform>> {
         let api = Loader::get()?.api;
         let get = |size, list, count| api.clGetPlatformIDs(size, list, count);
-        list("get number of platforms", "get platform IDs", get, |id| Platform(id.into()))
+        list(Step::COUNT_PLATFORMS, Step::Get("platform IDs".into()), get, |id| Platform(id.into()))
     }
 
-    /// `action` is what an error calls the first of the two calls.
-    pub fn devices(self, action: &str) -> Result<Vec<Device>> {
+    /// `counting` is what a failure calls the first of the two calls.
+    pub fn devices(self, counting: Step) -> Result<Vec<Device>> {
         let api = Loader::get()?.api;
         let get = |size, list, count| api.clGetDeviceIDs(self.0.id(), TYPE_ALL, size, list, count);
-        list(action, "get device IDs", get, |id| Device(id.into()))
+        list(counting, Step::Get("device IDs".into()), get, |id| Device(id.into()))
     }
 
     pub fn info(self, param: &Param) -> Result<Vec<u8>> {
@@ -62,20 +63,20 @@ impl Device {
 
 /// Calls a `clGet*IDs` function for the count, then for the handles.
 fn list<T>(
-    count_action: &str,
-    list_action: &str,
+    counting: Step,
+    listing: Step,
     get: impl Fn(u32, *mut *mut c_void, *mut u32) -> Option<i32>,
     wrap: fn(*mut c_void) -> T,
 ) -> Result<Vec<T>> {
     let mut count = 0;
-    named(count_action, status(get(0, null_mut(), &raw mut count)))?;
+    named(counting.clone(), status(get(0, null_mut(), &raw mut count)))?;
     if count > MAX_HANDLES {
-        return Err(Error::malformed(count_action, format!("claims {count}")));
+        return Err(Failure::malformed(counting, format!("claims {count}")));
     }
     let mut handles = vec![null_mut(); count as usize];
     if count > 0 {
-        announce(list_action);
-        named(list_action, status(get(count, handles.as_mut_ptr(), null_mut())))?;
+        announce(&listing);
+        named(listing, status(get(count, handles.as_mut_ptr(), null_mut())))?;
     }
     // A device that went away between the two calls leaves its slot empty.
     Ok(handles.into_iter().filter(|handle| !handle.is_null()).map(wrap).collect())

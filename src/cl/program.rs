@@ -13,6 +13,7 @@ use super::owned::Owned;
 use super::platform::Device;
 use super::step::{Result, announce, attempt};
 use crate::catalog::Param;
+use crate::snapshot::Step;
 
 pub type Program = Owned<program::Program>;
 pub type Kernel = Owned<kernel::Kernel>;
@@ -25,12 +26,12 @@ impl Program {
     /// Without warnings, which some compilers count on stderr.
     pub fn build(&self, device: Device) -> Result<()> {
         let build = || Ok(build_program(self.0.get(), &[device.0.id()], c"-w", None, null_mut())?);
-        attempt("build program", build)
+        attempt(Step::BuildProgram, build)
     }
 
     pub fn build_log(&self, device: Device) -> Result<Vec<u8>> {
         let (api, id, device) = (Loader::get()?.api, self.0.get(), device.0.id());
-        announce("get CL_PROGRAM_BUILD_LOG");
+        announce(&Step::Get("CL_PROGRAM_BUILD_LOG".into()));
         info::fetch("CL_PROGRAM_BUILD_LOG", BufferSize::String, &|size, to, out| {
             api.clGetProgramBuildInfo(id, device, CL_PROGRAM_BUILD_LOG, size, to, out)
         })
@@ -44,7 +45,7 @@ impl Program {
 impl Kernel {
     pub fn info(&self, device: Device, param: &Param) -> Result<Vec<u8>> {
         let (api, id, device) = (Loader::get()?.api, self.0.get(), device.0.id());
-        announce(&format!("get {}", param.symbol));
+        announce(&Step::get(param));
         info::query(param, &|size, to, out| {
             api.clGetKernelWorkGroupInfo(id, device, param.id, size, to, out)
         })

@@ -20,6 +20,7 @@ use super::owned::Owned;
 use super::platform::Device;
 use super::program::Kernel;
 use super::step::{Result, attempt, status};
+use crate::snapshot::Step;
 
 pub type Buffer = Owned<memory::Buffer<u32>>;
 pub type Queue = Owned<CommandQueue>;
@@ -61,7 +62,7 @@ impl Queue {
     #[rustfmt::skip]
     pub fn write(&self, buffer: &Buffer, start: usize, words: &[u32], blocking: bool) -> Result<f64> {
         let (to, size, from) = (buffer.0.get(), size_of_val(words), words.as_ptr().cast());
-        self.time("write buffer", |api| {
+        self.time(Step::WriteBuffer, |api| {
             status(api.clEnqueueWriteBuffer(self.0.get(), to, blocking.into(), 4 * start, size, from, 0, null(), null_mut()))
         })
     }
@@ -69,7 +70,7 @@ impl Queue {
     #[rustfmt::skip]
     pub fn read(&self, buffer: &Buffer, words: &mut [u32], blocking: bool) -> Result<f64> {
         let (from, size, to) = (buffer.0.get(), size_of_val(words), words.as_mut_ptr().cast());
-        self.time("read buffer", |api| {
+        self.time(Step::ReadBuffer, |api| {
             status(api.clEnqueueReadBuffer(self.0.get(), from, blocking.into(), 0, size, to, 0, null(), null_mut()))
         })
     }
@@ -115,7 +116,7 @@ impl Queue {
         repeats: u64,
     ) -> Result<f64> {
         set_arguments(kernel, arguments)?;
-        self.time("run kernel", |api| {
+        self.time(Step::RunKernel, |api| {
             (0..repeats).try_for_each(|_| self.launch(api, kernel, items, group))
         })
     }
@@ -123,7 +124,7 @@ impl Queue {
     /// Launches one work item `repeats` times, waiting for each.
     pub fn run_singly(&self, kernel: &Kernel, arguments: &[Argument], repeats: u64) -> Result<f64> {
         set_arguments(kernel, arguments)?;
-        self.time("run kernel", |api| {
+        self.time(Step::RunKernel, |api| {
             let launch = |_| self.launch(api, kernel, 1, Some(1)).and_then(|()| self.0.finish());
             (0..repeats).try_for_each(launch)
         })
@@ -143,7 +144,7 @@ impl Queue {
         copy: impl FnOnce(*mut u8),
     ) -> Result<Mapped> {
         let (at, map) = self.map(buffer, flags, size)?;
-        let copy = self.time("copy through a mapping", |_| {
+        let copy = self.time(Step::CopyThroughMapping, |_| {
             copy(at);
             Ok(())
         })?;
@@ -153,7 +154,7 @@ impl Queue {
     #[rustfmt::skip]
     fn map(&self, buffer: &Buffer, flags: u64, size: usize) -> Result<(*mut u8, f64)> {
         let (queue, buffer, mut at) = (self.0.get(), buffer.0.get(), null_mut());
-        let seconds = self.time("map buffer", |api| {
+        let seconds = self.time(Step::MapBuffer, |api| {
             let mut code = 0;
             let mapped = api.clEnqueueMapBuffer(queue, buffer, CL_BLOCKING, flags, 0, size, 0, null(), null_mut(), &raw mut code);
             status(mapped.map(|_| code))?;
@@ -165,18 +166,18 @@ impl Queue {
 
     #[rustfmt::skip]
     fn unmap(&self, buffer: &Buffer, at: *mut u8) -> Result<f64> {
-        self.time("unmap buffer", |api| {
+        self.time(Step::UnmapBuffer, |api| {
             status(api.clEnqueueUnmapMemObject(self.0.get(), buffer.0.get(), at.cast(), 0, null(), null_mut()))
         })
     }
 
     fn time(
         &self,
-        action: &str,
+        step: Step,
         enqueue: impl FnOnce(&OpenClRuntime) -> opencl3::Result<()>,
     ) -> Result<f64> {
         let api = Loader::get()?.api;
-        attempt(action, || {
+        attempt(step, || {
             let start = Instant::now();
             // It is finished after an error too, so that nothing goes on using the host's memory.
             enqueue(api).and(self.0.finish())?;
@@ -188,7 +189,7 @@ impl Queue {
 fn set_arguments(kernel: &Kernel, arguments: &[Argument]) -> Result<()> {
     (0..).zip(arguments).try_for_each(|(index, argument)| {
         // SAFETY: the driver copies the value, and a buffer is borrowed until the launch has ended.
-        attempt("set kernel argument", || unsafe {
+        attempt(Step::SetKernelArgument, || unsafe {
             match argument {
                 Argument::Buffer(buffer) => kernel.0.set_arg(index, &buffer.0.get()),
                 Argument::Word(word) => kernel.0.set_arg(index, word),

@@ -1,7 +1,7 @@
 //! Which fields are listed.
 
 use super::Format;
-use crate::cl::codes::CL_INVALID_VALUE;
+use crate::catalog::codes::CL_INVALID_VALUE;
 use crate::fields::{Datum, Field};
 use crate::snapshot::{DeviceId, Failure, Subject};
 

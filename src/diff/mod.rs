@@ -21,8 +21,7 @@ pub use side_by_side::SideBySide;
 
 use crate::import::Choice;
 use crate::snapshot::{DeviceId, Plan, Query, Selection};
-use crate::streams::files;
-use crate::streams::note;
+use crate::streams::{files, note};
 use crate::{catalog, import};
 use fleet::Fleet;
 

@@ -5,9 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
 use super::machine::{Component, KnownValue, Machine, Property};
+use crate::catalog::codes::*;
 use crate::catalog::*;
-use crate::cl::codes::*;
-use crate::cl::error_name;
 use crate::fields::{Datum, Field, FieldType};
 use crate::report::notation::{self, Notation};
 use crate::snapshot::{DeviceId, Failure, PciAddress, Snapshot, Subject, Value, is_blank};

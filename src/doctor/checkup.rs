@@ -4,8 +4,8 @@ use std::{env, io};
 
 use super::experiments::{build_failure, devices, names_only, whole_report};
 use super::libraries::{LinkerLog, named_as_missing};
+use crate::catalog::codes::*;
 use crate::catalog::*;
-use crate::cl::codes::*;
 use crate::probe::{Experiment, Library, NO_KERNEL_CACHES, Probe, Timeouts, Variable};
 use crate::protocol::RunTestKernel;
 use crate::snapshot::{Culprit, DeviceId, Failure, Icd, Subject};
@@ -174,7 +174,7 @@ pub fn is_busy(failure: &Failure) -> bool {
     match failure.code() {
         Some(CL_DEVICE_NOT_AVAILABLE | CL_MEM_OBJECT_ALLOCATION_FAILURE) => true,
         Some(CL_OUT_OF_RESOURCES | CL_OUT_OF_HOST_MEMORY) => true,
-        Some(CL_INVALID_DEVICE) => failure.action.starts_with("create context"),
+        Some(CL_INVALID_DEVICE) => failure.step.creates_context(),
         _ => false,
     }
 }

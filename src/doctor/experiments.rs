@@ -47,7 +47,7 @@ pub fn platforms(experiment: &Experiment) -> Vec<PlatformSummary> {
 /// The error that kept the report's trivial kernel from being built.
 pub fn build_failure(device: Subject<'_>) -> Option<&Failure> {
     let failure = device.answer(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)?.as_ref().err();
-    failure.filter(|failure| failure.code().is_some() && !failure.action.starts_with("get "))
+    failure.filter(|failure| failure.code().is_some() && failure.step.queried().is_none())
 }
 
 pub fn has_unbuildable(experiment: &Experiment) -> bool {

@@ -21,7 +21,7 @@ pub fn answers(statement: &Statement) -> Option<Vec<ParamAnswer>> {
     };
     let Some(&first) = params.first() else { return Some(Vec::new()) };
     if let Some(failure) = Failure::parse(&statement.cell.replace('\n', " ")) {
-        let named = params.iter().find(|param| failure.action.contains(param.symbol));
+        let named = params.iter().find(|param| failure.step.queried() == Some(param.symbol));
         return Some(vec![(named.unwrap_or(&first), Err(failure))]);
     }
     // C clinfo's raw names for these bits run together, and do not tell local from global.

@@ -60,7 +60,8 @@ fn snapshots() -> impl Strategy<Value = String> {
             match (&mut **answer, param.kind) {
                 _ if is_input => {}
                 (answer, _) if fate == 0 => {
-                    *answer = Err(Failure::new(format!("get {}", param.symbol), Cause::Error(-5)));
+                    *answer =
+                        Err(Failure::new(crate::snapshot::Step::get(param), Cause::Error(-5)));
                 }
                 (Ok(Value::Text(text)), Kind::Text) => *text = name,
                 (Ok(Value::Number(old)), _) => *old = number >> shift,

@@ -7,7 +7,7 @@ use crate::fields::Field;
 use crate::probe::{LIMIT_PARAMS, Probe, limits};
 use crate::protocol::{Limits, Measure, Release, RunTestKernel, Test};
 use crate::snapshot::cards::Identity;
-use crate::snapshot::{Cause, DeviceId, Failure, Subject};
+use crate::snapshot::{Cause, DeviceId, Failure, Skip, Subject};
 
 /// What is asked of each device before it is measured.
 pub fn fields() -> Vec<Field> {
@@ -49,9 +49,11 @@ impl Meter {
         let ids = Vec::from_iter(meters.iter().map(|meter| meter.id));
         let call = |device| RunTestKernel { device, double: false, half: false };
         for (meter, answer) in meters.iter_mut().zip(probe.ask_each(&ids, call)) {
-            let skipped = Cause::Skipped("a test kernel hung on this device".into());
-            meter.lost =
-                answer.err().filter(Failure::is_hang).map(|f| Failure::new(f.action, skipped));
+            let skipped = Cause::Skipped(Skip::TestKernelHung);
+            meter.lost = answer
+                .err()
+                .filter(|f| f.is_hang() || (f.is_fault() && f.is_deadline()))
+                .map(|f| Failure::new(f.step, skipped));
         }
     }
 
@@ -79,9 +81,9 @@ impl Meter {
                 None => probe.ask_each(&[self.id], |_| call.clone()).remove(0),
             });
             if let Some(Err(failure)) = answer.as_ref().filter(|_| fault.is_none()) {
-                let skipped = Cause::Skipped("an earlier row took the driver down".into());
-                self.has_hung |= failure.is_hang();
-                fault = failure.is_fault().then(|| Failure::new(&failure.action, skipped));
+                let skipped = Cause::Skipped(Skip::EarlierRowFaulted);
+                self.has_hung |= failure.is_hang() || (failure.is_fault() && failure.is_deadline());
+                fault = failure.is_fault().then(|| Failure::new(failure.step.clone(), skipped));
             }
             labels.into_iter().enumerate().map(move |(index, label)| {
                 let outcome = match &answer {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::fault_log::FaultLog;
 use super::process::WorkerProcess;
 use crate::protocol::{AnyCall, AnyResult, Call, Reply, Request, typed};
-use crate::snapshot::{Cause, Failure};
+use crate::snapshot::{Cause, Failure, Skip, Step};
 use crate::streams::note;
 
 /// How long a call may be silent before the user is told of it.
@@ -55,7 +55,7 @@ pub struct Batch {
 struct Pending {
     id: usize,
     /// The step that it last announced, and when that began.
-    step: Option<String>,
+    step: Option<Step>,
     since: Instant,
 }
 
@@ -84,7 +84,7 @@ impl Batch {
                     worker.recorder.iter().for_each(|recorder| recorder.record_state(worker.id()));
                     return self.lose(|since| match since.elapsed() {
                         _ if !worker.timeouts.is_expired() => Cause::TimedOut(limit),
-                        time if time < MIN_PENDING => Cause::past_deadline(),
+                        time if time < MIN_PENDING => Cause::Skipped(Skip::Deadline),
                         time => Cause::Deadline(time),
                     });
                 }
@@ -132,8 +132,8 @@ impl Batch {
         let (Reply::Step { id, .. } | Reply::Done { id, .. }) = reply else { return };
         let Some(index) = self.pending.iter().position(|call| call.id == id) else { return };
         self.silence = Duration::ZERO;
-        if let Reply::Step { action, .. } = reply {
-            self.pending[index] = Pending { id, step: Some(action), since: Instant::now() };
+        if let Reply::Step { step, .. } = reply {
+            self.pending[index] = Pending { id, step: Some(step), since: Instant::now() };
         } else if let Reply::Done { result, .. } = reply {
             log.observe(&self.calls[id], &result);
             self.answers[id] = Some(result);
@@ -148,8 +148,8 @@ impl Batch {
         self.pending.iter().take(if self.mode == Mode::Sequential { 1 } else { usize::MAX })
     }
 
-    fn action(&self, call: &Pending) -> String {
-        call.step.clone().unwrap_or_else(|| self.calls[call.id].action())
+    fn action(&self, call: &Pending) -> Step {
+        call.step.clone().unwrap_or_else(|| self.calls[call.id].first_step())
     }
 
     fn lose(&self, cause: impl Fn(Instant) -> Cause) -> End {

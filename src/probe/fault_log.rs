@@ -4,12 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::catalog::{CL_DEVICE_NAME, CL_PLATFORM_NAME};
 use crate::protocol::{AnyAnswer, AnyCall, AnyResult, GetInfo, PlatformId, Target};
-use crate::snapshot::{Cause, Culprit, DeviceId, Failure, Fault};
-
-/// How many crashes and hangs a device or platform may cause before it is left alone.
-const MAX_FAULTS: usize = 4;
-/// One hang may be one bad query. A second, with no answer between, is a device that is gone.
-const MAX_HANGS_IN_A_ROW: usize = 2;
+use crate::snapshot::{
+    Cause, Culprit, DeviceId, Failure, Fault, MAX_FAULTS, MAX_HANGS_IN_A_ROW, Skip,
+};
 
 #[derive(Clone, Default)]
 pub struct FaultLog {
@@ -65,10 +62,10 @@ impl FaultLog {
             self.faults.push((target, failure.clone()));
             let record = self.records.entry(target).or_default();
             record.faults += 1;
-            if failure.is_hang() {
+            if failure.is_hang() || failure.is_deadline() {
                 record.hangs_in_a_row += 1;
                 record.has_hung = true;
-                record.has_hung_in_context |= failure.action.starts_with("create context");
+                record.has_hung_in_context |= failure.step.creates_context();
                 record.is_out_of_time |= failure.is_deadline();
             }
         } else if failure.is_deadline() {
@@ -111,15 +108,11 @@ impl FaultLog {
         let context_hangs = (call.makes_context() && own.has_hung_in_context)
             || (is_by_type && self.records.iter().any(hangs));
         Some(Cause::Skipped(match first {
-            _ if own.is_out_of_time => return Some(Cause::past_deadline()),
-            _ if own.faults >= MAX_FAULTS => format!("given up after {MAX_FAULTS} faults"),
-            _ if own.hangs_in_a_row >= MAX_HANGS_IN_A_ROW => {
-                format!("given up after {MAX_HANGS_IN_A_ROW} hangs in a row")
-            }
-            _ if context_hangs => "an earlier context hung".into(),
-            Target::Device(id) if first != target && original.has_hung => {
-                format!("the same device hung as {id}")
-            }
+            _ if own.is_out_of_time => return Some(Cause::Skipped(Skip::Deadline)),
+            _ if own.faults >= MAX_FAULTS => Skip::TooManyFaults,
+            _ if own.hangs_in_a_row >= MAX_HANGS_IN_A_ROW => Skip::TooManyHangs,
+            _ if context_hangs => Skip::ContextHung,
+            Target::Device(id) if first != target && original.has_hung => Skip::SameDeviceHung(id),
             _ => return None,
         }))
     }

@@ -1,9 +1,9 @@
 //! Finds out what becomes of calls that name no platform, and says it in C clinfo's words.
 
 use super::supervisor::Supervisor;
+use crate::catalog::codes::*;
 use crate::catalog::names::*;
 use crate::catalog::{CL_DEVICE_NAME, CL_PLATFORM_NAME};
-use crate::cl::codes::*;
 use crate::protocol::*;
 use crate::snapshot::{DeviceId, DeviceRef, Failure, NullCall, Platform, Snapshot};
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::supervisor::Supervisor;
 use crate::protocol::{AnyCall, Call, Release};
-use crate::snapshot::{Cause, DeviceId, Failure};
+use crate::snapshot::{Cause, DeviceId, Failure, Skip};
 
 pub struct OwnWorker(pub(super) Supervisor);
 
@@ -20,7 +20,7 @@ impl OwnWorker {
             return self.ask(call);
         }
         let call: AnyCall = call.into();
-        let failure = Failure::new(call.action(), Cause::past_deadline());
+        let failure = Failure::new(call.first_step(), Cause::Skipped(Skip::Deadline));
         self.0.faults.record(call.target(), &failure);
         Err(failure)
     }

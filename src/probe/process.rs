@@ -9,7 +9,7 @@ use std::{mem, thread};
 use super::options::Timeouts;
 use super::worker_env::{Recorder, WorkerEnv};
 use crate::protocol::{REPLY_MARK, Reply, Request};
-use crate::snapshot::Cause;
+use crate::snapshot::{Cause, Skip};
 use crate::streams::say;
 use crate::text::decode_utf8;
 use crate::{sys, worker};
@@ -110,7 +110,7 @@ impl WorkerProcess {
                 return Ok(None);
             }
             if sys::has_caught_interrupt() {
-                return Err(Cause::interrupted());
+                return Err(Cause::Skipped(Skip::Interrupted));
             }
             let tick = if exited { TICK } else { TICK.min(limit - waited) };
             match self.replies.recv_timeout(tick) {
@@ -126,7 +126,11 @@ impl WorkerProcess {
         while sys::is_ending() {
             thread::park();
         }
-        Err(if sys::has_caught_interrupt() { Cause::interrupted() } else { Cause::Crashed(end) })
+        Err(if sys::has_caught_interrupt() {
+            Cause::Skipped(Skip::Interrupted)
+        } else {
+            Cause::Crashed(end)
+        })
     }
 
     /// Ends a healthy worker. The OS is slow to unmap a driver's compiler, so we skip the wait if

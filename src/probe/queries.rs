@@ -6,9 +6,9 @@ use std::slice;
 use super::batch::Mode;
 use super::lanes::{self, Sheet};
 use super::supervisor::{Stall, Supervisor};
+use crate::catalog::codes::DLOPEN_FUNCTION_NOT_AVAILABLE;
 use crate::catalog::images::IMAGE_FORMATS_2D_READ;
 use crate::catalog::{self, Gate, Object, platform_ext};
-use crate::cl::codes::DLOPEN_FUNCTION_NOT_AVAILABLE;
 use crate::protocol::{GetInfo, ListDevices, ListImageFormats, LoaderVersion, PlatformId, Target};
 use crate::snapshot::{Answer, Answers, DeviceId, Devices, Failure, Loader, Plan, Platform, Query};
 

@@ -12,10 +12,10 @@ use super::launcher::Launcher;
 use super::options::Timeouts;
 use super::process::WorkerProcess;
 use super::worker_env::WorkerEnv;
+use crate::catalog::codes::*;
 use crate::cl::Loader;
-use crate::cl::codes::*;
 use crate::protocol::{AnyCall, AnyResult, Call, Exit, GetInfo, Target, typed};
-use crate::snapshot::{Answer, Cause, Culprit, Failure, Fault};
+use crate::snapshot::{Answer, Cause, Culprit, Failure, Fault, Skip};
 use crate::streams::note;
 use crate::sys;
 use crate::sys::threads::{in_parallel, lock};
@@ -234,20 +234,23 @@ impl Supervisor {
     }
 
     fn skip(&mut self, call: &AnyCall) -> Option<AnyResult> {
-        let failure = Failure::new(call.action(), self.reason_to_skip(call)?);
+        let failure = Failure::new(call.first_step(), self.reason_to_skip(call)?);
         self.faults.record(call.target(), &failure);
         Some(Err(failure))
     }
 
     fn reason_to_skip(&self, call: &AnyCall) -> Option<Cause> {
         if self.launcher.timeouts.is_expired() {
-            Some(Cause::past_deadline())
+            Some(Cause::Skipped(Skip::Deadline))
         } else if sys::has_caught_interrupt() {
-            Some(Cause::interrupted())
+            Some(Cause::Skipped(Skip::Interrupted))
         } else if self.launcher.env.is_experiment() && self.faults.fault_count() > 0 {
-            Some(Cause::Skipped("a trial ends at its first fault".into()))
+            Some(Cause::Skipped(Skip::ExperimentFaulted))
         } else {
-            self.broken.clone().map(Cause::Skipped).or_else(|| self.faults.reason_to_skip(call))
+            self.broken
+                .clone()
+                .map(|why| Cause::Skipped(Skip::NoWorker(why)))
+                .or_else(|| self.faults.reason_to_skip(call))
         }
     }
 
@@ -259,7 +262,10 @@ impl Supervisor {
             }
             Err(failure) => {
                 self.faults.record(Target::Loader, &failure);
-                let reason = format!("no new worker: {}", failure.cause.detail());
+                let reason = match &failure.cause {
+                    Cause::Skipped(Skip::NoWorker(reason)) => reason.clone(),
+                    cause => cause.detail(),
+                };
                 self.broken = (!failure.is_deadline()).then_some(reason);
             }
         }

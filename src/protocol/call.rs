@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::measurement::{Limits, Slice, Subtest, Test, Timing};
 use super::memory::{Mismatch, Pattern, Shortage};
 use crate::catalog::{self, Object, Param};
-use crate::snapshot::{ApiVersion, DeviceId, DeviceRef, Failure, Platform, Value};
+use crate::snapshot::{ApiVersion, DeviceId, DeviceRef, Failure, Platform, Resource, Step, Value};
 
 pub trait Call: Clone + Into<AnyCall> {
     type Answer;
@@ -158,23 +158,21 @@ impl AnyCall {
     }
 
     /// What the call does first in the driver. The worker announces each later step.
-    pub fn action(&self) -> String {
+    pub fn first_step(&self) -> Step {
         match self {
-            Self::ListPlatforms(_) | Self::StartLibrary(_) => "get number of platforms".into(),
-            Self::ListDevices(call) if !call.offline => "get number of devices".into(),
-            Self::GetInfo(call) if call.param().object != Object::Kernel => {
-                format!("get {}", call.param().symbol)
+            Self::ListPlatforms(_) | Self::StartLibrary(_) => Step::COUNT_PLATFORMS,
+            Self::ListDevices(call) if !call.offline => Step::COUNT_DEVICES,
+            Self::GetInfo(call) if call.param().object != Object::Kernel => Step::get(call.param()),
+            Self::LoaderVersion(_) | Self::LoaderPath(_) => Step::ExamineLoader,
+            Self::OpenLibraries(_) => Step::Open("the library".into()),
+            Self::Exit(_) => Step::Exit,
+            Self::Load(_) | Self::Sweep(_) => Step::RunKernel,
+            Self::Release(_) => Step::Release(Resource::Context),
+            Self::FirstDevice(_) => Step::COUNT_DEVICE_IDS,
+            Self::ContextFromType(call) => {
+                Step::CreateContextFromType(catalog::names::type_symbol(call.device_type).into())
             }
-            Self::LoaderVersion(_) | Self::LoaderPath(_) => "examine the loader".into(),
-            Self::OpenLibraries(_) => "open the library".into(),
-            Self::Exit(_) => "exit".into(),
-            Self::Load(_) | Self::Sweep(_) => "run kernel".into(),
-            Self::Release(_) => "release context".into(),
-            Self::FirstDevice(_) => "get number of device IDs".into(),
-            Self::ContextFromType(ContextFromType { device_type, .. }) => {
-                format!("create context from type {}", catalog::names::type_symbol(*device_type))
-            }
-            _ => "create context".into(),
+            _ => Step::Create(Resource::Context),
         }
     }
 

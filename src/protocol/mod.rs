@@ -10,6 +10,8 @@ pub use call::*;
 pub use measurement::{Limits, Shape, Slice, Subtest, Test, Timing, WIDTHS};
 pub use memory::{Mismatch, Pattern, Shortage};
 
+use crate::snapshot::Step;
+
 /// Starts each reply. Whatever else arrives on the worker's stdout was printed by a library.
 pub const REPLY_MARK: &str = "\x1eclinfo:";
 
@@ -26,7 +28,7 @@ pub enum Reply {
     /// The worker is ready, and has not opened the loader yet.
     Hello { version: String },
     /// The call is about to do this in the driver.
-    Step { id: usize, action: String },
+    Step { id: usize, step: Step },
     /// The call has ended.
     Done { id: usize, result: AnyResult },
 }

@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::cl::{self, ErrorKind};
+use super::skip::Skip;
+use super::step::Step;
+use crate::catalog::codes::error_name;
 use crate::text::printable;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
-    /// What was being done, such as `get CL_DEVICE_NAME` or `build program`.
-    pub action: String,
+    pub step: Step,
     pub cause: Cause,
 }
 
@@ -30,37 +31,44 @@ pub enum Cause {
     TimedOut(Duration),
     /// The run's deadline ended the wait after this long. The driver may only be slow.
     Deadline(Duration),
-    /// Not asked, because of earlier faults or the deadline.
-    Skipped(String),
+    /// The call was not made.
+    Skipped(Skip),
 }
 
-const PAST_DEADLINE: &str = "the deadline passed";
 const BEFORE_DEADLINE: &str = " before the deadline";
 
 impl Failure {
-    pub fn new(action: impl Into<String>, cause: Cause) -> Failure {
-        Failure { action: action.into(), cause }
+    pub fn new(step: Step, cause: Cause) -> Failure {
+        Failure { step, cause }
     }
 
-    pub fn wrong(action: impl Into<String>, complaint: impl Into<String>) -> Failure {
-        Failure::new(action, Cause::Wrong(complaint.into()))
+    pub fn malformed(step: Step, detail: impl Into<String>) -> Failure {
+        Failure::new(step, Cause::Malformed(detail.into()))
+    }
+
+    pub fn wrong(step: Step, complaint: impl Into<String>) -> Failure {
+        Failure::new(step, Cause::Wrong(complaint.into()))
+    }
+
+    pub fn skipped(step: Step, reason: Skip) -> Failure {
+        Failure::new(step, Cause::Skipped(reason))
     }
 
     pub fn no_worker(reason: String) -> Failure {
-        Failure::new("start a worker", Cause::Skipped(reason))
+        Failure::skipped(Step::StartWorker, Skip::NoWorker(reason))
     }
 
     /// Reads an error cell, ours or C clinfo's.
     pub fn parse(cell: &str) -> Option<Failure> {
         let (inside, _) = cell.trim_start().strip_prefix('<')?.rsplit_once('>')?;
         let (name, rest) = inside.split_once(": ")?;
-        let (action, detail) = rest.split_once(" : ")?;
-        Some(Failure::new(action, Cause::parse(name, detail)?))
+        let (step, detail) = rest.split_once(" : ")?;
+        Some(Failure::new(Step::parse(step), Cause::parse(name, detail)?))
     }
 
     /// Such as `crashed in build program: SIGSEGV`.
     pub fn told(&self) -> String {
-        format!("{} in {}: {}", self.cause.name(), self.action, self.cause.detail())
+        format!("{} in {}: {}", self.cause.name(), self.step, self.cause.detail())
     }
 
     pub fn code(&self) -> Option<i32> {
@@ -70,17 +78,19 @@ impl Failure {
         }
     }
 
+    /// Whether it cost the worker.
     pub fn is_fault(&self) -> bool {
-        matches!(self.cause, Cause::Crashed(_)) || self.is_hang()
+        matches!(self.cause, Cause::Crashed(_) | Cause::TimedOut(_) | Cause::Deadline(_))
     }
 
     /// Whether a driver is to blame. One that the deadline cut short may only be slow.
     pub fn is_certain_fault(&self) -> bool {
-        self.is_fault() && !self.is_deadline()
+        matches!(self.cause, Cause::Crashed(_) | Cause::TimedOut(_))
     }
 
+    /// Whether the driver was silent for a call's whole time.
     pub fn is_hang(&self) -> bool {
-        matches!(self.cause, Cause::TimedOut(_) | Cause::Deadline(_))
+        matches!(self.cause, Cause::TimedOut(_))
     }
 
     pub fn is_wrong(&self) -> bool {
@@ -93,18 +103,7 @@ impl Failure {
 
     /// Whether the deadline ended the call, or kept it from being made.
     pub fn is_deadline(&self) -> bool {
-        matches!(self.cause, Cause::Deadline(_)) || self.cause == Cause::past_deadline()
-    }
-}
-
-impl From<cl::Error> for Failure {
-    fn from(cl::Error { action, kind }: cl::Error) -> Failure {
-        let cause = match kind {
-            ErrorKind::Code(code) => Cause::Error(code),
-            ErrorKind::Malformed(detail) => Cause::Malformed(detail),
-            ErrorKind::NoLoader(reason) => Cause::NoLoader(reason),
-        };
-        Failure { action, cause }
+        matches!(self.cause, Cause::Deadline(_) | Cause::Skipped(Skip::Deadline))
     }
 }
 
@@ -112,19 +111,11 @@ impl From<cl::Error> for Failure {
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (name, detail) = (self.cause.name(), self.cause.detail());
-        write!(f, "<{name}: {} : {}>", printable(&self.action), printable(&detail))
+        write!(f, "<{name}: {} : {}>", printable(&self.step.to_string()), printable(&detail))
     }
 }
 
 impl Cause {
-    pub fn past_deadline() -> Cause {
-        Cause::Skipped(PAST_DEADLINE.into())
-    }
-
-    pub fn interrupted() -> Cause {
-        Cause::Skipped("interrupted".into())
-    }
-
     /// The cause with this name and detail.
     pub fn parse(name: &str, detail: &str) -> Option<Cause> {
         Some(match name {
@@ -132,7 +123,7 @@ impl Cause {
             "wrong result" => Cause::Wrong(detail.into()),
             "no loader" => Cause::NoLoader(detail.into()),
             "crashed" => Cause::Crashed(detail.into()),
-            "skipped" => Cause::Skipped(detail.into()),
+            "skipped" => Cause::Skipped(Skip::parse(detail)),
             "timed out" => {
                 let (seconds, rest) = detail.strip_prefix("no answer in ")?.split_once(" s")?;
                 let time = Duration::try_from_secs_f64(seconds.parse().ok()?).ok()?;
@@ -148,7 +139,7 @@ impl Cause {
 
     pub fn name(&self) -> &'static str {
         match self {
-            Cause::Error(code) => cl::error_name(*code),
+            Cause::Error(code) => error_name(*code),
             Cause::Malformed(_) => "malformed",
             Cause::Wrong(_) => "wrong result",
             Cause::NoLoader(_) => "no loader",
@@ -168,8 +159,8 @@ impl Cause {
             Cause::Malformed(detail)
             | Cause::Wrong(detail)
             | Cause::NoLoader(detail)
-            | Cause::Crashed(detail)
-            | Cause::Skipped(detail) => detail.clone(),
+            | Cause::Crashed(detail) => detail.clone(),
+            Cause::Skipped(reason) => reason.to_string(),
         }
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use super::Step;
 use super::{Cause, DeviceId, Failure};
 
 /// If calls are skipped although no driver has failed, as at the deadline, the first is kept as a
@@ -29,7 +30,7 @@ impl Fault {
         json!({
             "kind": self.failure.cause.name(),
             "detail": self.failure.cause.detail(),
-            "call": self.failure.action,
+            "call": self.failure.step.to_string(),
             "platform": self.culprit.platform(),
             "platform_name": self.culprit.platform_name(),
             "device": device.map(ToString::to_string),
@@ -57,7 +58,7 @@ impl Fault {
             _ => Culprit::Icds(icds),
         };
         let cause = Cause::parse(&text("kind")?, &text("detail")?)?;
-        Some(Fault { culprit, failure: Failure::new(text("call")?, cause) })
+        Some(Fault { culprit, failure: Failure::new(Step::parse(&text("call")?), cause) })
     }
 }
 
@@ -66,7 +67,7 @@ impl fmt::Display for Fault {
         let Fault { culprit, failure } = self;
         match failure.is_skipped() {
             true if failure.is_deadline() => {
-                write!(f, "{} before this was asked: {}", failure.cause.detail(), failure.action)
+                write!(f, "{} before this was asked: {}", failure.cause.detail(), failure.step)
             }
             true => write!(f, "{}; --no-isolate needs none", failure.cause.detail()),
             false => write!(f, "{culprit} {}", failure.told()),

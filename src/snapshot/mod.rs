@@ -8,6 +8,8 @@ mod fault;
 mod narrow;
 mod plan;
 pub mod saved;
+mod skip;
+mod step;
 mod subject;
 mod value;
 
@@ -18,6 +20,8 @@ pub use device_id::DeviceId;
 pub use failure::{Cause, Failure};
 pub use fault::{Culprit, Fault, Icd};
 pub use plan::{Plan, Query, Selection};
+pub use skip::{MAX_FAULTS, MAX_HANGS_IN_A_ROW, Skip};
+pub use step::{Resource, Step};
 pub use subject::Subject;
 pub use value::{
     Answer, Answers, ApiVersion, DeviceRef, NamedVersion, PciAddress, QueueFamily, UUID_GROUPS,

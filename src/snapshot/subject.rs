@@ -1,8 +1,8 @@
 //! Reading the answers of one platform or device, and judging gates by them.
 
 use super::{Answer, Answers, ApiVersion, PciAddress, Value, is_blank};
+use crate::catalog::codes::CL_INVALID_VALUE;
 use crate::catalog::*;
-use crate::cl::codes::CL_INVALID_VALUE;
 use crate::text::printable;
 
 /// A platform, or a device together with its platform.

@@ -23,5 +23,5 @@ pub fn compile(context: &Context, device: Device, source: &str) -> Result<Progra
         say("=== CL_PROGRAM_BUILD_LOG ===");
         log.lines().for_each(say);
     }
-    Err(error.into())
+    Err(error)
 }

@@ -4,10 +4,10 @@ use std::cell::RefCell;
 
 use super::compile::compile;
 use super::peak::ITERATION_SECONDS;
-use crate::cl::codes::*;
+use crate::catalog::codes::*;
 use crate::cl::{Argument, Buffer, Context, Device, Kernel, Platform, Queue};
 use crate::protocol::{Hold, Limits, Mismatch, Pattern, Shortage, Sweep};
-use crate::snapshot::{Cause, Failure};
+use crate::snapshot::{Failure, Skip, Step};
 use crate::sys;
 
 /// The words of one work-group.
@@ -67,7 +67,7 @@ pub fn hold(
 
 pub fn sweep(Sweep { old, new, .. }: Sweep) -> Result<Option<Mismatch>, Failure> {
     HELD.with_borrow_mut(|held| {
-        let lost = || Failure::new("run kernel", Cause::Skipped("no memory is held".into()));
+        let lost = || Failure::skipped(Step::RunKernel, Skip::NoMemoryHeld);
         let Held { parts, sweeper, .. } = held.as_mut().ok_or_else(lost)?;
         let found = parts.iter().map(|part| sweeper.run(part, Some(old), new));
         Ok(found.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().reduce(|all, next| {
@@ -87,7 +87,7 @@ impl Held {
         let ones = Pattern::ZEROS.complement();
         match self.sweeper.run(&part, Some(ones), ones)? {
             Some(found) if found.words == u64::from(BLOCK) && found.first_offset == 0 => Ok(()),
-            _ => Err(Failure::wrong("run kernel", "it does not notice wrong words")),
+            _ => Err(Failure::wrong(Step::RunKernel, "it does not notice wrong words")),
         }
     }
 
@@ -171,7 +171,7 @@ impl Sweeper {
         let [words, first, bits, visited] = report;
         if visited != part.words {
             return Err(Failure::wrong(
-                "run kernel",
+                Step::RunKernel,
                 format!("it visited {visited} of {} words", part.words),
             ));
         }

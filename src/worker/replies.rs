@@ -19,7 +19,7 @@ thread_local! {
 pub fn open(pipe: File) {
     _ = PIPE.set(Mutex::new(pipe));
     // Each step restarts the parent's timer, and tells it what to blame if the worker is lost.
-    cl::on_announcement(|action| send(&Reply::Step { id: CURRENT.get(), action: action.into() }));
+    cl::on_announcement(|step| send(&Reply::Step { id: CURRENT.get(), step: step.clone() }));
 }
 
 pub fn say_hello() {

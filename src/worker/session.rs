@@ -6,11 +6,11 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use super::compile::compile;
 use super::decode::{Handles, decode};
 use super::{memory, peak, test_kernel};
+use crate::catalog::codes::*;
 use crate::catalog::{CL_DEVICE_NAME, CL_DEVICE_PLATFORM, Object, Param, images};
-use crate::cl::codes::*;
-use crate::cl::{self, Context, Device, ErrorKind, Library, Loader, Platform};
+use crate::cl::{self, Context, Device, Library, Loader, Platform};
 use crate::protocol::*;
-use crate::snapshot::{Answer, ApiVersion, Cause, DeviceId, DeviceRef, Failure, Value};
+use crate::snapshot::{Answer, ApiVersion, Cause, DeviceId, DeviceRef, Failure, Step, Value};
 use crate::sys::threads::lock;
 
 /// A kernel to put kernel queries to, plain enough to get the device's usual work-group multiple.
@@ -44,10 +44,9 @@ fn handle<C: Call>(call: C, work: impl FnOnce(C) -> Result<C::Answer, Failure>) 
 
 impl Session {
     pub fn answer(&self, call: AnyCall) -> AnyResult {
-        let action = &call.action();
         match call {
             AnyCall::ListPlatforms(call) => handle(call, |call| self.list_platforms(call)),
-            AnyCall::ListDevices(call) => handle(call, |call| self.list_devices(call, action)),
+            AnyCall::ListDevices(call) => handle(call, |call| self.list_devices(call)),
             AnyCall::GetInfo(call) => handle(call, |call| self.info(call.target, call.param())),
             AnyCall::ListImageFormats(call) => handle(call, |call| {
                 let (platform, device) = self.device(call.device)?;
@@ -66,11 +65,11 @@ impl Session {
             }),
             AnyCall::Exit(_) => std::process::exit(0),
             AnyCall::FirstDevice(call) => handle(call, |call| {
-                let devices = self.platform(call.platform)?.devices(action)?;
+                let devices = self.platform(call.platform)?.devices(Step::COUNT_DEVICE_IDS)?;
                 Ok(devices.first().map(|&device| self.identify(device)))
             }),
             AnyCall::ContextOnDevice(call) => handle(call, |call| {
-                Ok(Context::on_device(Platform::null(), self.device(call.device)?.1).map(drop)?)
+                Context::on_device(Platform::null(), self.device(call.device)?.1).map(drop)
             }),
             AnyCall::ContextFromType(call) => handle(call, |call| {
                 let context = Context::from_type(call.device_type)?;
@@ -104,7 +103,7 @@ impl Session {
         Ok(platforms.len() as u32)
     }
 
-    fn list_devices(&self, call: ListDevices, action: &str) -> Result<Vec<DeviceId>, Failure> {
+    fn list_devices(&self, call: ListDevices) -> Result<Vec<DeviceId>, Failure> {
         let (platform, offline) = (self.platform(call.platform)?, call.offline);
         let devices = if offline {
             self.listed().forget_offline_devices();
@@ -113,7 +112,7 @@ impl Session {
             self.listed().offline_context = Some(context);
             devices
         } else {
-            empty_if(CL_DEVICE_NOT_FOUND, platform.devices(action))?
+            empty_if(CL_DEVICE_NOT_FOUND, platform.devices(Step::COUNT_DEVICES))?
         };
         let mut listed = self.listed();
         let add = |(index, device): (u32, Device)| {
@@ -137,7 +136,7 @@ impl Session {
             }
             Target::Device(id) => self.device(id)?.1.info(param)?,
         };
-        let malformed = |why| Failure::new(format!("get {}", param.symbol), Cause::Malformed(why));
+        let malformed = |why| Failure::malformed(Step::get(param), why);
         decode(param.kind_of_reply(bytes.len(), size_of::<usize>()), &bytes, self)
             .map_err(malformed)
     }
@@ -145,7 +144,7 @@ impl Session {
     /// Finds the device among those listed, or else asks it for its platform and name.
     fn identify(&self, device: Device) -> DeviceRef {
         let ask = |param: &Param| {
-            cl::announce(&format!("get {}", param.symbol));
+            cl::announce(&Step::get(param));
             decode(param.kind, &device.info(param).ok()?, self).ok()
         };
         let unlisted = || DeviceRef::Unlisted {
@@ -157,14 +156,19 @@ impl Session {
 
     fn platform(&self, id: PlatformId) -> Result<Platform, Failure> {
         let PlatformId::Listed(number) = id else { return Ok(Platform::null()) };
-        let unlisted =
-            || Failure::new(format!("find platform {number}"), Cause::Error(CL_INVALID_PLATFORM));
+        let unlisted = || {
+            Failure::new(
+                Step::Find(format!("platform {number}").into()),
+                Cause::Error(CL_INVALID_PLATFORM),
+            )
+        };
         self.listed().platforms.get(&number).copied().ok_or_else(unlisted)
     }
 
     fn device(&self, id: DeviceId) -> Result<(Platform, Device), Failure> {
-        let unlisted =
-            || Failure::new(format!("find device {id}"), Cause::Error(CL_INVALID_DEVICE));
+        let unlisted = || {
+            Failure::new(Step::Find(format!("device {id}").into()), Cause::Error(CL_INVALID_DEVICE))
+        };
         self.listed().devices.get(&id).copied().ok_or_else(unlisted)
     }
 
@@ -184,8 +188,8 @@ impl Handles for Session {
 }
 
 /// OpenCL says "there are none" with an error code.
-fn empty_if<T>(code: i32, list: Result<Vec<T>, cl::Error>) -> Result<Vec<T>, cl::Error> {
-    list.or_else(|e| if e.kind == ErrorKind::Code(code) { Ok(Vec::new()) } else { Err(e) })
+fn empty_if<T>(code: i32, list: Result<Vec<T>, Failure>) -> Result<Vec<T>, Failure> {
+    list.or_else(|e| if e.code() == Some(code) { Ok(Vec::new()) } else { Err(e) })
 }
 
 /// Sorted, and each once. An invalid value is how a driver says that it lacks the image type.

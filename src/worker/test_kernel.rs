@@ -3,7 +3,7 @@
 use super::compile::{ENABLE_DOUBLE, ENABLE_HALF, compile};
 use crate::cl::{Argument, Buffer, Context, Device, Queue};
 use crate::protocol::RunTestKernel;
-use crate::snapshot::Failure;
+use crate::snapshot::{Failure, Step};
 
 const ITEMS: u32 = 1024;
 const TYPES: [&str; 4] = ["uint", "float", "double", "half"];
@@ -45,7 +45,7 @@ pub fn run(context: &Context, device: Device, call: RunTestKernel) -> Result<Vec
         let wrong = pairs.filter(|(found, wanted)| found != wanted).count();
         if wrong > 0 {
             let detail = format!("{wrong} of {ITEMS} {} values differ", TYPES[column]);
-            return Err(Failure::wrong("run kernel", detail));
+            return Err(Failure::wrong(Step::RunKernel, detail));
         }
     }
     Ok(used.map(|column| TYPES[column].into()).collect())

@@ -8,7 +8,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{from_str, json};
 
 use crate::catalog::{self, Kind};
-use crate::snapshot::{Answer, Answers, Cause, DeviceRef, Failure, Value};
+use crate::snapshot::{Answer, Answers, Cause, DeviceRef, Failure, Step, Value};
 
 /// The names of properties that a later release has added.
 pub type Unknown = BTreeSet<String>;
@@ -59,13 +59,13 @@ impl Properties {
 }
 
 impl SavedFailure {
-    pub fn of(Failure { action, cause }: &Failure) -> SavedFailure {
-        SavedFailure { kind: cause.name().into(), detail: cause.detail(), call: action.clone() }
+    pub fn of(Failure { step, cause }: &Failure) -> SavedFailure {
+        SavedFailure { kind: cause.name().into(), detail: cause.detail(), call: step.to_string() }
     }
 
     pub fn restore(self) -> anyhow::Result<Failure> {
         let cause = Cause::parse(&self.kind, &self.detail);
-        Ok(Failure::new(self.call, cause.context("a failure is of no known kind")?))
+        Ok(Failure::new(Step::parse(&self.call), cause.context("a failure is of no known kind")?))
     }
 }
 

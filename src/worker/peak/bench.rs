@@ -3,7 +3,7 @@
 use super::kernels::Kernels;
 use crate::cl::{Buffer, Context, Device, Kernel, Platform, Queue};
 use crate::protocol::{Limits, Test};
-use crate::snapshot::{DeviceId, Failure};
+use crate::snapshot::{DeviceId, Failure, Step};
 use crate::streams::note;
 use crate::sys;
 
@@ -78,8 +78,8 @@ pub fn noise(index: usize) -> u32 {
     (mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B).rotate_right(13)
 }
 
-pub fn verify(is_right: bool, action: &str, complaint: &str) -> Result<(), Failure> {
-    is_right.then_some(()).ok_or_else(|| Failure::wrong(action, complaint))
+pub fn verify(is_right: bool, step: Step, complaint: &str) -> Result<(), Failure> {
+    if is_right { Ok(()) } else { Err(Failure::wrong(step, complaint)) }
 }
 
 /// Takes a first try at a kernel. An error that comes again means that the driver refuses it, and

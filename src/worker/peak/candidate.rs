@@ -3,7 +3,7 @@
 use super::bench::{Bench, verify};
 use crate::cl::{Argument, Buffer, Kernel};
 use crate::protocol::Shape;
-use crate::snapshot::Failure;
+use crate::snapshot::{Failure, Step};
 
 /// How an iteration of some size is launched.
 #[derive(Clone, Copy)]
@@ -76,7 +76,7 @@ impl Candidate<'_> {
         let out = Buffer::new(&bench.context, launch.items as usize)?;
         let (seconds, words) =
             launch.run(bench, (&self.kernel, self.growth.group), &out, &self.arguments)?;
-        verify((self.is_right)(launch, &words), "run kernel", "its output is not as computed")?;
+        verify((self.is_right)(launch, &words), Step::RunKernel, "its output is not as computed")?;
         Ok(seconds)
     }
 }

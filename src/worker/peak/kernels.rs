@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use crate::cl::codes::CL_BUILD_PROGRAM_FAILURE;
+use crate::catalog::codes::CL_BUILD_PROGRAM_FAILURE;
 use crate::cl::{Context, Device, Kernel, Program};
 use crate::snapshot::Failure;
 use crate::streams::note;

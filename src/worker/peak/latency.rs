@@ -4,7 +4,7 @@ use super::bench::{Bench, verify};
 use super::sample;
 use crate::cl::{Argument, Buffer};
 use crate::protocol::Timing;
-use crate::snapshot::Failure;
+use crate::snapshot::{Failure, Step};
 
 pub fn measure(bench: &Bench) -> Result<Timing, Failure> {
     let (kernel, counter) = (bench.kernel("add")?, Buffer::new(&bench.context, 1)?);
@@ -14,7 +14,7 @@ pub fn measure(bench: &Bench) -> Result<Timing, Failure> {
         bench.queue.write(&counter, 0, &count, true)?;
         let seconds = bench.queue.run_singly(&kernel, &arguments, launches)?;
         bench.queue.read(&counter, &mut count, true)?;
-        verify(u64::from(count[0]) == launches, "run kernel", "not every launch ran")?;
+        verify(u64::from(count[0]) == launches, Step::RunKernel, "not every launch ran")?;
         Ok(seconds)
     };
     let (work, seconds) = sample::sample_from(1, iteration)?;

@@ -10,7 +10,7 @@ use super::kernels::Kernels;
 use super::sample::{ITERATION_SECONDS, calibrate};
 use crate::cl::{Argument, Buffer, Device, Kernel, Platform};
 use crate::protocol::{Load, Slice, Test};
-use crate::snapshot::Failure;
+use crate::snapshot::{Failure, Step};
 
 /// Work items of one class get the same operands, and must agree in every bit. It is a prime, so
 /// that each class meets every lane of the device.
@@ -104,11 +104,11 @@ impl Soak {
 
         verify(
             repeats_every(CLASSES, &words),
-            "run kernel",
+            Step::RunKernel,
             "equal operands gave unequal results",
         )?;
         let is_right = is_near(launch, factors, &operands, self.width, &words);
-        verify(is_right, "run kernel", "its output is not as computed")?;
+        verify(is_right, Step::RunKernel, "its output is not as computed")?;
         Ok((launch, seconds))
     }
 }

@@ -2,9 +2,9 @@
 
 use super::bench::{Bench, first_try, noise, verify};
 use super::sample;
-use crate::cl::{self, Argument, Buffer};
+use crate::cl::{Argument, Buffer};
 use crate::protocol::Timing;
-use crate::snapshot::Failure;
+use crate::snapshot::{Failure, Step};
 use crate::streams::note;
 
 const PAGE_WORDS: usize = 1024;
@@ -22,7 +22,7 @@ fn try_kernel(bench: &mut Bench) -> Result<(), Failure> {
         bench.queue.write(&buffer, 0, &word, true)?;
         bench.queue.run_singly(&kernel, &[Argument::Buffer(&buffer), Argument::Word(1)], 1)?;
         bench.queue.read(&buffer, &mut word, true)?;
-        verify(word == [1], "run kernel", "it did not reach the buffer")
+        verify(word == [1], Step::RunKernel, "it did not reach the buffer")
     };
     if bench.can_launch.is_none() {
         let can_launch = first_try(attempt)?.is_ok();
@@ -39,8 +39,8 @@ fn try_kernel(bench: &mut Bench) -> Result<(), Failure> {
 fn round_trips<T>(
     bench: &Bench,
     host: &mut [u32],
-    send: impl Fn(&Buffer, &[u32]) -> Result<T, cl::Error>,
-    fetch: impl Fn(&Buffer, &mut [u32]) -> Result<T, cl::Error>,
+    send: impl Fn(&Buffer, &[u32]) -> Result<T, Failure>,
+    fetch: impl Fn(&Buffer, &mut [u32]) -> Result<T, Failure>,
 ) -> Result<Vec<[T; 2]>, Failure> {
     host.iter_mut().enumerate().for_each(|(at, word)| *word = noise(at));
     let buffer = Buffer::new(&bench.context, host.len())?;
@@ -58,7 +58,7 @@ fn round_trips<T>(
         marks.clone().for_each(|(at, mark)| host[at] = !mark);
         let fetched = fetch(&buffer, host)?;
         let is_back = marks.clone().all(|(at, mark)| host[at] == mark);
-        verify(is_back, "transfer", "the data did not come back")?;
+        verify(is_back, Step::Transfer, "the data did not come back")?;
         Ok([sent, fetched])
     };
     trip()?;

@@ -4,7 +4,7 @@ use super::bench::{Bench, first_try};
 use super::candidate::Candidate;
 use super::kernels::those_built;
 use super::sample::{calibrate, sample_from};
-use crate::cl::codes::*;
+use crate::catalog::codes::*;
 use crate::protocol::Timing;
 use crate::snapshot::Failure;
 
