@@ -29,7 +29,10 @@ fn main() {
     // Windows' shells leave patterns such as `*.json` to the program.
     let words: Vec<_> = wild::args_os().collect();
     let outcome = match words.as_slice() {
-        [_, .., argument] if argument == worker::ARGUMENT => Err(worker::serve().into()),
+        [_, .., argument] if argument == worker::ARGUMENT => {
+            let Err(error) = worker::serve();
+            Err(error.into())
+        }
         _ => {
             sys::prepare_parent();
             cli::run(&words)

@@ -31,7 +31,11 @@ struct Unmet {
 }
 
 impl DeviceVerdict {
-    pub fn of(id: DeviceId, device: Subject, requirements: &[Requirement]) -> DeviceVerdict {
+    pub fn of<'a>(
+        id: DeviceId,
+        device: Subject,
+        requirements: impl Iterator<Item = &'a Requirement>,
+    ) -> DeviceVerdict {
         let unmet = |requirement: &Requirement| {
             let (message, found) =
                 (requirement.shortfall(id, device)?, requirement.field.read(id, device));
@@ -43,7 +47,7 @@ impl DeviceVerdict {
             name,
             identity: Identity::of(device),
             same_as: None,
-            unmet: requirements.iter().filter_map(unmet).collect(),
+            unmet: requirements.filter_map(unmet).collect(),
             is_spared: false,
             run: None,
             memory: None,

@@ -2,7 +2,7 @@
 
 use quick_xml::escape::escape;
 
-use super::Verdict;
+use super::verdict::Verdict;
 use crate::text::printable;
 
 /// A test case: its name, its outcome's element, and the message.

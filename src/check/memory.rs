@@ -1,17 +1,21 @@
 //! The memory test: which patterns a pass has, and which devices can be tested at once.
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use itertools::Itertools;
 
 use super::memory_verdict::{MemoryVerdict, Problem};
-use crate::probe::{OwnWorker, Probe};
+use crate::probe::Supervisor;
 use crate::protocol::{Hold, Limits, Pattern, Shortage, Sweep};
 use crate::snapshot::DeviceId;
 use crate::streams::progress;
-use crate::sys::threads::deal;
+use crate::sys::threads::lock;
 
 /// Sizes are multiples of this, the bytes of the kernel's widest vector.
 const GRAIN: u64 = 64;
 
+#[derive(Clone, Copy)]
 pub struct MemoryTest {
     pub amount: Amount,
     pub passes: u64,
@@ -24,74 +28,99 @@ pub enum Amount {
     Percent(f64),
 }
 
-pub struct Tested {
-    pub id: DeviceId,
-    /// The first device that is the same card.
-    pub card: DeviceId,
-    pub limits: Limits,
+/// A lock for each memory, since the devices that draw on one take turns.
+#[derive(Default)]
+pub struct Turns(BTreeMap<Memory, Arc<Mutex<()>>>);
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Memory {
+    Host,
+    /// That of the card which was first listed as this device.
+    Card(DeviceId),
+}
+
+impl Turns {
+    pub fn of(&mut self, card: DeviceId, limits: Limits) -> Arc<Mutex<()>> {
+        let memory = if limits.has_own_memory { Memory::Card(card) } else { Memory::Host };
+        self.0.entry(memory).or_default().clone()
+    }
 }
 
 impl MemoryTest {
-    /// Devices that draw on the same memory take turns.
-    pub fn run(&self, probe: &mut Probe, devices: &[Tested]) -> BTreeMap<DeviceId, MemoryVerdict> {
-        let waves = deal(devices, |device| device.limits.has_own_memory.then_some(device.card));
-        let test = |wave: Vec<&Tested>| {
-            let ids = Vec::from_iter(wave.iter().map(|device| device.id));
-            probe.with_own_workers(&ids, |index, worker| {
-                let mut verdict = MemoryVerdict::default();
-                verdict.problem = self.test(wave[index], worker, &mut verdict).err();
-                (ids[index], verdict)
-            })
-        };
-        waves.into_iter().flat_map(test).collect()
+    pub fn run(
+        self,
+        supervisor: &mut Supervisor,
+        device: DeviceId,
+        limits: Limits,
+        turn: &Mutex<()>,
+    ) -> MemoryVerdict {
+        let _held = lock(turn);
+        let mut verdict = MemoryVerdict::default();
+        let problem = self.sweep(supervisor, device, limits, &mut verdict).err();
+        let fault = supervisor.release(device);
+        verdict.problem = problem.or(fault.map(Problem::Failed));
+        verdict
     }
 
-    fn test(
-        &self,
-        &Tested { id: device, limits, .. }: &Tested,
-        worker: &mut OwnWorker,
+    /// Keeps in `verdict` how far it has come.
+    fn sweep(
+        self,
+        supervisor: &mut Supervisor,
+        device: DeviceId,
+        limits: Limits,
         verdict: &mut MemoryVerdict,
     ) -> Result<(), Problem> {
-        let bytes = match self.amount {
-            Amount::Bytes(bytes) => bytes.div_ceil(GRAIN).saturating_mul(GRAIN),
-            Amount::Percent(percent) => {
-                let size = limits.memory_bytes.ok_or(Problem::UnknownSize)?;
-                ((size as f64 * percent / 100.0) as u64 / GRAIN).max(1) * GRAIN
-            }
-        };
-        let short = |shortage| Problem::Short { wanted: bytes, shortage };
-        if let Some(size) = limits.memory_bytes.filter(|&size| size < bytes) {
-            return Err(short(Shortage::Device(size)));
-        }
+        let bytes = self.bytes(limits)?;
         let bar = progress::bar(self.passes.saturating_mul(patterns().len() as u64));
         bar.set_message(format!("{device}  testing memory"));
-        worker.ask(Hold { device, limits, bytes })?.map_err(short)?;
-
+        if let Err(shortage) = supervisor.ask(Hold { device, limits, bytes })? {
+            return Err(Problem::Short { wanted: bytes, shortage });
+        }
         for _ in 0..self.passes {
-            let patterns = patterns();
-            for (index, &(name, old)) in patterns.iter().enumerate() {
-                let (_, new) = patterns[(index + 1) % patterns.len()];
-                let mismatch = worker.ask(Sweep { device, old, new })?;
+            // Each sweep checks one pattern and writes the next, and the last leaves zeros.
+            for ((name, old), (_, new)) in patterns().into_iter().circular_tuple_windows() {
+                let mismatch = supervisor.ask(Sweep { device, old, new })?;
                 verdict.bytes = bytes;
-                mismatch
-                    .map_or(Ok(()), |mismatch| Err(Problem::Wrong { pattern: name, mismatch }))?;
+                if let Some(mismatch) = mismatch {
+                    return Err(Problem::Wrong { pattern: name, mismatch });
+                }
                 bar.inc(1);
             }
             verdict.passes += 1;
         }
         Ok(())
     }
+
+    fn bytes(self, limits: Limits) -> Result<u64, Problem> {
+        let wanted = match self.amount {
+            Amount::Bytes(bytes) => bytes.div_ceil(GRAIN).saturating_mul(GRAIN),
+            Amount::Percent(percent) => {
+                let size = limits.memory_bytes.ok_or(Problem::UnknownSize)?;
+                ((size as f64 * percent / 100.0) as u64 / GRAIN).max(1) * GRAIN
+            }
+        };
+        match limits.memory_bytes {
+            Some(size) if size < wanted => {
+                Err(Problem::Short { wanted, shortage: Shortage::Device(size) })
+            }
+            _ => Ok(wanted),
+        }
+    }
 }
 
-/// Those of one pass, by name. Each sweep checks one and writes the next, and the last leaves zeros.
+/// Those of one pass, by name. Each is followed by its complement.
 fn patterns() -> Vec<(&'static str, Pattern)> {
+    let mut patterns = Vec::new();
+    let mut add = |name, inverted_name, pattern: Pattern| {
+        patterns.push((name, pattern));
+        patterns.push((inverted_name, pattern.complement()));
+    };
     let address = Pattern { has_address: true, ..Pattern::ZEROS };
-    let random = Pattern { seed: fastrand::u32(..) | 1, ..address };
-    let walking = (0..8).map(|bit| Pattern { key: 0x0101_0101 << bit, ..Pattern::ZEROS });
-    let patterns =
-        [(["zeros", "ones"], Pattern::ZEROS), (["address", "inverted address"], address)]
-            .into_iter()
-            .chain(walking.map(|pattern| (["walking ones", "walking zeros"], pattern)))
-            .chain([(["random", "inverted random"], random)]);
-    patterns.flat_map(|([name, other], p)| [(name, p), (other, p.complement())]).collect()
+    add("zeros", "ones", Pattern::ZEROS);
+    add("address", "inverted address", address);
+    for bit in 0..8 {
+        add("walking ones", "walking zeros", Pattern { key: 0x0101_0101 << bit, ..Pattern::ZEROS });
+    }
+    add("random", "inverted random", Pattern { seed: fastrand::u32(..) | 1, ..address });
+    patterns
 }

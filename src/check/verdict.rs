@@ -6,11 +6,19 @@ use std::io::{self, Write};
 use itertools::join;
 use serde_json::{Value, json};
 
-use super::Count;
 use super::device::DeviceVerdict;
 use crate::catalog::CL_PLATFORM_NAME;
 use crate::snapshot::{Culprit, DeviceId, Failure, Fault, Selection, Snapshot, cards};
 use crate::text::{printable, titled};
+
+/// What must pass.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Count {
+    /// This many cards.
+    AtLeast(usize),
+    /// Every selected device that may be of the wanted type, and at least one.
+    All,
+}
 
 pub struct Verdict {
     pub(super) devices: Vec<DeviceVerdict>,

@@ -22,11 +22,15 @@ const MAX_IMAGE_FORMATS: u32 = 4096;
 pub type Context = Owned<Inner>;
 
 impl Context {
-    /// With the NULL platform, the context has no properties.
-    pub fn on_device(platform: Platform, device: Device) -> Result<Context> {
-        let named = [CL_CONTEXT_PLATFORM, platform.0.id() as isize, 0];
-        let properties = if platform.handle() == 0 { &[][..] } else { &named };
-        Owned::create(|| Inner::from_devices(&[device.0.id()], properties, None, null_mut()))
+    /// If the NULL platform has listed the device, the context has no properties.
+    pub fn on_device(device: Device) -> Result<Context> {
+        let named = [CL_CONTEXT_PLATFORM, device.platform.0.id() as isize, 0];
+        let properties = if device.platform.handle() == 0 { &[][..] } else { &named };
+        Owned::create(|| Inner::from_devices(&[device.inner.id()], properties, None, null_mut()))
+    }
+
+    pub fn without_platform(device: Device) -> Result<Context> {
+        Context::on_device(device.of(Platform::null()))
     }
 
     /// On the devices of this type, in a platform of the loader's choice.
@@ -49,7 +53,7 @@ impl Context {
         let get = |size, to, out| api.clGetContextInfo(id, CL_CONTEXT_DEVICES, size, to, out);
         announce(&Step::Get("CL_CONTEXT_DEVICES".into()));
         let bytes = info::fetch("CL_CONTEXT_DEVICES", BufferSize::String, &get)?;
-        Ok(info::pointers(&bytes).filter(|id| !id.is_null()).map(|id| Device(id.into())).collect())
+        Ok(info::pointers(&bytes).filter(|id| !id.is_null()).map(Device::new).collect())
     }
 
     pub fn image_formats(&self, (image_type, flags): (u32, u64)) -> Result<Vec<ImageFormat>> {

@@ -10,18 +10,18 @@ use cl3::OpenClRuntime;
 use super::info;
 use super::step::Result;
 use crate::catalog::Param;
-use crate::snapshot::{Cause, Failure, Step};
+use crate::snapshot::{ApiVersion, Cause, Failure, Step};
 use crate::streams::note;
 use crate::sys::{self, LOADER_NAME};
 
 /// For each version after 1.0, an entry point that it introduced.
-const ENTRY_POINTS: [((u32, u32), &str); 6] = [
-    ((1, 1), "clCreateSubBuffer"),
-    ((1, 2), "clCreateImage"),
-    ((2, 0), "clSVMAlloc"),
-    ((2, 1), "clGetHostTimer"),
-    ((2, 2), "clSetProgramSpecializationConstant"),
-    ((3, 0), "clSetContextDestructorCallback"),
+const ENTRY_POINTS: [(ApiVersion, &str); 6] = [
+    (ApiVersion(1, 1), "clCreateSubBuffer"),
+    (ApiVersion(1, 2), "clCreateImage"),
+    (ApiVersion(2, 0), "clSVMAlloc"),
+    (ApiVersion(2, 1), "clGetHostTimer"),
+    (ApiVersion(2, 2), "clSetProgramSpecializationConstant"),
+    (ApiVersion(3, 0), "clSetContextDestructorCallback"),
 ];
 
 /// To the dynamic linker, this name is the program with all that is preloaded into it.
@@ -77,10 +77,10 @@ impl Loader {
         Ok(Loader { api, library })
     }
 
-    /// The newest version of OpenCL whose entry points it has, as major and minor.
-    pub fn version(&self) -> (u32, u32) {
+    /// The newest version of OpenCL whose entry points it has.
+    pub fn version(&self) -> ApiVersion {
         let exported = ENTRY_POINTS.iter().take_while(|(_, f)| self.library.address(f).is_some());
-        exported.last().map_or((1, 0), |(version, _)| *version)
+        exported.last().map_or(ApiVersion(1, 0), |(version, _)| *version)
     }
 
     pub fn path(&self) -> Option<String> {

@@ -13,5 +13,5 @@ pub use context::Context;
 pub use loader::{Library, Loader};
 pub use platform::{Device, Platform};
 pub use program::{Kernel, Program};
-pub use queue::{Argument, Buffer, Queue};
+pub use queue::{Argument, Blocking, Buffer, Queue, WorkSize};
 pub use step::{announce, on_announcement};

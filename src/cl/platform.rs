@@ -16,7 +16,11 @@ const MAX_HANDLES: u32 = 1 << 16;
 pub struct Platform(pub(super) opencl3::platform::Platform);
 
 #[derive(Clone, Copy)]
-pub struct Device(pub(super) opencl3::device::Device);
+pub struct Device {
+    pub(super) inner: opencl3::device::Device,
+    /// The platform that has listed it, which its contexts name.
+    pub(super) platform: Platform,
+}
 
 impl Platform {
     /// Leaves the choice of a platform to the loader.
@@ -35,7 +39,7 @@ impl Platform {
     pub fn devices(self, counting: Step) -> Result<Vec<Device>> {
         let api = Loader::get()?.api;
         let get = |size, list, count| api.clGetDeviceIDs(self.0.id(), TYPE_ALL, size, list, count);
-        list(counting, Step::Get("device IDs".into()), get, |id| Device(id.into()))
+        list(counting, Step::Get("device IDs".into()), get, |id| Device::new(id).of(self))
     }
 
     pub fn info(self, param: &Param) -> Result<Vec<u8>> {
@@ -50,14 +54,23 @@ impl Platform {
 }
 
 impl Device {
+    pub(super) fn new(handle: *mut c_void) -> Device {
+        Device { inner: handle.into(), platform: Platform::null() }
+    }
+
+    /// The same device, as this platform lists it.
+    pub fn of(self, platform: Platform) -> Device {
+        Device { platform, ..self }
+    }
+
     pub fn info(self, param: &Param) -> Result<Vec<u8>> {
-        let (api, id) = (Loader::get()?.api, self.0.id());
+        let (api, id) = (Loader::get()?.api, self.inner.id());
         info::query(param, &|size, to, out| api.clGetDeviceInfo(id, param.id, size, to, out))
     }
 
     /// What stands for it in a reply.
     pub fn handle(self) -> usize {
-        self.0.id().addr()
+        self.inner.id().addr()
     }
 }
 
@@ -66,7 +79,7 @@ fn list<T>(
     counting: Step,
     listing: Step,
     get: impl Fn(u32, *mut *mut c_void, *mut u32) -> Option<i32>,
-    wrap: fn(*mut c_void) -> T,
+    wrap: impl Fn(*mut c_void) -> T,
 ) -> Result<Vec<T>> {
     let mut count = 0;
     named(counting.clone(), status(get(0, null_mut(), &raw mut count)))?;

@@ -25,12 +25,13 @@ impl Program {
 
     /// Without warnings, which some compilers count on stderr.
     pub fn build(&self, device: Device) -> Result<()> {
-        let build = || Ok(build_program(self.0.get(), &[device.0.id()], c"-w", None, null_mut())?);
+        let build =
+            || Ok(build_program(self.0.get(), &[device.inner.id()], c"-w", None, null_mut())?);
         attempt(Step::BuildProgram, build)
     }
 
     pub fn build_log(&self, device: Device) -> Result<Vec<u8>> {
-        let (api, id, device) = (Loader::get()?.api, self.0.get(), device.0.id());
+        let (api, id, device) = (Loader::get()?.api, self.0.get(), device.inner.id());
         announce(&Step::Get("CL_PROGRAM_BUILD_LOG".into()));
         info::fetch("CL_PROGRAM_BUILD_LOG", BufferSize::String, &|size, to, out| {
             api.clGetProgramBuildInfo(id, device, CL_PROGRAM_BUILD_LOG, size, to, out)
@@ -44,7 +45,7 @@ impl Program {
 
 impl Kernel {
     pub fn info(&self, device: Device, param: &Param) -> Result<Vec<u8>> {
-        let (api, id, device) = (Loader::get()?.api, self.0.get(), device.0.id());
+        let (api, id, device) = (Loader::get()?.api, self.0.get(), device.inner.id());
         announce(&Step::get(param));
         info::query(param, &|size, to, out| {
             api.clGetKernelWorkGroupInfo(id, device, param.id, size, to, out)

@@ -32,6 +32,21 @@ pub enum Argument<'a> {
     Word(u32),
 }
 
+/// Whether the driver is asked to finish a copy before it returns. We wait for it either way.
+#[derive(Clone, Copy)]
+pub enum Blocking {
+    No = 0,
+    Yes = 1,
+}
+
+/// The work items of a launch.
+#[derive(Clone, Copy)]
+pub struct WorkSize {
+    pub items: usize,
+    /// How many make a work group. Without it, the driver chooses.
+    pub group: Option<usize>,
+}
+
 /// The seconds of each stage of a copy through a mapping.
 pub struct Mapped {
     pub map: f64,
@@ -54,25 +69,62 @@ impl Queue {
     pub fn new(context: &Context, device: Device) -> Result<Queue> {
         #[allow(deprecated, reason = "its successor needs OpenCL 2.0")]
         // SAFETY: both handles are alive, and the driver refuses a device of another context.
-        let create = || unsafe { create_command_queue(context.0.get(), device.0.id(), 0) };
+        let create = || unsafe { create_command_queue(context.0.get(), device.inner.id(), 0) };
         Owned::create(|| Ok(CommandQueue::new(create()?, 1)))
     }
 
     /// Writes from the word at `start` on.
-    #[rustfmt::skip]
-    pub fn write(&self, buffer: &Buffer, start: usize, words: &[u32], blocking: bool) -> Result<f64> {
-        let (to, size, from) = (buffer.0.get(), size_of_val(words), words.as_ptr().cast());
+    pub fn write_at(
+        &self,
+        buffer: &Buffer,
+        start: usize,
+        words: &[u32],
+        blocking: Blocking,
+    ) -> Result<f64> {
         self.time(Step::WriteBuffer, |api| {
-            status(api.clEnqueueWriteBuffer(self.0.get(), to, blocking.into(), 4 * start, size, from, 0, null(), null_mut()))
+            status(api.clEnqueueWriteBuffer(
+                self.0.get(),
+                buffer.0.get(),
+                blocking as u32,
+                4 * start,
+                size_of_val(words),
+                words.as_ptr().cast(),
+                0,
+                null(),
+                null_mut(),
+            ))
         })
     }
 
-    #[rustfmt::skip]
-    pub fn read(&self, buffer: &Buffer, words: &mut [u32], blocking: bool) -> Result<f64> {
-        let (from, size, to) = (buffer.0.get(), size_of_val(words), words.as_mut_ptr().cast());
+    pub fn write(&self, buffer: &Buffer, words: &[u32]) -> Result<f64> {
+        self.write_at(buffer, 0, words, Blocking::Yes)
+    }
+
+    /// Reads from the word at `start` on.
+    pub fn read_at(
+        &self,
+        buffer: &Buffer,
+        start: usize,
+        words: &mut [u32],
+        blocking: Blocking,
+    ) -> Result<f64> {
         self.time(Step::ReadBuffer, |api| {
-            status(api.clEnqueueReadBuffer(self.0.get(), from, blocking.into(), 0, size, to, 0, null(), null_mut()))
+            status(api.clEnqueueReadBuffer(
+                self.0.get(),
+                buffer.0.get(),
+                blocking as u32,
+                4 * start,
+                size_of_val(words),
+                words.as_mut_ptr().cast(),
+                0,
+                null(),
+                null_mut(),
+            ))
         })
+    }
+
+    pub fn read(&self, buffer: &Buffer, words: &mut [u32]) -> Result<f64> {
+        self.read_at(buffer, 0, words, Blocking::Yes)
     }
 
     pub fn write_mapped(&self, buffer: &Buffer, words: &[u32]) -> Result<Mapped> {
@@ -107,17 +159,20 @@ impl Queue {
         self.unmap(&buffer, at).map(|_| result)
     }
 
-    /// Launches the kernel `repeats` times, back to back. Without `group`, the driver chooses.
+    /// Launches the kernel `repeats` times, back to back.
     pub fn run(
         &self,
         kernel: &Kernel,
         arguments: &[Argument],
-        (items, group): (usize, Option<usize>),
+        size: WorkSize,
         repeats: u64,
     ) -> Result<f64> {
         set_arguments(kernel, arguments)?;
         self.time(Step::RunKernel, |api| {
-            (0..repeats).try_for_each(|_| self.launch(api, kernel, items, group))
+            for _ in 0..repeats {
+                self.launch(api, kernel, size)?;
+            }
+            Ok(())
         })
     }
 
@@ -125,15 +180,27 @@ impl Queue {
     pub fn run_singly(&self, kernel: &Kernel, arguments: &[Argument], repeats: u64) -> Result<f64> {
         set_arguments(kernel, arguments)?;
         self.time(Step::RunKernel, |api| {
-            let launch = |_| self.launch(api, kernel, 1, Some(1)).and_then(|()| self.0.finish());
-            (0..repeats).try_for_each(launch)
+            for _ in 0..repeats {
+                self.launch(api, kernel, WorkSize { items: 1, group: Some(1) })?;
+                self.0.finish()?;
+            }
+            Ok(())
         })
     }
 
-    #[rustfmt::skip]
-    fn launch(&self, api: &OpenClRuntime, kernel: &Kernel, items: usize, group: Option<usize>) -> opencl3::Result<()> {
-        let group = group.as_ref().map_or(null(), ptr::from_ref);
-        status(api.clEnqueueNDRangeKernel(self.0.get(), kernel.0.get(), 1, null(), &items, group, 0, null(), null_mut()))
+    fn launch(&self, api: &OpenClRuntime, kernel: &Kernel, size: WorkSize) -> opencl3::Result<()> {
+        let group = size.group.as_ref().map_or(null(), ptr::from_ref);
+        status(api.clEnqueueNDRangeKernel(
+            self.0.get(),
+            kernel.0.get(),
+            1,
+            null(),
+            &size.items,
+            group,
+            0,
+            null(),
+            null_mut(),
+        ))
     }
 
     fn mapped(
@@ -151,12 +218,22 @@ impl Queue {
         Ok(Mapped { map, copy, unmap: self.unmap(buffer, at)? })
     }
 
-    #[rustfmt::skip]
     fn map(&self, buffer: &Buffer, flags: u64, size: usize) -> Result<(*mut u8, f64)> {
         let (queue, buffer, mut at) = (self.0.get(), buffer.0.get(), null_mut());
         let seconds = self.time(Step::MapBuffer, |api| {
             let mut code = 0;
-            let mapped = api.clEnqueueMapBuffer(queue, buffer, CL_BLOCKING, flags, 0, size, 0, null(), null_mut(), &raw mut code);
+            let mapped = api.clEnqueueMapBuffer(
+                queue,
+                buffer,
+                CL_BLOCKING,
+                flags,
+                0,
+                size,
+                0,
+                null(),
+                null_mut(),
+                &raw mut code,
+            );
             status(mapped.map(|_| code))?;
             at = mapped.filter(|at| !at.is_null()).ok_or(CL_MAP_FAILURE)?;
             Ok(())
@@ -164,10 +241,16 @@ impl Queue {
         Ok((at.cast(), seconds))
     }
 
-    #[rustfmt::skip]
     fn unmap(&self, buffer: &Buffer, at: *mut u8) -> Result<f64> {
         self.time(Step::UnmapBuffer, |api| {
-            status(api.clEnqueueUnmapMemObject(self.0.get(), buffer.0.get(), at.cast(), 0, null(), null_mut()))
+            status(api.clEnqueueUnmapMemObject(
+                self.0.get(),
+                buffer.0.get(),
+                at.cast(),
+                0,
+                null(),
+                null_mut(),
+            ))
         })
     }
 
@@ -187,13 +270,14 @@ impl Queue {
 }
 
 fn set_arguments(kernel: &Kernel, arguments: &[Argument]) -> Result<()> {
-    (0..).zip(arguments).try_for_each(|(index, argument)| {
+    for (index, argument) in (0..).zip(arguments) {
         // SAFETY: the driver copies the value, and a buffer is borrowed until the launch has ended.
         attempt(Step::SetKernelArgument, || unsafe {
             match argument {
                 Argument::Buffer(buffer) => kernel.0.set_arg(index, &buffer.0.get()),
                 Argument::Word(word) => kernel.0.set_arg(index, word),
             }
-        })
-    })
+        })?;
+    }
+    Ok(())
 }

@@ -156,7 +156,7 @@ fn this_machine(
     console: &mut Console,
 ) -> anyhow::Result<(Machine, Status)> {
     let plan = diff::plan(selection);
-    let snapshot = probe::gather(&plan, console.options)?.finish();
+    let snapshot = probe::gather(&plan, console.options)?;
     Ok((normalizer.normalize(&snapshot), console.conclude(&snapshot, &plan.selection, |_| Ok(()))?))
 }
 

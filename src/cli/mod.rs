@@ -26,7 +26,7 @@ use anyhow::{anyhow, ensure};
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::probe::{self, Timeouts};
-use crate::streams::say;
+use crate::streams::{files, say};
 use console::{Console, written};
 pub use status::Status;
 
@@ -162,6 +162,11 @@ pub fn run(words: &[OsString]) -> anyhow::Result<Status> {
     };
     let limit = seconds(cli.timeout, "CLINFO_TIMEOUT")?;
     let timeouts = Timeouts::new(limit, seconds(cli.deadline, "CLINFO_DEADLINE")?);
+    if let Some(deadline) = timeouts.deadline
+        && !cli.no_isolate
+    {
+        files::set_deadline(deadline);
+    }
     let exits_zero = variable("CLINFO_EXIT_ZERO", parse_switch)? == Some(true);
     let console = &mut Console::new(probe::Options { isolate: !cli.no_isolate, timeouts })?;
     match cli.command {

@@ -108,12 +108,12 @@ impl Flags {
             compares_siblings: self.compare_siblings,
             tolerance: self.tolerance,
         };
-        let verdict = peak.run(console.options, &mut |text| {
+        let (verdict, snapshot) = peak.run(console.options, &mut |text| {
             let text = if self.json { "" } else { text };
             console.print(|out| out.write_all(text.as_bytes())).map(|()| console.has_reader())
         })?;
-        let status = console.conclude(&verdict.snapshot, &peak.filter.selection, |out| {
-            if self.json { write_json(out, &verdict.to_json()) } else { Ok(()) }
+        let status = console.conclude(&snapshot, &peak.filter.selection, |out| {
+            if self.json { write_json(out, &verdict) } else { Ok(()) }
         })?;
         verdict.explain();
         Ok(status.with_verdict(verdict.passed()))

@@ -24,7 +24,7 @@ pub struct Source {
 impl Source {
     pub fn gather(&self, plan: &Plan, console: &Console) -> anyhow::Result<Snapshot> {
         let Some(path) = &self.from else {
-            return Ok(probe::gather(plan, console.options)?.finish());
+            return probe::gather(plan, console.options);
         };
         let snapshot = import::load(path, self.report.map_or(Choice::Fullest, Choice::Number))?;
         Ok(if plan.exhaustive { snapshot } else { snapshot.narrowed(plan) })

@@ -6,9 +6,9 @@ use super::experiments::{build_failure, devices, names_only, whole_report};
 use super::libraries::{LinkerLog, named_as_missing};
 use crate::catalog::codes::*;
 use crate::catalog::*;
-use crate::probe::{Experiment, Library, NO_KERNEL_CACHES, Probe, Timeouts, Variable};
+use crate::probe::{Experiment, Library, NO_KERNEL_CACHES, Supervisor, Timeouts, Variable};
 use crate::protocol::RunTestKernel;
-use crate::snapshot::{Culprit, DeviceId, Failure, Icd, Subject};
+use crate::snapshot::{Culprit, DeviceId, Failure, Icd, Snapshot, Subject};
 
 /// The variables that put other code into every program, alone and together.
 const ADDITIONS: [&[&str]; 3] =
@@ -101,14 +101,17 @@ impl Setup<'_> {
         }
         let unset = NO_KERNEL_CACHES.into_iter().filter(|(name, _)| env::var_os(name).is_none());
         variables.extend(unset.map(|(name, value)| (name, Some(value.into()))));
-        let run = |probe: &mut Probe| {
-            let ids =
-                Vec::from_iter(ids.into_iter().filter(|&id| probe.snapshot.device(id).is_some()));
-            let call = |device| RunTestKernel { device, double: false, half: false };
-            let answers = probe.ask_each(&ids, call).into_iter().zip(ids);
-            Vec::from_iter(answers.filter_map(|(answer, id)| Some((id, answer.err()?))))
+        let mut failures = Vec::new();
+        let run = |supervisor: &mut Supervisor, snapshot: &Snapshot| {
+            for device in ids.into_iter().filter(|&id| snapshot.device(id).is_some()) {
+                if let Err(failure) =
+                    supervisor.ask(RunTestKernel { device, double: false, half: false })
+                {
+                    failures.push((device, failure));
+                }
+            }
         };
-        let (experiment, failures) =
+        let experiment =
             Experiment::run_and(self.icds, variables, &names_only(), self.timeouts, run)?;
         Ok(Symptom::on_devices(Stage::Run, failures, &experiment))
     }

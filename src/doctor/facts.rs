@@ -16,7 +16,7 @@ use super::system::System;
 use super::vendor::{NVIDIA_LIBRARY, Vendor};
 use crate::probe::{Experiment, Library, LoaderInfo, Registrations, Timeouts, Variable};
 use crate::snapshot::Icd;
-use crate::sys::threads::{in_parallel, join, within};
+use crate::sys::threads::{alongside, in_parallel, within};
 use crate::text::quoted;
 
 /// Those that decide which loader, drivers and devices a program gets.
@@ -137,8 +137,8 @@ impl Facts {
         };
         let open = |icd: &&Icd| Library::open(&[&icd.library()], &[], timeouts);
         let run = |setup: &Option<Setup>| setup.as_ref().map(|setup| setup.run(&[])).transpose();
-        let each = || join(|| in_parallel(&icds, open), || in_parallel(&alone, run));
-        let ((libraries, firsts), together) = join(each, || all.run(&[]));
+        let each = || alongside(|| in_parallel(&icds, open), || in_parallel(&alone, run));
+        let ((libraries, firsts), together) = alongside(each, || all.run(&[]));
 
         let confirm = |(setup, first): (&Option<Setup>, io::Result<Option<_>>)| {
             setup.as_ref().zip(first?).map(|(setup, first)| setup.confirm(first)).transpose()

@@ -18,7 +18,7 @@ pub fn report(diagnosis: &Diagnosis, options: probe::Options) -> anyhow::Result<
     // An experiment stops at its first fault, so after one the report is gathered anew.
     let mut snapshot = match together.faults.is_empty() || options.timeouts.is_expired() {
         true => together.clone(),
-        false => probe::gather(&whole_report(), options)?.finish(),
+        false => probe::gather(&whole_report(), options)?,
     };
     let (mask, view) = (Mask::of(None), View::default());
     snapshot.anonymize(&mask);

@@ -21,23 +21,28 @@ impl Filter {
         Plan { selection: self.selection.clone(), queries, ..Plan::default() }
     }
 
-    /// The selected devices that meet every requirement. An unavailable device is left out too,
-    /// unless there is no requirement, or one is about availability itself.
-    pub fn choose<'a>(&self, snapshot: &'a Snapshot) -> Vec<(DeviceId, Subject<'a>)> {
-        let is_about_availability = |r: &Requirement| r.field.params() == [CL_DEVICE_AVAILABLE];
-        let keeps_unavailable =
-            self.requirements.is_empty() || self.requirements.iter().any(is_about_availability);
-        let is_chosen = |&(id, device): &(DeviceId, Subject)| {
-            let is_unavailable = device.number(CL_DEVICE_AVAILABLE) == Some(0);
-            if is_unavailable {
-                note(format_args!("device {id} is unavailable"));
+    /// Whether the device meets every requirement. An unavailable one is left out too, unless there
+    /// is no requirement, or one is about availability itself.
+    pub fn chooses(&self, id: DeviceId, device: Subject) -> bool {
+        if device.number(CL_DEVICE_AVAILABLE) == Some(0) {
+            note(format_args!("device {id} is unavailable"));
+            let is_asked = self
+                .requirements
+                .iter()
+                .any(|wanted| wanted.field.params() == [CL_DEVICE_AVAILABLE]);
+            if !self.requirements.is_empty() && !is_asked {
+                return false;
             }
-            let is_met = |r: &Requirement| {
-                r.field.read_or_warn(id, device).is_some() && r.shortfall(id, device).is_none()
-            };
-            (keeps_unavailable || !is_unavailable) && self.requirements.iter().all(is_met)
-        };
-        snapshot.devices(&self.selection).filter(is_chosen).collect()
+        }
+        self.requirements.iter().all(|wanted| {
+            wanted.field.read_or_warn(id, device).is_some()
+                && wanted.shortfall(id, device).is_none()
+        })
+    }
+
+    /// The selected devices that it [chooses](Filter::chooses).
+    pub fn choose<'a>(&self, snapshot: &'a Snapshot) -> Vec<(DeviceId, Subject<'a>)> {
+        snapshot.devices(&self.selection).filter(|&(id, device)| self.chooses(id, device)).collect()
     }
 
     /// Whether no requirement rules the device out, unless by a query that failed.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, ensure};
 
-use super::comparison::{Comparison, median};
+use super::comparison::{Comparison, Reference, median};
 use super::results::{DeviceResults, Outcome, Results, Row};
 use super::text::number;
 use crate::diff::pairing::Pairing;
@@ -90,7 +90,7 @@ fn add(
         match after.row(old) {
             Some(Row { outcome: Outcome::ZeroCopy(_), .. }) => {}
             Some(row) if row.value().is_some() => {
-                comparison.hold(after, row, ("was", then), tolerance)
+                comparison.hold(after, row, Reference { whose: "was", value: then }, tolerance)
             }
             _ => comparison.accuse(after, old, &format!("no figure, was {}", number(then))),
         }

@@ -18,26 +18,35 @@ pub struct Comparison {
     pub unmatched: Vec<String>,
 }
 
+/// What a figure is held to.
+pub struct Reference {
+    /// The words before the value in a message.
+    pub whose: &'static str,
+    pub value: f64,
+}
+
 impl Comparison {
     /// It fails if nothing could be compared.
     pub fn passed(&self) -> bool {
         self.compared > 0 && self.regressions.is_empty()
     }
 
-    /// Holds a row to the reference, which the message puts after `whose`.
+    /// Counts the row as compared, and as a regression if it is slower by more than the tolerance.
     pub fn hold(
         &mut self,
         device: &DeviceResults,
         row: &Row,
-        (whose, reference): (&str, f64),
+        reference: Reference,
         tolerance: f64,
     ) {
-        let Some((value, percent)) = row.value().zip(row.slowdown(reference)) else { return };
+        let (Some(value), Some(percent)) = (row.value(), row.slowdown(reference.value)) else {
+            return;
+        };
         self.compared += 1;
         if percent > tolerance {
-            let (value, unit, reference) = (number(value), unit(row.test), number(reference));
-            let loss = format!("{value} {unit}, {whose} {reference}: {percent:.0}% slower");
-            self.accuse(device, row, &loss);
+            let found = format!("{} {}", number(value), unit(row.test));
+            let expected = format!("{} {}", reference.whose, number(reference.value));
+            self.accuse(device, row, &format!("{found}, {expected}: {percent:.0}% slower"));
         }
     }
 
@@ -48,11 +57,15 @@ impl Comparison {
         };
         let place = device.pci.as_ref().map(|pci| format!(" (at {pci})")).unwrap_or_default();
         self.regressions.push(format!("{}: {what}: {loss}{place}", device.title()));
-        self.slower.extend(Some(device.id.clone()).filter(|id| self.slower.last() != Some(id)));
+        if self.slower.last() != Some(&device.id) {
+            self.slower.push(device.id.clone());
+        }
     }
 
     pub fn explain(&self, reference: &str) {
-        self.unmatched.iter().chain(&self.regressions).for_each(note);
+        for line in self.unmatched.iter().chain(&self.regressions) {
+            note(line);
+        }
         let (compared, count) = (self.compared, self.regressions.len());
         note(format_args!("figures compared with {reference}: {compared}; regressions: {count}"));
     }
@@ -60,6 +73,5 @@ impl Comparison {
 
 /// Of the values that these devices have in such a row.
 pub fn median<'a>(devices: impl Iterator<Item = &'a DeviceResults>, like: &Row) -> Option<f64> {
-    let values = Vec::from_iter(devices.filter_map(|device| device.row(like)?.value()));
-    (!values.is_empty()).then(|| Spread::of(values).median)
+    Spread::median(devices.filter_map(|device| device.row(like)?.value()).collect())
 }

@@ -1,13 +1,15 @@
-//! Measuring one device.
+//! Measuring one device, a call at a time, in a worker of its own.
 
-use super::results::{Outcome, Row};
-use super::subtests::subtests;
+use std::collections::VecDeque;
+
+use super::results::{DeviceResults, Outcome, Row};
+use super::subtests::{Part, parts};
 use crate::catalog::*;
 use crate::fields::Field;
-use crate::probe::{LIMIT_PARAMS, Probe, limits};
-use crate::protocol::{Limits, Measure, Release, RunTestKernel, Test};
+use crate::probe::{LIMIT_PARAMS, Probe, Supervisor, limits};
+use crate::protocol::{Limits, Measure, RunTestKernel, Test, Timing};
 use crate::snapshot::cards::Identity;
-use crate::snapshot::{Cause, DeviceId, Failure, Skip, Subject};
+use crate::snapshot::{Cause, DeviceId, Failure, Skip};
 
 /// What is asked of each device before it is measured.
 pub fn fields() -> Vec<Field> {
@@ -23,76 +25,119 @@ pub fn fields() -> Vec<Field> {
     params.into_iter().chain(LIMIT_PARAMS).map(Field::of).chain([Field::named("pci")]).collect()
 }
 
-/// A device, and what its tests need to know of it.
 pub struct Meter {
     pub id: DeviceId,
+    /// Another number, if its driver is registered twice and has listed it before.
+    pub first_listed: DeviceId,
     pub identity: Identity,
     pub limits: Limits,
-    has_half: bool,
-    has_double: bool,
-    /// Whether a call of its own has hung.
+    pub supervisor: Supervisor,
+    pub results: DeviceResults,
+    /// What is still to be measured.
+    pub parts: VecDeque<Part>,
     pub has_hung: bool,
-    /// Set if it is known to hang, and is not to be measured.
-    lost: Option<Failure>,
+    /// Whether it has been measured, and what that kept on the device has been freed.
+    pub is_released: bool,
+    unsupported: Vec<Test>,
+    /// The cell of the rows that are not tried, after the test kernel has hung.
+    given_up: Option<Failure>,
+    /// The same for the rest of the current test, after one of its rows has had a fault.
+    test_given_up: Option<Failure>,
+    /// Kept until a row shows it.
+    test_kernel_failure: Option<Failure>,
 }
 
 impl Meter {
-    pub fn of(id: DeviceId, device: Subject) -> Meter {
-        let [has_half, has_double] = [FP16, FP64].map(|gate| device.meets(&gate) != Some(false));
-        let (identity, limits) = (Identity::of(device), limits(device));
-        Meter { id, identity, limits, has_half, has_double, has_hung: false, lost: None }
-    }
-
-    /// Runs the test kernel on all the devices at once, and gives up those on which it hangs.
-    /// Finding them one by one would cost a wait each.
-    pub fn give_up_hanging(meters: &mut [Meter], probe: &mut Probe) {
-        let ids = Vec::from_iter(meters.iter().map(|meter| meter.id));
-        let call = |device| RunTestKernel { device, double: false, half: false };
-        for (meter, answer) in meters.iter_mut().zip(probe.ask_each(&ids, call)) {
-            let skipped = Cause::Skipped(Skip::TestKernelHung);
-            meter.lost = answer
-                .err()
-                .filter(|f| f.is_hang() || (f.is_fault() && f.is_deadline()))
-                .map(|f| Failure::new(f.step, skipped));
-        }
-    }
-
-    /// Frees what the worker kept for this device, so that a fault in that is not the next one's.
-    pub fn release(&self, probe: &mut Probe) {
-        if !self.has_hung && self.lost.is_none() {
-            probe.ask_each(&[self.id], |device| Release { device });
-        }
-    }
-
-    /// Measures each row of the test as the iterator gets to it.
-    pub fn rows(&mut self, probe: &mut Probe, test: Test) -> impl Iterator<Item = Row> {
-        let is_supported = match test {
-            Test::ComputeHp => self.has_half,
-            Test::ComputeDp => self.has_double,
-            _ => true,
-        };
-        // A fault skips the rest of its test. The next test tries the device again.
-        probe.reset_fault_count(self.id);
-        let mut fault = self.lost.clone();
-        subtests(test).into_iter().flat_map(move |(subtest, labels)| {
-            let call = Measure { device: self.id, test, subtest, limits: self.limits };
-            let answer = is_supported.then(|| match &fault {
-                Some(fault) => Err(fault.clone()),
-                None => probe.ask_each(&[self.id], |_| call.clone()).remove(0),
-            });
-            if let Some(Err(failure)) = answer.as_ref().filter(|_| fault.is_none()) {
-                let skipped = Cause::Skipped(Skip::EarlierRowFaulted);
-                self.has_hung |= failure.is_hang() || (failure.is_fault() && failure.is_deadline());
-                fault = failure.is_fault().then(|| Failure::new(failure.step.clone(), skipped));
+    pub fn new(probe: &mut Probe, id: DeviceId, tests: &[Test]) -> Meter {
+        let supervisor = probe.lend(id);
+        let device = probe.snapshot.device(id).expect("it has answered");
+        let mut unsupported = Vec::new();
+        for (gate, test) in [(FP16, Test::ComputeHp), (FP64, Test::ComputeDp)] {
+            if device.meets(&gate) == Some(false) {
+                unsupported.push(test);
             }
-            labels.into_iter().enumerate().map(move |(index, label)| {
-                let outcome = match &answer {
-                    None => Outcome::Unsupported,
-                    Some(Ok(timings)) => Outcome::of(test, &timings[index]),
-                    Some(Err(failure)) => Outcome::Failed { error: failure.to_string() },
-                };
-                Row { test, label, outcome }
-            })
-        })
+        }
+        Meter {
+            id,
+            first_listed: probe.first_listed(id),
+            identity: Identity::of(device),
+            limits: limits(device),
+            supervisor,
+            results: DeviceResults::of(id, device),
+            parts: tests.iter().flat_map(|&test| parts(test)).collect(),
+            has_hung: false,
+            is_released: false,
+            unsupported,
+            given_up: None,
+            test_given_up: None,
+            test_kernel_failure: None,
+        }
+    }
+
+    /// Adds the rows of the next part to the results.
+    pub fn measure_next(&mut self) {
+        if let Some(part) = self.parts.pop_front() {
+            let rows = self.measure(part);
+            self.results.results.extend(rows);
+        }
+    }
+
+    pub fn measure(&mut self, part: Part) -> Vec<Row> {
+        let test = part.test;
+        let timings = if self.unsupported.contains(&test) { None } else { Some(self.time(&part)) };
+        let mut rows = Vec::new();
+        for (index, label) in part.labels.into_iter().enumerate() {
+            let outcome = match &timings {
+                None => Outcome::Unsupported,
+                Some(Ok(timings)) => Outcome::of(test, &timings[index]),
+                Some(Err(failure)) => Outcome::Failed { error: failure.to_string() },
+            };
+            rows.push(Row { test, label, outcome });
+        }
+        rows
+    }
+
+    fn time(&mut self, part: &Part) -> Result<Vec<Timing>, Failure> {
+        if part.is_first {
+            // Each test tries the device again.
+            self.test_given_up = None;
+            self.supervisor.reset_fault_count(self.id);
+        }
+        if let Some(failure) = self.test_given_up.as_ref().or(self.given_up.as_ref()) {
+            return Err(failure.clone());
+        }
+        if let Some(failure) = self.test_kernel_failure.take() {
+            return Err(failure);
+        }
+        let Part { test, subtest, .. } = *part;
+        let timings =
+            self.supervisor.ask(Measure { device: self.id, test, subtest, limits: self.limits });
+        if let Err(failure) = &timings
+            && failure.is_certain_fault()
+        {
+            self.has_hung |= failure.is_hang();
+            self.test_given_up =
+                Some(Failure::skipped(failure.step.clone(), Skip::EarlierRowFaulted));
+        }
+        timings
+    }
+
+    /// A fault in this is reported, but costs no figure.
+    pub fn release(&mut self) {
+        self.supervisor.release(self.id);
+        self.is_released = true;
+    }
+
+    /// If it hangs, the device is given up. Any other failure stands in place of the next rows.
+    pub fn try_test_kernel(&mut self) {
+        let call = RunTestKernel { device: self.id, double: false, half: false };
+        let Err(failure) = self.supervisor.ask(call) else { return };
+        match failure.cause {
+            Cause::TimedOut(_) | Cause::Deadline(_) => {
+                self.given_up = Some(Failure::skipped(failure.step, Skip::TestKernelHung));
+            }
+            Cause::Skipped(_) => {}
+            _ => self.test_kernel_failure = Some(failure),
+        }
     }
 }

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::series::Soaked;
 use crate::catalog::*;
 use crate::protocol::{Shape, Test, Timing};
 use crate::snapshot::{DeviceId, Subject};
@@ -141,6 +140,10 @@ pub struct Spread {
 }
 
 impl Spread {
+    pub fn median(values: Vec<f64>) -> Option<f64> {
+        if values.is_empty() { None } else { Some(Spread::of(values).median) }
+    }
+
     /// There must be a value.
     pub fn of(mut values: Vec<f64>) -> Spread {
         values.sort_unstable_by(f64::total_cmp);
@@ -148,6 +151,24 @@ impl Spread {
         let median = values[samples / 2].midpoint(values[(samples - 1) / 2]);
         Spread { samples, min: values[0], median, max: values[samples - 1] }
     }
+}
+
+/// What a device did in a soak, whether or not it lasted. Rates are in GFLOPS.
+#[derive(Serialize, Deserialize)]
+pub struct Soaked {
+    pub seconds: f64,
+    pub first: Option<f64>,
+    /// The median of the later half, which a dip does not move.
+    pub sustained: Option<f64>,
+    pub verified: u64,
+    pub series: Vec<Point>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Point {
+    /// When the stretch that has this rate ended.
+    pub seconds: f64,
+    pub rate: f64,
 }
 
 pub fn unit(test: Test) -> &'static str {

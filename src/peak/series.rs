@@ -1,29 +1,9 @@
 //! A soak's rate over time, in bounded memory.
 
-use serde::{Deserialize, Serialize};
-
-use super::results::Spread;
+use super::results::{Point, Soaked, Spread};
 use crate::protocol::Slice;
 
 const MAX_POINTS: usize = 256;
-
-/// What a device did in a soak, whether or not it lasted. Rates are in GFLOPS.
-#[derive(Serialize, Deserialize)]
-pub struct Soaked {
-    pub seconds: f64,
-    pub first: Option<f64>,
-    /// The median of the later half, which a dip does not move.
-    pub sustained: Option<f64>,
-    pub verified: u64,
-    pub series: Vec<Point>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Point {
-    /// When the stretch that has this rate ended.
-    pub seconds: f64,
-    pub rate: f64,
-}
 
 /// When it is full, neighbouring points are merged, and later ones take twice as many slices.
 #[derive(Default)]
@@ -41,9 +21,10 @@ impl Series {
             self.points = self.points.chunks(2).map(sum).collect();
             self.merges += 1;
         }
-        match self.points.last_mut().filter(|_| !self.slices.is_multiple_of(1 << self.merges)) {
-            Some(last) => *last = sum(&[*last, slice]),
-            None => self.points.push(slice),
+        let starts_point = self.slices.is_multiple_of(1 << self.merges);
+        match self.points.last_mut() {
+            Some(last) if !starts_point => *last = sum(&[*last, slice]),
+            _ => self.points.push(slice),
         }
         self.slices += 1;
         self.first.get_or_insert(rate(&slice));
@@ -55,14 +36,21 @@ impl Series {
     }
 
     pub fn finish(self) -> Soaked {
-        let series = Vec::from_iter(self.points.iter().scan(0.0, |seconds, slice| {
-            *seconds += slice.seconds;
-            Some(Point { seconds: *seconds, rate: rate(slice) })
-        }));
-        let later = Vec::from_iter(series[series.len() / 2..].iter().map(|point| point.rate));
-        let Slice { seconds, verified, .. } = sum(&self.points);
-        let sustained = (!later.is_empty()).then(|| Spread::of(later).median);
-        Soaked { seconds, first: self.first, sustained, verified, series }
+        let mut series = Vec::new();
+        let mut seconds = 0.0;
+        for slice in &self.points {
+            seconds += slice.seconds;
+            series.push(Point { seconds, rate: rate(slice) });
+        }
+        let later_half = &series[series.len() / 2..];
+        let sustained = Spread::median(later_half.iter().map(|point| point.rate).collect());
+        Soaked {
+            seconds,
+            first: self.first,
+            sustained,
+            verified: sum(&self.points).verified,
+            series,
+        }
     }
 }
 
@@ -71,12 +59,14 @@ fn rate(slice: &Slice) -> f64 {
 }
 
 fn sum(slices: &[Slice]) -> Slice {
-    slices.iter().fold(Slice::default(), |all, next| Slice {
-        seconds: all.seconds + next.seconds,
-        busy_seconds: all.busy_seconds + next.busy_seconds,
-        operations: all.operations + next.operations,
-        verified: all.verified + next.verified,
-    })
+    let mut all = Slice::default();
+    for slice in slices {
+        all.seconds += slice.seconds;
+        all.busy_seconds += slice.busy_seconds;
+        all.operations += slice.operations;
+        all.verified += slice.verified;
+    }
+    all
 }
 
 #[cfg(test)]

@@ -2,95 +2,129 @@
 
 use std::time::Duration;
 
-use super::meter::Meter;
-use super::results::{DeviceResults, Figure, Outcome, Row, Spread, unit};
-use super::series::{Series, Soaked};
-use super::text::{self, number};
-use crate::probe::{OwnWorker, Probe};
-use crate::protocol::{Load, Test};
-use crate::snapshot::cards;
-use crate::streams::{note, progress};
+use indicatif::ProgressBar;
 
-pub const LABEL: &str = "sustained";
+use super::meter::Meter;
+use super::results::{Figure, Outcome, Row, Soaked, Spread, unit};
+use super::series::Series;
+use super::text::{SUSTAINED, number};
+use crate::protocol::{Load, Test};
+use crate::snapshot::cards::{self, Identity};
+use crate::snapshot::{DeviceId, Failure};
+use crate::streams::{note, progress};
+use crate::sys::threads::Task;
+
 const MAX_SLICE: Duration = Duration::from_secs(1);
 /// A short soak has shorter slices, so that its series still has a shape.
 const MIN_SLICES: u32 = 20;
+/// A slice runs over by up to one iteration.
+const OVERRUN: Duration = Duration::from_millis(100);
 
-/// Leaves out the devices whose card is listed a second time, since two loads would share its speed.
-pub fn drop_repeats(probe: &mut Probe, meters: &mut Vec<Meter>, devices: &mut Vec<DeviceResults>) {
-    let cards = cards::number_listed(meters, |meter| (meter.id, &meter.identity));
-    // A driver that is registered twice may give neither UUID nor address.
-    let firsts = Vec::from_iter(meters.iter().map(|meter| probe.first_listed(meter.id)));
-    for index in (0..meters.len()).rev() {
-        let is_same =
-            |&other: &usize| cards[other] == cards[index] || firsts[other] == firsts[index];
-        let Some(first) = (0..index).find(is_same).map(|other| meters[other].id) else { continue };
-        meters.remove(index);
-        let repeat = devices.remove(index);
-        note(format_args!("{} is {first} listed again, and is loaded once", repeat.title()));
+pub struct Soak {
+    time: Duration,
+    /// The devices that have been added, whether or not they are loaded.
+    known: Vec<Known>,
+    loads: Vec<Task<Meter>>,
+    /// They stay until the end, to show why a device has stopped.
+    bars: Vec<ProgressBar>,
+}
+
+struct Known {
+    id: DeviceId,
+    first_listed: DeviceId,
+    identity: Identity,
+    is_loaded: bool,
+}
+
+impl Soak {
+    pub fn new(time: Duration) -> Soak {
+        Soak { time, known: Vec::new(), loads: Vec::new(), bars: Vec::new() }
+    }
+
+    /// Begins to load these devices. A card that is listed twice is loaded once, since two loads
+    /// would share its speed.
+    pub fn add(&mut self, meters: Vec<Meter>) {
+        for meter in &meters {
+            let Meter { id, first_listed, .. } = *meter;
+            self.known.push(Known {
+                id,
+                first_listed,
+                identity: meter.identity.clone(),
+                is_loaded: false,
+            });
+        }
+        self.known.sort_by_key(|device| device.id);
+        let cards = cards::number_listed(&self.known, |device| (device.id, &device.identity));
+        for mut meter in meters {
+            let own = self.known.partition_point(|device| device.id < meter.id);
+            // A driver that is registered twice may give neither UUID nor address.
+            let same = self.known.iter().zip(&cards).find(|&(other, &card)| {
+                other.is_loaded && (card == cards[own] || other.first_listed == meter.first_listed)
+            });
+            if let Some((first, _)) = same {
+                let title = meter.results.title();
+                note(format_args!("{title} is {} listed again, and is loaded once", first.id));
+                continue;
+            }
+            self.known[own].is_loaded = true;
+            let time = self.time;
+            let bar = progress::bar(time.as_secs_f64().ceil() as u64);
+            self.bars.push(bar.clone());
+            self.loads.push(Task::spawn(move || {
+                soak(&mut meter, time, &bar);
+                meter
+            }));
+        }
+    }
+
+    /// Waits until every device has had its time.
+    pub fn finish(self) -> Vec<Meter> {
+        self.loads.into_iter().map(Task::wait).collect()
     }
 }
 
-pub fn run(time: Duration, probe: &mut Probe, meters: &[Meter], devices: &mut [DeviceResults]) {
-    let ids = Vec::from_iter(meters.iter().map(|meter| meter.id));
-    let bars = Vec::from_iter(ids.iter().map(|_| progress::bar(time.as_secs_f64().ceil() as u64)));
-    let ends = probe.with_own_workers(&ids, |index, worker| {
-        let show = |seconds: f64, status: &str| {
-            bars[index].set_position(seconds as u64);
-            bars[index].set_message(format!("s  {}  {status}", ids[index]));
-        };
-        load(time, &meters[index], worker, show)
-    });
-    for (device, (soaked, outcome)) in devices.iter_mut().zip(ends) {
-        device.results.push(Row { test: Test::Soak, label: LABEL.into(), outcome });
-        device.soak = Some(soaked);
-    }
+fn soak(meter: &mut Meter, time: Duration, bar: &ProgressBar) {
+    let mut series = Series::default();
+    let failure = load(meter, time, &mut series, bar).err();
+    let fault = meter.supervisor.release(meter.id);
+    meter.supervisor.end_worker();
+
+    let soaked = series.finish();
+    let outcome = match failure.or(fault) {
+        Some(failure) => {
+            bar.set_message(format!("s  {}  {failure}", meter.id));
+            Outcome::Failed { error: failure.to_string() }
+        }
+        None => Outcome::Ok(figure(&soaked)),
+    };
+    meter.results.results.push(Row { test: Test::Soak, label: SUSTAINED.into(), outcome });
+    meter.results.soak = Some(soaked);
 }
 
 fn load(
+    meter: &mut Meter,
     time: Duration,
-    meter: &Meter,
-    worker: &mut OwnWorker,
-    show: impl Fn(f64, &str),
-) -> (Soaked, Outcome) {
-    let mut series = Series::default();
-    show(0.0, "starting");
-    loop {
+    series: &mut Series,
+    bar: &ProgressBar,
+) -> Result<(), Failure> {
+    bar.set_message(format!("s  {}  starting", meter.id));
+    while series.seconds() < time.as_secs_f64() {
         let left = time.saturating_sub(Duration::from_secs_f64(series.seconds()));
-        let slice = left.min(time / MIN_SLICES).min(MAX_SLICE);
-        let call = Load { device: meter.id, limits: meter.limits, time: slice };
-        // A slice runs over by up to one iteration.
-        match worker.ask_taking(slice + Duration::from_millis(100), call) {
-            Ok(slice) => {
-                let rate = number(series.add(slice));
-                show(series.seconds(), &format!("{rate} {}", unit(Test::Soak)));
-            }
-            Err(failure) => {
-                show(series.seconds(), &failure.to_string());
-                return (series.finish(), Outcome::Failed { error: failure.to_string() });
-            }
-        }
-        if series.seconds() >= time.as_secs_f64() {
-            break;
-        }
+        let length = left.min(time / MIN_SLICES).min(MAX_SLICE);
+        let call = Load { device: meter.id, limits: meter.limits, time: length };
+        let rate = series.add(meter.supervisor.ask_taking(length + OVERRUN, call)?);
+        bar.set_position(series.seconds() as u64);
+        bar.set_message(format!("s  {}  {} {}", meter.id, number(rate), unit(Test::Soak)));
     }
-    let soaked = series.finish();
-    let figure = Figure {
+    Ok(())
+}
+
+fn figure(soaked: &Soaked) -> Figure {
+    Figure {
         value: soaked.sustained.expect("there has been a slice"),
         unit: unit(Test::Soak).into(),
         spread: Spread::of(soaked.series.iter().map(|point| point.rate).collect()),
         shape: None,
         buffer_bytes: None,
-    };
-    (soaked, Outcome::Ok(figure))
-}
-
-/// Names on stderr the devices that did not last.
-pub fn explain(devices: &[DeviceResults]) {
-    for device in devices {
-        if let Some((soaked, error)) = device.soak.as_ref().zip(device.first_error()) {
-            let (who, when) = (device.located(), text::seconds(soaked.seconds));
-            note(format_args!("{who}: the soak ended after {when}: {error}"));
-        }
     }
 }

@@ -2,32 +2,50 @@
 
 use crate::protocol::{Subtest, Test, WIDTHS};
 
-pub fn subtests(test: Test) -> Vec<(Subtest, Vec<String>)> {
-    let labelled = |subtest, labels: &[&str]| (subtest, labels.iter().map(|&l| l.into()).collect());
-    let scalar = match test {
-        Test::GlobalBandwidth | Test::ComputeSp => "float",
-        Test::ComputeHp => "half",
-        Test::ComputeDp => "double",
-        Test::ComputeInteger | Test::ComputeIntfast => "int",
-        Test::Soak => return Vec::new(),
-        Test::KernelLatency => return vec![labelled(Subtest::Launch, &["Kernel launch latency"])],
-        Test::TransferBandwidth => {
-            let copies = ["enqueueWriteBuffer", "enqueueReadBuffer"];
-            let unblocked = copies.map(|label| format!("{label} non-blocking"));
-            let maps = [
-                "enqueueMapBuffer(for read)",
-                "memcpy from mapped ptr",
-                "enqueueUnmap(after write)",
-                "memcpy to mapped ptr",
-            ];
-            return vec![
-                labelled(Subtest::Copy { blocking: true }, &copies),
-                (Subtest::Copy { blocking: false }, unblocked.into()),
-                labelled(Subtest::Map, &maps),
-                (Subtest::PinnedCopy, copies.map(|label| format!("{label} pinned")).into()),
-            ];
-        }
+/// As much of a test as one call measures.
+pub struct Part {
+    pub test: Test,
+    pub subtest: Subtest,
+    /// One for each row.
+    pub labels: Vec<String>,
+    pub is_first: bool,
+}
+
+pub fn parts(test: Test) -> Vec<Part> {
+    let subtests = match test {
+        Test::GlobalBandwidth | Test::ComputeSp => widths("float"),
+        Test::ComputeHp => widths("half"),
+        Test::ComputeDp => widths("double"),
+        Test::ComputeInteger | Test::ComputeIntfast => widths("int"),
+        Test::TransferBandwidth => transfers(),
+        Test::KernelLatency => vec![(Subtest::Launch, vec!["Kernel launch latency".into()])],
+        Test::Soak => Vec::new(),
     };
+    let mut parts = Vec::new();
+    for (subtest, labels) in subtests {
+        parts.push(Part { test, subtest, labels, is_first: parts.is_empty() });
+    }
+    parts
+}
+
+fn widths(scalar: &str) -> Vec<(Subtest, Vec<String>)> {
     let label = |width| if width == 1 { scalar.into() } else { format!("{scalar}{width}") };
     WIDTHS.map(|width| (Subtest::Width(width), vec![label(width)])).into()
+}
+
+fn transfers() -> Vec<(Subtest, Vec<String>)> {
+    let copies =
+        |kind| vec![format!("enqueueWriteBuffer{kind}"), format!("enqueueReadBuffer{kind}")];
+    let maps = [
+        "enqueueMapBuffer(for read)",
+        "memcpy from mapped ptr",
+        "enqueueUnmap(after write)",
+        "memcpy to mapped ptr",
+    ];
+    vec![
+        (Subtest::BlockingCopy, copies("")),
+        (Subtest::NonBlockingCopy, copies(" non-blocking")),
+        (Subtest::Map, maps.map(String::from).into()),
+        (Subtest::PinnedCopy, copies(" pinned")),
+    ]
 }

@@ -2,13 +2,13 @@
 
 use std::env::consts::{ARCH, OS};
 
-use super::results::{DeviceResults, Outcome, Row, unit};
-use super::series::{Point, Soaked};
-use super::soak::LABEL;
-use super::subtests::subtests;
+use super::results::{DeviceResults, Outcome, Point, Row, Soaked, unit};
+use super::subtests::parts;
 use crate::protocol::Test;
 use crate::text::printable;
 
+/// The label of a soak's one row.
+pub const SUSTAINED: &str = "sustained";
 const UNKNOWN: &str = "(n/a)";
 
 pub fn platform(device: &DeviceResults) -> String {
@@ -49,7 +49,7 @@ pub fn title(test: Test) -> &'static str {
 
 /// The first row of a test brings its heading.
 pub fn row(Row { test, label, outcome }: &Row) -> String {
-    let labels: Vec<String> = subtests(*test).into_iter().flat_map(|(_, labels)| labels).collect();
+    let labels: Vec<String> = parts(*test).into_iter().flat_map(|part| part.labels).collect();
     let is_first = labels[0] == *label;
     let cell = match outcome {
         Outcome::Unsupported if is_first => {
@@ -66,38 +66,50 @@ pub fn row(Row { test, label, outcome }: &Row) -> String {
     if *test == Test::KernelLatency {
         return format!("\n    {label} : {cell}\n");
     }
-    let heading = is_first.then(|| format!("\n    {} ({})\n", title(*test), unit(*test)));
-    let heading = heading.unwrap_or_default();
+    let heading = if is_first { heading(*test) } else { String::new() };
     let nested = format!("{}{label}", if label.starts_with("memcpy") { "  " } else { "" });
     let width = labels.iter().map(String::len).max().unwrap_or(0);
     format!("{heading}      {nested:<width$} : {cell}\n")
 }
 
+fn heading(test: Test) -> String {
+    format!("\n    {} ({})\n", title(test), unit(test))
+}
+
 /// All that a soak prints.
-pub fn soak(devices: &[DeviceResults]) -> String {
+pub fn soak<'a>(devices: impl Iterator<Item = &'a DeviceResults>) -> String {
     let mut text = String::new();
-    for own in devices.chunk_by(|a, b| a.platform_number() == b.platform_number()) {
-        text += &platform(&own[0]);
-        text.extend(own.iter().filter_map(|d| Some(device(d) + &soaked(d, d.soak.as_ref()?))));
+    let mut last_platform = None;
+    for own in devices {
+        if own.platform_number() != last_platform {
+            last_platform = own.platform_number();
+            text += &platform(own);
+        }
+        if let Some(soak) = &own.soak {
+            text += &device(own);
+            text += &soaked(own, soak);
+        }
     }
     text
 }
 
 fn soaked(device: &DeviceResults, soaked: &Soaked) -> String {
-    let rate = |rate: Option<f64>| rate.map_or(UNKNOWN.into(), number);
-    let place = device.pci.as_ref().map(|pci| format!(" at {pci}")).unwrap_or_default();
-    let lines = [
-        ("device", Some(format!("{}{place}", device.id))),
-        ("over time", Some(plot(&soaked.series)).filter(|plot| !plot.is_empty())),
-        ("first", Some(rate(soaked.first))),
-        (LABEL, Some(rate(soaked.sustained))),
-        ("verified", Some(format!("{} results in {}", soaked.verified, seconds(soaked.seconds)))),
-        ("failed", device.first_error().map(|error| printable(error).into())),
-    ];
-    let line =
-        |(label, cell): (&str, Option<String>)| Some(format!("      {label:<9} : {}\n", cell?));
-    let lines = String::from_iter(lines.into_iter().filter_map(line));
-    format!("\n    {} ({})\n{lines}\n", title(Test::Soak), unit(Test::Soak))
+    let mut text = heading(Test::Soak);
+    let mut add = |label: &str, cell: &str| text += &format!("      {label:<9} : {cell}\n");
+    match &device.pci {
+        Some(pci) => add("device", &format!("{} at {pci}", device.id)),
+        None => add("device", &device.id),
+    }
+    if !soaked.series.is_empty() {
+        add("over time", &plot(&soaked.series));
+    }
+    add("first", &soaked.first.map_or(UNKNOWN.into(), number));
+    add(SUSTAINED, &soaked.sustained.map_or(UNKNOWN.into(), number));
+    add("verified", &format!("{} results in {}", soaked.verified, seconds(soaked.seconds)));
+    if let Some(error) = device.first_error() {
+        add("failed", &printable(error));
+    }
+    text + "\n"
 }
 
 /// The bars stand on zero, so that only a real fall looks like one.

@@ -1,11 +1,13 @@
 //! Experiments: some drivers in a quiet worker of their own, perhaps with other variables.
 
 use std::io;
+use std::sync::Arc;
 
-use super::drivers::Probe;
+use super::group::Group;
 use super::options::Timeouts;
-use super::supervisor::Supervisor;
-use super::worker_env::{Observed, Recorder, Variable, WorkerEnv};
+use super::supervisor::{Mode, Supervisor};
+use super::survey::Probe;
+use super::worker_env::{Observed, Output, Recorder, Variable, WorkerEnv};
 use crate::snapshot::{Culprit, Fault, Icd, Plan, Snapshot};
 
 #[derive(Default)]
@@ -22,25 +24,32 @@ impl Experiment {
         plan: &Plan,
         timeouts: Timeouts,
     ) -> io::Result<Experiment> {
-        Ok(Experiment::run_and(icds, variables, plan, timeouts, |_| ())?.0)
+        Experiment::run_and(icds, variables, plan, timeouts, |_, _| {})
     }
 
-    /// The same, with further calls before the worker ends.
-    pub fn run_and<T>(
+    /// The same, with further calls in the same worker if the drivers start.
+    pub fn run_and(
         icds: Option<&[Icd]>,
         variables: Vec<Variable>,
         plan: &Plan,
         timeouts: Timeouts,
-        follow_up: impl FnOnce(&mut Probe) -> T,
-    ) -> io::Result<(Experiment, T)> {
-        let (mut probe, recorder) = (Probe::default(), Recorder::default());
-        let mut env = WorkerEnv::new(icds, variables)?;
-        env.recorder = Some(recorder.clone());
-        if let Err(failure) = probe.add(Supervisor::isolated(env, timeouts)?) {
-            probe.snapshot.faults.push(Fault { culprit: Culprit::Loader, failure });
-        }
-        let mut probe = probe.list_devices(plan).ask_plan(plan);
-        let (result, snapshot) = (follow_up(&mut probe), probe.finish());
-        Ok((Experiment { snapshot, observed: recorder.observed().clone() }, result))
+        further_calls: impl FnOnce(&mut Supervisor, &Snapshot),
+    ) -> io::Result<Experiment> {
+        let recorder = Recorder::default();
+        let env = WorkerEnv::new(icds, variables, Output::Recorded(recorder.clone()))?;
+        let supervisor = Supervisor::new(Arc::new(env), Mode::Experiment, timeouts)?;
+        let snapshot = match Group::start(supervisor, 0, plan) {
+            Ok(group) => {
+                let mut probe = Probe::new(vec![group], plan, timeouts);
+                probe.complete();
+                probe.alone(0, |supervisor, snapshot| further_calls(supervisor, snapshot));
+                probe.close()
+            }
+            Err(failure) => {
+                let faults = vec![Fault { culprit: Culprit::Loader, failure }];
+                Snapshot { faults, is_live: true, ..Snapshot::default() }
+            }
+        };
+        Ok(Experiment { snapshot, observed: recorder.observed().clone() })
     }
 }

@@ -4,157 +4,170 @@ use std::collections::BTreeMap;
 
 use crate::catalog::{CL_DEVICE_NAME, CL_PLATFORM_NAME};
 use crate::protocol::{AnyAnswer, AnyCall, AnyResult, GetInfo, PlatformId, Target};
-use crate::snapshot::{
-    Cause, Culprit, DeviceId, Failure, Fault, MAX_FAULTS, MAX_HANGS_IN_A_ROW, Skip,
-};
+use crate::snapshot::{Culprit, DeviceId, Failure, Fault, MAX_FAULTS, MAX_HANGS_IN_A_ROW, Skip};
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct FaultLog {
     faults: Vec<(Target, Failure)>,
-    pub records: BTreeMap<Target, Record>,
+    records: BTreeMap<Target, Record>,
     /// The first call that the deadline kept from being made.
     unasked: Option<Failure>,
-    /// For messages: the names that were asked for, and by number the platforms with devices.
+    /// Why no worker could take the place of a lost one. None is tried after that.
+    no_worker: Option<Failure>,
+    /// The names that were asked for, whether or not the driver gave them.
     names: BTreeMap<Target, Option<String>>,
+    /// By number, the platforms that have listed their devices.
     platforms: BTreeMap<u32, PlatformId>,
     /// For each device, the number that it was first listed under.
     first_ids: BTreeMap<DeviceId, DeviceId>,
 }
 
-/// What decides whether a target is called again.
+/// What decides whether a platform or device is called again.
 #[derive(Clone, Copy, Default)]
 pub struct Record {
-    faults: usize,
+    pub faults: usize,
     hangs_in_a_row: usize,
     has_hung: bool,
     has_hung_in_context: bool,
-    /// Whether it has used up its share of the time before the deadline.
-    is_out_of_time: bool,
 }
 
 impl FaultLog {
     /// Keeps a call's result if it is a fault, or helps to name a culprit.
     pub fn observe(&mut self, call: &AnyCall, result: &AnyResult) {
+        self.learn_names(call, result);
+        let target = call.target();
+        match result {
+            Err(failure) if failure.is_fault() => self.add_fault(target, failure),
+            Err(failure) if failure.is_skipped() => {
+                if failure.is_deadline() && self.unasked.is_none() {
+                    self.unasked = Some(failure.clone());
+                }
+            }
+            _ => {
+                if let Some(record) = self.records.get_mut(&target) {
+                    record.hangs_in_a_row = 0;
+                }
+            }
+        }
+    }
+
+    fn learn_names(&mut self, call: &AnyCall, result: &AnyResult) {
         match (call, result) {
             (AnyCall::ListDevices(call), Ok(AnyAnswer::ListDevices(first_ids))) => {
-                let (platform, offline) = (call.platform.number(), call.offline);
+                let platform = call.platform.number();
                 self.platforms.insert(platform, call.platform);
-                let ids = (0..).map(|index| DeviceId { platform, offline, index });
-                self.first_ids.extend(ids.zip(first_ids.iter().copied()));
+                for (index, &first) in (0..).zip(first_ids) {
+                    self.first_ids
+                        .insert(DeviceId { platform, offline: call.offline, index }, first);
+                }
             }
             (AnyCall::GetInfo(call), _) if name_query(call.target).as_ref() == Some(call) => {
-                let name =
-                    if let Ok(AnyAnswer::GetInfo(name)) = result { name.text() } else { None };
-                self.names.insert(call.target, name.map(String::from));
+                let name = match result {
+                    Ok(AnyAnswer::GetInfo(name)) => name.text().map(String::from),
+                    _ => None,
+                };
+                self.names.insert(call.target, name);
             }
             _ => {}
         }
-        match result {
-            Err(failure) if failure.is_fault() || failure.is_skipped() => {
-                self.record(call.target(), failure)
-            }
-            _ => _ = self.records.entry(call.target()).and_modify(|r| r.hangs_in_a_row = 0),
+    }
+
+    fn add_fault(&mut self, target: Target, failure: &Failure) {
+        self.faults.push((target, failure.clone()));
+        let record = self.records.entry(target).or_default();
+        record.faults += 1;
+        if failure.is_hang() {
+            record.hangs_in_a_row += 1;
+            record.has_hung = true;
+            record.has_hung_in_context |= failure.step.creates_context();
         }
-    }
-
-    pub fn record(&mut self, target: Target, failure: &Failure) {
-        if failure.is_fault() {
-            self.faults.push((target, failure.clone()));
-            let record = self.records.entry(target).or_default();
-            record.faults += 1;
-            if failure.is_hang() || failure.is_deadline() {
-                record.hangs_in_a_row += 1;
-                record.has_hung = true;
-                record.has_hung_in_context |= failure.step.creates_context();
-                record.is_out_of_time |= failure.is_deadline();
-            }
-        } else if failure.is_deadline() {
-            self.unasked.get_or_insert_with(|| failure.clone());
-        }
-    }
-
-    pub fn reset_count(&mut self, target: Target) {
-        self.records.entry(target).and_modify(|record| record.faults = 0);
-    }
-
-    pub fn has_hung(&self, target: Target) -> bool {
-        self.records.get(&target).is_some_and(|record| record.has_hung)
-    }
-
-    pub fn has_start_fault(&self) -> bool {
-        self.faults.iter().any(|(target, _)| *target == Target::Loader)
-    }
-
-    pub fn fault_count(&self) -> usize {
-        self.faults.len()
-    }
-
-    /// The same device under the number that it was first listed with.
-    pub fn first_listed(&self, target: Target) -> Target {
-        let Target::Device(id) = target else { return target };
-        Target::Device(self.first_ids.get(&id).copied().unwrap_or(id))
     }
 
     /// Why the call would most likely cost another wait or crash, and is better not made.
-    pub fn reason_to_skip(&self, call: &AnyCall) -> Option<Cause> {
-        let (target, first) = (call.target(), self.first_listed(call.target()));
-        let [own, original] =
-            [target, first].map(|t| self.records.get(&t).copied().unwrap_or_default());
+    pub fn reason_to_skip(&self, call: &AnyCall) -> Option<Skip> {
+        let target = call.target();
+        let record = self.record(target);
+        if record.faults >= MAX_FAULTS {
+            return Some(Skip::TooManyFaults);
+        }
+        if record.hangs_in_a_row >= MAX_HANGS_IN_A_ROW {
+            return Some(Skip::TooManyHangs);
+        }
+        if call.makes_context() && record.has_hung_in_context {
+            return Some(Skip::ContextHung);
+        }
         // A context that is made from a type may hold any device of the platform.
-        let hangs = |(&other, record): (&Target, &Record)| {
-            record.has_hung_in_context && self.platform_of(other) == target
-        };
-        let is_by_type = matches!(call, AnyCall::ContextFromType(_));
-        let context_hangs = (call.makes_context() && own.has_hung_in_context)
-            || (is_by_type && self.records.iter().any(hangs));
-        Some(Cause::Skipped(match first {
-            _ if own.is_out_of_time => return Some(Cause::Skipped(Skip::Deadline)),
-            _ if own.faults >= MAX_FAULTS => Skip::TooManyFaults,
-            _ if own.hangs_in_a_row >= MAX_HANGS_IN_A_ROW => Skip::TooManyHangs,
-            _ if context_hangs => Skip::ContextHung,
-            Target::Device(id) if first != target && original.has_hung => Skip::SameDeviceHung(id),
-            _ => return None,
-        }))
+        if matches!(call, AnyCall::ContextFromType(_)) && self.has_hung_context_in(target) {
+            return Some(Skip::ContextHung);
+        }
+        if let Target::Device(id) = target {
+            let first = self.first_listed(id);
+            if first != id && self.record(Target::Device(first)).has_hung {
+                return Some(Skip::SameDeviceHung(first));
+            }
+        }
+        None
     }
 
-    /// A copy for another worker, without the faults so far.
-    pub fn fork(&self) -> FaultLog {
-        FaultLog { faults: Vec::new(), ..self.clone() }
+    fn has_hung_context_in(&self, platform: Target) -> bool {
+        let mut records = self.records.iter();
+        records
+            .any(|(&own, record)| record.has_hung_in_context && self.platform_of(own) == platform)
     }
 
-    /// Takes back a fork, whose worker has called these targets.
-    pub fn merge(&mut self, fork: FaultLog, targets: &[Target]) {
-        self.records.extend(targets.iter().filter_map(|t| Some((*t, *fork.records.get(t)?))));
-        self.names.extend(fork.names);
-        self.unasked = self.unasked.take().or(fork.unasked);
-        // If the drivers no longer start, every new worker has that fault.
-        let has_start_fault = self.has_start_fault();
-        let is_new =
-            |(target, _): &(Target, Failure)| *target != Target::Loader || !has_start_fault;
-        self.faults.extend(fork.faults.into_iter().filter(is_new));
+    pub fn record(&self, target: Target) -> Record {
+        self.records.get(&target).copied().unwrap_or_default()
     }
 
-    /// The queries that would name the culprits, where the command itself had no use for a name.
-    pub fn missing_names(&self) -> Vec<GetInfo> {
-        let mut targets: Vec<_> =
-            self.records.keys().flat_map(|&t| [t, self.platform_of(t)]).collect();
-        targets.sort_unstable();
-        targets.dedup();
-        targets.into_iter().filter(|t| !self.names.contains_key(t)).filter_map(name_query).collect()
-    }
-
-    pub fn culprit(&self, target: Target) -> Culprit {
-        let name = |target| self.names.get(&target).cloned().flatten();
-        let platform_name = self.platform_name(target);
-        match target {
-            Target::Loader => Culprit::Loader,
-            Target::Platform(id) => Culprit::Platform { number: id.number(), platform_name },
-            Target::Device(id) => Culprit::Device { id, name: name(target), platform_name },
+    /// Changes what counts against a target. Its faults are still reported.
+    pub fn set_record(&mut self, target: Target, record: Record) {
+        if let Some(own) = self.records.get_mut(&target) {
+            *own = record;
         }
     }
 
-    pub fn platform_name(&self, target: Target) -> Option<String> {
-        self.names.get(&self.platform_of(target)).cloned().flatten()
+    pub fn has_fault(&self) -> bool {
+        !self.faults.is_empty()
+    }
+
+    pub fn no_worker(&self) -> Option<&Failure> {
+        self.no_worker.as_ref()
+    }
+
+    /// Several workers may fail to start for one cause, which is reported once.
+    pub fn set_no_worker(&mut self, failure: Failure) {
+        self.no_worker.get_or_insert(failure);
+    }
+
+    pub fn first_listed(&self, id: DeviceId) -> DeviceId {
+        self.first_ids.get(&id).copied().unwrap_or(id)
+    }
+
+    /// The queries that would name a culprit, where the command itself had no use for a name.
+    pub fn missing_names(&self, target: Target) -> Vec<GetInfo> {
+        let mut queries = Vec::new();
+        if self.records.contains_key(&target) {
+            for named in [self.platform_of(target), target] {
+                if !self.names.contains_key(&named) {
+                    queries.extend(name_query(named));
+                }
+            }
+        }
+        queries.dedup();
+        queries
+    }
+
+    pub fn culprit(&self, target: Target) -> Culprit {
+        let platform_name = self.name(self.platform_of(target));
+        match target {
+            Target::Loader => Culprit::Loader,
+            Target::Platform(id) => Culprit::Platform { number: id.number(), platform_name },
+            Target::Device(id) => Culprit::Device { id, name: self.name(target), platform_name },
+        }
+    }
+
+    fn name(&self, target: Target) -> Option<String> {
+        self.names.get(&target)?.clone()
     }
 
     fn platform_of(&self, target: Target) -> Target {
@@ -162,11 +175,25 @@ impl FaultLog {
         self.platforms.get(&id.platform).map_or(target, |&platform| Target::Platform(platform))
     }
 
+    /// In the order of their culprits, since the order in time differs from run to run.
     pub fn faults(&self) -> Vec<Fault> {
-        let was_pending = self.faults.iter().any(|(_, failure)| failure.is_deadline());
-        let unasked = self.unasked.clone().filter(|_| !was_pending).map(|f| (Target::Loader, f));
-        let faults = self.faults.iter().cloned().chain(unasked);
-        faults.map(|(target, failure)| Fault { culprit: self.culprit(target), failure }).collect()
+        let mut faults = self.faults.clone();
+        faults.sort_by_key(|&(target, _)| target);
+        // A run with skipped calls must not pass for a whole one, so something stands for them.
+        if let Some(failure) = &self.no_worker {
+            let is_explained = !faults.is_empty() && !failure.is_fault();
+            if !is_explained {
+                faults.push((Target::Loader, failure.clone()));
+            }
+        }
+        if let Some(failure) = &self.unasked {
+            let is_explained = faults.iter().any(|(_, failure)| failure.is_deadline());
+            if !is_explained {
+                faults.push((Target::Loader, failure.clone()));
+            }
+        }
+        let named = |(target, failure)| Fault { culprit: self.culprit(target), failure };
+        faults.into_iter().map(named).collect()
     }
 }
 

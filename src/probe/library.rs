@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::options::Timeouts;
 use super::process::WorkerProcess;
 use super::registrations::Registrations;
-use super::worker_env::{Variable, WorkerEnv};
+use super::worker_env::{Output, Variable, WorkerEnv};
 use crate::catalog::{CL_ICDL_NAME, CL_ICDL_OCL_VERSION, CL_ICDL_VERSION};
 use crate::protocol::*;
 use crate::snapshot::{ApiVersion, Cause, Failure, Icd};
@@ -31,15 +31,15 @@ impl LoaderInfo {
         variables: Vec<Variable>,
         timeouts: Timeouts,
     ) -> io::Result<Result<LoaderInfo, String>> {
-        let env = WorkerEnv::new(Some(&[]), variables)?;
-        let mut worker = WorkerProcess::spawn(&env, timeouts, true)?;
+        let env = WorkerEnv::new(Some(&[]), variables, Output::Dropped)?;
+        let mut worker = WorkerProcess::spawn(&env, timeouts)?;
         let count = worker.call(ListPlatforms { first: 0 });
         let is_lost = match &count {
             Err(Failure { cause: Cause::NoLoader(reason), .. }) => return Ok(Err(reason.clone())),
             count => count.as_ref().is_err_and(Failure::is_fault),
         };
         if is_lost {
-            worker = WorkerProcess::spawn(&env, timeouts, true)?;
+            worker = WorkerProcess::spawn(&env, timeouts)?;
         }
         let path = worker.call(LoaderPath {}).ok().flatten();
         let opencl = worker.call(LoaderVersion {}).ok();
@@ -82,11 +82,8 @@ pub enum Library {
 impl Library {
     /// Opens the libraries in one process, and tells of the first that fails, or else the last.
     pub fn open(names: &[&str], variables: &[Variable], timeouts: Timeouts) -> io::Result<Library> {
-        let env = WorkerEnv::new(Some(&[]), variables.into())?;
-        // The linker takes no NUL, and would open the program itself for an empty name.
-        let names = names.iter().map(|name| name.replace('\0', "")).filter(|name| !name.is_empty());
-        let call = OpenLibraries { names: names.collect() };
-        Ok(match WorkerProcess::spawn(&env, timeouts, true)?.call(call) {
+        let env = WorkerEnv::new(Some(&[]), variables.into(), Output::Dropped)?;
+        Ok(match WorkerProcess::spawn(&env, timeouts)?.call(OpenLibraries::new(names)) {
             Ok(Opened::Driver { path }) => {
                 Library::Driver(dunce::canonicalize(&path).unwrap_or(path.into()))
             }
@@ -99,7 +96,8 @@ impl Library {
     /// The crash or hang of a driver that is started without the loader, which always loads them
     /// all on Windows.
     pub fn fault_at_start(icd: &Icd, timeouts: Timeouts) -> io::Result<Option<Failure>> {
-        let mut worker = WorkerProcess::spawn(&WorkerEnv::default(), timeouts, true)?;
+        let env = WorkerEnv::new(None, Vec::new(), Output::Dropped)?;
+        let mut worker = WorkerProcess::spawn(&env, timeouts)?;
         Ok(worker.call(StartLibrary { name: icd.library() }).err().filter(Failure::is_fault))
     }
 }

@@ -16,12 +16,12 @@ const STRAY_DEVICE: &str = "<error: platform not found>";
 
 /// Makes the calls one at a time, since several of them make a context on the same device.
 pub fn ask(supervisor: &mut Supervisor, null: PlatformId, snapshot: &Snapshot) -> Vec<NullCall> {
-    let name = match supervisor.ask_one(GetInfo::new(Target::Platform(null), CL_PLATFORM_NAME)) {
+    let name = match supervisor.ask(GetInfo::new(Target::Platform(null), CL_PLATFORM_NAME)) {
         Ok(name) => name.text().unwrap_or_default().into(),
         Err(failure) if failure.code() == Some(CL_INVALID_PLATFORM) => NO_PLATFORM.into(),
         Err(failure) => failure.to_string(),
     };
-    let first_device = supervisor.ask_one(FirstDevice { platform: null });
+    let first_device = supervisor.ask(FirstDevice { platform: null });
     // The platform that the loader puts in place of NULL.
     let default = match (&first_device, &empty_platforms(&snapshot.platforms)[..]) {
         (Ok(device), _) => device.as_ref().and_then(DeviceRef::platform),
@@ -34,7 +34,7 @@ pub fn ask(supervisor: &mut Supervisor, null: PlatformId, snapshot: &Snapshot) -
         let Some(device) = platform.map(|p| DeviceId::online(p.number, 0)) else {
             return otherwise.into();
         };
-        let created = supervisor.ask_one(ContextOnDevice { device });
+        let created = supervisor.ask(ContextOnDevice { device });
         success(&created.map(|()| Some(DeviceRef::Listed(device))), snapshot)
     };
     let outcomes = [
@@ -51,7 +51,7 @@ pub fn ask(supervisor: &mut Supervisor, null: PlatformId, snapshot: &Snapshot) -
     // Loaders that have no default platform make these contexts on the first.
     let platform = PlatformId::Listed(default.unwrap_or(0));
     for (call, device_type) in NullCall::FROM_TYPE.iter().zip(TYPES) {
-        calls.push(match supervisor.ask_one(ContextFromType { platform, device_type }) {
+        calls.push(match supervisor.ask(ContextFromType { platform, device_type }) {
             Ok(devices) => context_devices(call, &devices, snapshot),
             Err(failure) => NullCall::new(call, context_refusal(&failure)),
         });

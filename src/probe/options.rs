@@ -1,6 +1,6 @@
 //! How drivers are run, and for how long.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 use crate::protocol::AnyCall;
@@ -18,17 +18,20 @@ pub struct Timeouts {
     query: Duration,
     /// For start-up, contexts and builds.
     pub slow: Duration,
-    deadline: Option<Instant>,
-    /// Setting it acts as if the deadline had passed.
-    cancelled: Option<&'static AtomicBool>,
+    pub deadline: Option<Instant>,
+    /// If it is abandoned, that acts as if the deadline had passed.
+    attempt: Option<Attempt>,
 }
 
 impl Timeouts {
     /// `limit` is for all steps, in place of the defaults. The `deadline` counts from now.
     pub fn new(limit: Option<Duration>, deadline: Option<Duration>) -> Timeouts {
-        let [query, slow] = [10, 60].map(|seconds| limit.unwrap_or(Duration::from_secs(seconds)));
-        let deadline = deadline.and_then(|time| Instant::now().checked_add(time));
-        Timeouts { query, slow, deadline, cancelled: None }
+        Timeouts {
+            query: limit.unwrap_or(Duration::from_secs(10)),
+            slow: limit.unwrap_or(Duration::from_secs(60)),
+            deadline: deadline.and_then(|time| Instant::now().checked_add(time)),
+            attempt: None,
+        }
     }
 
     pub fn is_expired(self) -> bool {
@@ -36,35 +39,72 @@ impl Timeouts {
     }
 
     /// `None` if there is no deadline.
-    pub(super) fn remaining(self) -> Option<Duration> {
-        match self.cancelled {
-            Some(cancelled) if cancelled.load(Relaxed) => Some(Duration::ZERO),
-            _ => Some(self.deadline?.saturating_duration_since(Instant::now())),
+    pub fn remaining(self) -> Option<Duration> {
+        if self.attempt.is_some_and(Attempt::is_abandoned) {
+            return Some(Duration::ZERO);
         }
+        Some(self.deadline?.saturating_duration_since(Instant::now()))
+    }
+
+    /// Until when other work waits for a slow call, before it goes on beside it: for a quarter of
+    /// the time that is left. Without a deadline it can wait for the call's end.
+    pub(super) fn patience(self) -> Option<Instant> {
+        Some(Instant::now() + self.remaining()? / 4)
     }
 
     pub(super) fn of(self, call: &AnyCall) -> Duration {
         if call.gets_long_timeout() { self.slow } else { self.query }
     }
 
-    /// How long a plain query may be silent before the other devices stop waiting for it.
-    pub(super) fn stall(self) -> Duration {
-        let time = self.remaining().map_or(self.query, |left| left.min(self.query));
-        (time / 5).clamp(Duration::from_millis(200), Duration::from_secs(2)).min(self.query / 2)
-    }
-
     /// Shortens a last wait, so that we end within a second after the deadline.
     pub fn grace(self, wanted: Duration) -> Duration {
-        let end = self.deadline.and_then(|time| time.checked_add(Duration::from_millis(400)));
-        end.map_or(wanted, |end| wanted.min(end.saturating_duration_since(Instant::now())))
+        match self.deadline.and_then(|time| time.checked_add(Duration::from_millis(400))) {
+            Some(end) => wanted.min(end.saturating_duration_since(Instant::now())),
+            None => wanted,
+        }
     }
 
-    /// With a deadline that leaves half of the remaining time for other work.
-    pub(super) fn halved(self) -> Timeouts {
-        Timeouts { deadline: self.remaining().map(|left| Instant::now() + left / 2), ..self }
+    pub(super) fn during(self, attempt: Attempt) -> Timeouts {
+        Timeouts { attempt: Some(attempt), ..self }
     }
 
-    pub(super) fn cancelled_by(self, flag: &'static AtomicBool) -> Timeouts {
-        Timeouts { cancelled: Some(flag), ..self }
+    pub(super) fn keep_attempt(self) {
+        if let Some(attempt) = self.attempt {
+            attempt.keep();
+        }
+    }
+}
+
+/// Work that may turn out not to be needed. Any thread can abandon it, or insist that it is kept.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Attempt(&'static Fate);
+
+#[derive(Debug, Default)]
+struct Fate {
+    is_unwanted: AtomicBool,
+    is_kept: AtomicBool,
+}
+
+impl Attempt {
+    pub fn new() -> Attempt {
+        // A run makes only a few, and the leak lets `Timeouts` be copied freely.
+        Attempt(Box::leak(Box::default()))
+    }
+
+    /// Ends its waits, unless it is kept.
+    pub fn abandon(self) {
+        self.0.is_unwanted.store(true, SeqCst);
+    }
+
+    pub fn keep(self) {
+        self.0.is_kept.store(true, SeqCst);
+    }
+
+    pub fn is_abandoned(self) -> bool {
+        self.0.is_unwanted.load(SeqCst) && !self.is_kept()
+    }
+
+    pub fn is_kept(self) -> bool {
+        self.0.is_kept.load(SeqCst)
     }
 }

@@ -1,178 +1,187 @@
-//! Asks one group of drivers all that is in the plan: plain queries first, then those that need a
-//! context.
+//! What a plan asks of the loader, of one platform and of one device.
 
-use std::slice;
-
-use super::batch::Mode;
-use super::lanes::{self, Sheet};
-use super::supervisor::{Stall, Supervisor};
+use super::supervisor::Supervisor;
 use crate::catalog::codes::DLOPEN_FUNCTION_NOT_AVAILABLE;
 use crate::catalog::images::IMAGE_FORMATS_2D_READ;
-use crate::catalog::{self, Gate, Object, platform_ext};
-use crate::protocol::{GetInfo, ListDevices, ListImageFormats, LoaderVersion, PlatformId, Target};
-use crate::snapshot::{Answer, Answers, DeviceId, Devices, Failure, Loader, Plan, Platform, Query};
+use crate::catalog::{self, CL_PLATFORM_NAME, Gate, Object};
+use crate::protocol::{
+    AnyCall, GetInfo, ListDevices, ListImageFormats, LoaderVersion, PlatformId, Target, typed,
+};
+use crate::snapshot::{Answers, DeviceId, Devices, Loader, Plan, Query, Subject};
 
-const HAS_OFFLINE_DEVICES: Gate = platform_ext("cl_amd_offline_devices");
-
-pub fn list_devices(supervisor: &mut Supervisor, platform: PlatformId, offline: bool) -> Devices {
-    Ok(vec![Answers::new(); supervisor.list(ListDevices { platform, offline })?.len()])
+pub fn list_online_devices(supervisor: &mut Supervisor, platform: PlatformId) -> Devices {
+    let ids = supervisor.list(ListDevices { platform, offline: false })?;
+    Ok(vec![Answers::new(); ids.len()])
 }
 
-pub fn ask_loader(supervisor: &mut Supervisor, plan: &Plan) -> Option<Loader> {
-    let detected_version = Some(supervisor.ask_one(LoaderVersion {}).ok()?);
-    let mut params: Vec<_> = plan.queries.iter().map(|query| query.param).collect();
-    params.retain(|param| param.object == Object::Loader);
-    let calls: Vec<_> = params.iter().map(|param| GetInfo::new(Target::Loader, param)).collect();
-    let ids = params.iter().map(|param| param.id);
-    let mut answers: Answers = ids.zip(supervisor.ask(&calls, Mode::Sequential)).collect();
-    let is_missing = |failure: &Failure| failure.code() == Some(DLOPEN_FUNCTION_NOT_AVAILABLE);
-    answers.retain(|_, answer| !answer.as_ref().is_err_and(is_missing));
-    Some(Loader { detected_version, answers })
+pub fn list_offline_devices(supervisor: &mut Supervisor, platform: PlatformId) -> Devices {
+    let ids = supervisor.list(ListDevices { platform, offline: true })?;
+    Ok(vec![Answers::new(); ids.len()])
 }
 
-/// Asks the platforms, and then their selected online devices.
-pub fn ask_online(supervisor: &mut Supervisor, platforms: &mut [Platform], plan: &Plan) {
-    let sheets = platforms.iter_mut().map(|platform| Sheet {
-        target: Target::Platform(PlatformId::of(platform)),
-        platform: None,
-        answers: &mut platform.answers,
-    });
-    let queries = Queries::new(plan, Object::Platform, false);
-    lanes::run(
-        supervisor,
-        sheets.collect(),
-        &|s, sheets, stops| queries.ask(s, sheets, stops),
-        true,
-    );
-
-    let sheets = platforms.iter_mut().flat_map(|p| device_sheets(p, plan, false)).collect();
-    let queries = Queries::new(plan, Object::Device, false);
-    lanes::run(
-        supervisor,
-        sheets,
-        &|s, sheets, stops| queries.ask(s, sheets, stops),
-        plan.has_follow_up,
-    );
+/// A plan's queries, sorted by whom they are put to and when.
+pub struct Queries {
+    loader: Vec<Query>,
+    /// A platform's name, and what the gates of its devices depend on.
+    platform_basics: Vec<Query>,
+    platform: PlainQueries,
+    pub online: DeviceQueries,
+    pub offline: DeviceQueries,
 }
 
-/// The context that lists a platform's offline devices stays open on its online ones too. So they
-/// come last, one platform at a time, in one worker.
-pub fn ask_offline(supervisor: &mut Supervisor, platforms: &mut [Platform], plan: &Plan) {
-    let offers = |p: &&mut Platform| p.subject().meets(&HAS_OFFLINE_DEVICES) == Some(true);
-    for platform in platforms.iter_mut().filter(|_| plan.offline_queries.is_some()).filter(offers) {
-        platform.offline = Some(list_devices(supervisor, PlatformId::of(platform), true));
-        let mut sheets = device_sheets(platform, plan, true);
-        Queries::new(plan, Object::Device, true).ask(supervisor, &mut sheets, false);
-    }
-}
-
-fn device_sheets<'a>(platform: &'a mut Platform, plan: &Plan, offline: bool) -> Vec<Sheet<'a>> {
-    let list = if offline { platform.offline.as_mut() } else { Some(&mut platform.online) };
-    let ids = (0..).map(|index| DeviceId { platform: platform.number, offline, index });
-    let selected = ids
-        .zip(list.into_iter().flatten().flatten())
-        .filter(|(id, _)| plan.selection.has_device(*id));
-    let platform = Some(&platform.answers);
-    selected.map(|(id, answers)| Sheet { target: Target::Device(id), platform, answers }).collect()
-}
-
-/// What to ask of each platform, or of each device.
-struct Queries {
-    /// Each round asks what the answers of the earlier ones allow, of all sheets at once.
-    rounds: Vec<Vec<Query>>,
-    /// For a snapshot, all the other plain queries, whether or not they apply.
-    rest: Vec<Query>,
+pub struct DeviceQueries {
+    plain: PlainQueries,
     kernel: Vec<Query>,
-    kernel_mode: Mode,
     image_formats: Vec<Query>,
 }
 
+/// Those that need no context.
+struct PlainQueries {
+    /// Each round asks what the answers of the earlier ones allow.
+    rounds: Vec<Vec<Query>>,
+    /// For a snapshot, all the others, whether or not they apply.
+    rest: Vec<Query>,
+}
+
+/// A platform or a device, with its answers so far.
+pub struct Sheet<'a> {
+    pub target: Target,
+    /// A device's platform's answers.
+    pub platform: Option<&'a Answers>,
+    pub answers: &'a mut Answers,
+}
+
 impl Queries {
-    fn new(plan: &Plan, object: Object, offline: bool) -> Queries {
-        let wanted = plan.all_queries(offline);
-        let all = catalog::all().filter(|_| plan.exhaustive);
-        let all = Vec::from_iter(all.map(|param| Query { param, gate: Gate::Always }));
-        let of = |object, queries: &[Query]| {
-            Vec::from_iter(queries.iter().copied().filter(|query| query.param.object == object))
-        };
-        let plain = of(object, &wanted);
-        let rounds = plain.chunk_by(|a, b| a.round() == b.round()).map(Vec::from).collect();
-        let mut image_formats = of(Object::Context, &wanted);
-        image_formats.retain(|_| object == Object::Device && !offline);
-        let mut kernel = of(Object::Kernel, &[wanted, all.clone()].concat());
-        kernel.retain(|_| object == Object::Device);
-        let kernel_mode = if offline { Mode::Sequential } else { Mode::Concurrent };
-        Queries { rounds, rest: of(object, &all), kernel, kernel_mode, image_formats }
+    pub fn new(plan: &Plan) -> Queries {
+        let online = plan.all_queries(false);
+        let mut rest = Vec::new();
+        if plan.exhaustive {
+            rest.extend(catalog::all().map(|param| Query { param, gate: Gate::Always }));
+        }
+        let mut needed = vec![CL_PLATFORM_NAME];
+        for query in online.iter().filter(|query| query.param.object != Object::Platform) {
+            needed.extend(query.gate.inputs());
+        }
+        let mut platform_basics = of(Object::Platform, &online);
+        platform_basics.retain(|query| needed.contains(&query.param));
+        let offline = DeviceQueries::new(&plan.all_queries(true), &rest);
+        Queries {
+            loader: of(Object::Loader, &plan.queries),
+            platform_basics,
+            platform: PlainQueries::new(Object::Platform, &online, &rest),
+            online: DeviceQueries::new(&online, &rest),
+            offline: DeviceQueries { image_formats: Vec::new(), ..offline },
+        }
     }
 
-    fn ask(&self, supervisor: &mut Supervisor, sheets: &mut [Sheet], stops: bool) -> Option<Stall> {
-        let mut ask_plain = |supervisor: &mut Supervisor, queries: &[Query]| {
-            let (indices, calls) = calls(sheets, queries);
-            let (answers, stall) = match stops {
-                true => supervisor.ask_until_stall(&calls),
-                false => {
-                    (supervisor.ask(&calls, Mode::Sequential).into_iter().map(Some).collect(), None)
-                }
-            };
-            store(sheets, &indices, &calls, answers);
-            stall
-        };
-        if let Some(stall) = self.rounds.iter().find_map(|round| ask_plain(supervisor, round)) {
-            return Some(stall);
+    pub fn ask_loader(&self, supervisor: &mut Supervisor) -> Option<Loader> {
+        let detected_version = Some(supervisor.ask(LoaderVersion {}).ok()?);
+        let mut answers = Answers::new();
+        for query in &self.loader {
+            match supervisor.ask(GetInfo::new(Target::Loader, query.param)) {
+                Err(failure) if failure.code() == Some(DLOPEN_FUNCTION_NOT_AVAILABLE) => {}
+                answer => _ = answers.insert(query.param.id, answer),
+            }
         }
-        // Faults in queries that do not apply must not cost a device the kernel query that does.
-        let records = supervisor.faults.records.clone();
-        let stall = ask_plain(supervisor, &self.rest);
-        supervisor.faults.records = records;
-        if stall.is_none() {
-            let (indices, calls) = calls(sheets, &self.kernel);
-            let answers = supervisor.ask(&calls, self.kernel_mode);
-            store(sheets, &indices, &calls, answers.into_iter().map(Some).collect());
-            self.ask_image_formats(supervisor, sheets);
+        Some(Loader { detected_version, answers })
+    }
+
+    pub fn ask_platform_basics(&self, supervisor: &mut Supervisor, sheet: &mut Sheet) {
+        sheet.ask(supervisor, &self.platform_basics);
+    }
+
+    pub fn ask_platform(&self, supervisor: &mut Supervisor, sheet: &mut Sheet) {
+        self.platform.ask(supervisor, sheet);
+    }
+}
+
+impl DeviceQueries {
+    fn new(wanted: &[Query], rest: &[Query]) -> DeviceQueries {
+        DeviceQueries {
+            plain: PlainQueries::new(Object::Device, wanted, rest),
+            kernel: of(Object::Kernel, &[wanted, rest].concat()),
+            image_formats: of(Object::Context, wanted),
         }
-        stall
+    }
+
+    pub fn ask_plain(&self, supervisor: &mut Supervisor, sheet: &mut Sheet) {
+        self.plain.ask(supervisor, sheet);
+    }
+
+    pub fn need_context(&self) -> bool {
+        !self.kernel.is_empty() || !self.image_formats.is_empty()
+    }
+
+    pub fn ask_with_context(&self, supervisor: &mut Supervisor, sheet: &mut Sheet) {
+        sheet.ask(supervisor, &self.kernel);
+        if let Target::Device(device) = sheet.target {
+            self.ask_image_formats(supervisor, device, sheet);
+        }
     }
 
     /// One call gives all of a device's lists. Its failure stands for the first.
-    fn ask_image_formats(&self, supervisor: &mut Supervisor, sheets: &mut [Sheet]) {
-        let call = |(index, sheet): (usize, &Sheet)| {
-            let Target::Device(device) = sheet.target else { return None };
-            let (_, lists) = calls(slice::from_ref(sheet), &self.image_formats);
-            let mut ids = Vec::from_iter(lists.iter().map(|list| list.id));
-            ids.sort_by_cached_key(|&id| id != IMAGE_FORMATS_2D_READ.id);
-            (!ids.is_empty()).then_some((index, ListImageFormats { device, ids }))
-        };
-        let (indices, calls): (Vec<_>, Vec<_>) = sheets.iter().enumerate().filter_map(call).unzip();
-        let answers = supervisor.ask(&calls, Mode::Concurrent);
-        for ((index, call), answer) in indices.into_iter().zip(calls).zip(answers) {
-            let lists = match answer {
-                Ok(lists) => lists.into_iter().map(Ok).collect(),
-                Err(failure) => vec![Err(failure)],
-            };
-            sheets[index].answers.extend(call.ids.into_iter().zip(lists));
+    fn ask_image_formats(&self, supervisor: &mut Supervisor, device: DeviceId, sheet: &mut Sheet) {
+        let mut ids = sheet.open_ids(&self.image_formats);
+        if ids.is_empty() {
+            return;
+        }
+        ids.sort_by_key(|&id| id != IMAGE_FORMATS_2D_READ.id);
+        match supervisor.ask(ListImageFormats { device, ids: ids.clone() }) {
+            Ok(lists) => sheet.answers.extend(ids.into_iter().zip(lists.into_iter().map(Ok))),
+            Err(failure) => _ = sheet.answers.insert(ids[0], Err(failure)),
         }
     }
 }
 
-/// The calls for the queries that are unanswered and may apply, and the index of each one's sheet.
-fn calls(sheets: &[Sheet], queries: &[Query]) -> (Vec<usize>, Vec<GetInfo>) {
-    let (mut indices, mut calls) = (Vec::new(), Vec::new());
-    for (index, sheet) in sheets.iter().enumerate() {
-        let (subject, first) = (sheet.subject(), calls.len());
+impl PlainQueries {
+    fn new(object: Object, wanted: &[Query], rest: &[Query]) -> PlainQueries {
+        let wanted = of(object, wanted);
+        let rounds = wanted.chunk_by(|a, b| a.round() == b.round());
+        PlainQueries { rounds: rounds.map(Vec::from).collect(), rest: of(object, rest) }
+    }
+
+    fn ask(&self, supervisor: &mut Supervisor, sheet: &mut Sheet) {
+        for round in &self.rounds {
+            sheet.ask(supervisor, round);
+        }
+        // Faults in queries that do not apply must not cost a device the kernel query that does.
+        let record = supervisor.log().record(sheet.target);
+        sheet.ask(supervisor, &self.rest);
+        supervisor.log().set_record(sheet.target, record);
+    }
+}
+
+impl Sheet<'_> {
+    fn subject(&self) -> Subject<'_> {
+        match self.platform {
+            Some(platform) => Subject::new(platform).with_device(self.answers),
+            None => Subject::new(self.answers),
+        }
+    }
+
+    /// The parameters among these that are unanswered and may apply, each once.
+    fn open_ids(&self, queries: &[Query]) -> Vec<u32> {
+        let subject = self.subject();
+        let mut ids = Vec::new();
         for Query { param, gate } in queries {
-            let call = GetInfo::new(sheet.target, param);
-            let is_open = subject.answer(param).is_none() && subject.meets(gate) != Some(false);
-            if is_open && !calls[first..].contains(&call) {
-                indices.push(index);
-                calls.push(call);
+            let is_open = subject.answer(param).is_none() && !ids.contains(&param.id);
+            if is_open && subject.meets(gate) != Some(false) {
+                ids.push(param.id);
             }
         }
+        ids
     }
-    (indices, calls)
+
+    fn ask(&mut self, supervisor: &mut Supervisor, queries: &[Query]) {
+        let ids = self.open_ids(queries);
+        let calls: Vec<AnyCall> =
+            ids.iter().map(|&id| GetInfo { target: self.target, id }.into()).collect();
+        for (id, result) in ids.into_iter().zip(supervisor.ask_all(&calls)) {
+            self.answers.insert(id, typed::<GetInfo>(result));
+        }
+    }
 }
 
-fn store(sheets: &mut [Sheet], indices: &[usize], calls: &[GetInfo], answers: Vec<Option<Answer>>) {
-    for ((&index, call), answer) in indices.iter().zip(calls).zip(answers) {
-        sheets[index].answers.extend(answer.map(|answer| (call.id, answer)));
-    }
+fn of(object: Object, queries: &[Query]) -> Vec<Query> {
+    queries.iter().copied().filter(|query| query.param.object == object).collect()
 }

@@ -1,127 +1,175 @@
-//! Starting the drivers: all together or, if that fails, those that can start.
+//! Running a command on the drivers that start.
+//!
+//! The drivers start together, as they do in an application. If that fails, or is slow before a
+//! deadline, each starts in a worker of its own, and the command runs on those that do.
+//!
+//! Numbers depend on which drivers and devices there are. So if more drivers start after all, or a
+//! fault changes the machine, the command begins again. It never does once a test has failed.
 
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::{io, thread};
+use std::sync::Arc;
+use std::{io, slice};
 
 use anyhow::Context;
 
-use super::drivers::Probe;
-use super::options::{Options, Timeouts};
-use super::partition::{Partition, partition};
-use super::supervisor::Supervisor;
-use super::worker_env::WorkerEnv;
-use crate::snapshot::{Culprit, Failure, Fault, Icd, Plan};
+use super::group::Group;
+use super::host::{Host, ThisMachine};
+use super::options::{Attempt, Options, Timeouts};
+use super::starts::Starts;
+use super::supervisor::{Mode, Supervisor};
+use super::survey::Probe;
+use super::worker::InProcess;
+use super::worker_env::Output;
+use crate::snapshot::{Culprit, Failure, Fault, Icd, Plan, Snapshot};
 use crate::streams::note;
+use crate::sys::threads::alongside;
+use crate::worker;
 
-/// Starts the drivers, and asks what is in the plan. Only a failure to start a worker is an error.
-pub fn gather(plan: &Plan, options: Options) -> anyhow::Result<Probe> {
-    const NO_WORKER: &str = "cannot start a worker process (--no-isolate needs none)";
-    let first = attempt(plan, options).context(NO_WORKER)?;
-    if !first.is_broken() || options.timeouts.is_expired() {
-        return Ok(first);
-    }
-    // The fault changed the machine: a GPU fell off the bus, or its driver no longer starts.
-    note("the drivers did not come back as they were; starting over, so numbers may change");
-    let is_better = |second: &Probe| {
-        !options.timeouts.is_expired() || second.snapshot.values() > first.snapshot.values()
-    };
-    match attempt(plan, options).context(NO_WORKER) {
-        Ok(mut second) if is_better(&second) => {
-            let faults = first.finish().faults.into_iter().filter(|f| f.failure.is_fault());
-            second.snapshot.faults.splice(..0, faults);
-            return Ok(second);
-        }
-        Ok(_) => {}
-        Err(error) => note(format_args!("{error:#}")),
-    }
-    Ok(first)
+/// Asks what is in the plan. Only a failure to start the first worker is an error.
+pub fn gather(plan: &Plan, options: Options) -> anyhow::Result<Snapshot> {
+    let (snapshot, ()) = run(plan, options, |_| ())?;
+    Ok(snapshot)
 }
 
-fn attempt(plan: &Plan, Options { isolate, timeouts }: Options) -> io::Result<Probe> {
-    let supervisor = match isolate {
-        true => Supervisor::isolated(WorkerEnv::default(), timeouts)?,
-        false => Supervisor::in_process(),
+/// The same, with `work` on the devices as they answer. It may be called more than once, and the
+/// result that is returned belongs to the snapshot.
+pub fn run<T>(
+    plan: &Plan,
+    options: Options,
+    work: impl FnMut(&mut Probe) -> T,
+) -> anyhow::Result<(Snapshot, T)> {
+    let outcome = if options.isolate {
+        run_on(Arc::new(ThisMachine), plan, options.timeouts, work)
+    } else {
+        run_in_process(plan, work)
     };
-    let start_together = || {
-        let mut probe = Probe::default();
-        probe.add(supervisor).map(|()| probe.list_devices(plan))
-    };
-    let (together, fallback) = match timeouts.remaining().filter(|_| isolate) {
-        Some(_) => hedged(start_together, plan, timeouts)?,
-        None => (start_together(), None),
-    };
-    match (together, fallback) {
-        (Ok(late), Some(fallback)) if fallback.probe.snapshot.platform_count > 0 => {
-            let first = late.faults().into_iter().next();
-            Ok(fallback.blaming(first.map(|fault| fault.failure)))
-        }
-        (Ok(probe), _) => Ok(probe.ask_plan(plan)),
-        (Err(failure), Some(fallback)) => Ok(fallback.blaming(Some(failure))),
-        (Err(failure), None) => Ok(Fallback::gather(plan, timeouts).blaming(Some(failure))),
-    }
+    outcome.context("cannot start a worker process (--no-isolate needs none)")
 }
 
-/// Before a deadline, a slow start cannot be told from a hang. So it gets all the time, and after a
-/// quarter of that the fallback begins beside it. The fallback is returned only if it is needed.
-fn hedged(
-    start_together: impl FnOnce() -> Result<Probe, Failure> + Send,
+fn run_in_process<T>(
+    plan: &Plan,
+    mut work: impl FnMut(&mut Probe) -> T,
+) -> io::Result<(Snapshot, T)> {
+    worker::prepare_loader();
+    let timeouts = Timeouts::new(None, None);
+    let supervisor = Supervisor::new(Arc::new(InProcess), Mode::InProcess, timeouts)?;
+    let group = Group::start(supervisor, 0, plan).expect("a fault ends this process");
+    let mut probe = Probe::new(vec![group], plan, timeouts);
+    let result = work(&mut probe);
+    probe.complete();
+    Ok((probe.close(), result))
+}
+
+pub(super) fn run_on<T>(
+    host: Arc<dyn Host>,
     plan: &Plan,
     timeouts: Timeouts,
-) -> io::Result<(Result<Probe, Failure>, Option<Fallback>)> {
-    let has_started: &AtomicBool = Box::leak(Box::default());
-    let (running, ended) = mpsc::channel::<()>();
-    thread::scope(|scope| {
-        let together = thread::Builder::new().spawn_scoped(scope, move || {
-            let result = start_together().map(Probe::without_later_workers);
-            has_started.store(result.is_ok() && !timeouts.is_expired(), Relaxed);
-            drop(running);
-            result
-        })?;
-        let delay = timeouts.remaining().unwrap_or_default() / 4;
-        let is_slow = ended.recv_timeout(delay) == Err(RecvTimeoutError::Timeout);
-        let fallback = is_slow.then(|| Fallback::gather(plan, timeouts.cancelled_by(has_started)));
-        let together = together.join().expect("a panic aborts");
-        Ok((together, fallback.filter(|_| !has_started.load(Relaxed))))
-    })
+    work: impl FnMut(&mut Probe) -> T,
+) -> io::Result<(Snapshot, T)> {
+    let outcome = Command { host, plan, timeouts, work }.run()?;
+    Ok((outcome.snapshot, outcome.result))
 }
 
-/// The answers of the drivers that start without the others.
-struct Fallback {
-    probe: Probe,
-    /// The driver, if only one is registered.
-    only: Option<Icd>,
+struct Command<'a, F> {
+    host: Arc<dyn Host>,
+    plan: &'a Plan,
+    timeouts: Timeouts,
+    work: F,
 }
 
-impl Fallback {
-    fn gather(plan: &Plan, timeouts: Timeouts) -> Fallback {
-        let mut fallback = Fallback { probe: Probe::default(), only: None };
-        if let Err(error) = fallback.start(timeouts) {
-            note(format_args!("cannot try the drivers one by one: {error}"));
+struct Outcome<T> {
+    snapshot: Snapshot,
+    result: T,
+    /// Whether a worker was lost, and no new one found the same drivers and devices.
+    has_lost_drivers: bool,
+    has_failed_test: bool,
+}
+
+impl<'a, T, F: FnMut(&mut Probe) -> T> Command<'a, F> {
+    fn run(&mut self) -> io::Result<Outcome<T>> {
+        let first = self.start_and_run()?;
+        if !first.has_lost_drivers || first.has_failed_test || self.timeouts.is_expired() {
+            return Ok(first);
         }
-        Fallback { probe: fallback.probe.list_devices(plan).ask_plan(plan), ..fallback }
+        // A GPU has fallen off the bus, or its driver no longer starts.
+        note("the drivers did not come back as they were; starting over, so numbers may change");
+        let Ok(mut second) = self.start_and_run() else { return Ok(first) };
+        let has_less = second.snapshot.values() <= first.snapshot.values();
+        if has_less && self.timeouts.is_expired() && !second.has_failed_test {
+            return Ok(first);
+        }
+        let earlier = first.snapshot.faults.into_iter().filter(|fault| fault.failure.is_fault());
+        second.snapshot.faults.splice(..0, earlier);
+        Ok(second)
     }
 
-    fn start(&mut self, timeouts: Timeouts) -> io::Result<()> {
-        let Partition { groups, faults, only } = partition(timeouts)?;
-        (self.probe.snapshot.faults, self.only) = (faults, only);
-        for icds in groups {
-            let env = WorkerEnv::new(Some(&icds), Vec::new())?;
-            if let Err(failure) = self.probe.add(Supervisor::isolated(env, timeouts)?) {
-                self.probe.snapshot.faults.push(Fault { culprit: Culprit::Loader, failure });
+    fn start_and_run(&mut self) -> io::Result<Outcome<T>> {
+        let mut starts = Starts::begin(self.host.clone(), self.plan, self.timeouts)?;
+        starts.wait();
+        loop {
+            let attempt = Attempt::new();
+            if let Some(group) = starts.take_together() {
+                let probe = Probe::new(vec![group], self.plan, self.timeouts.during(attempt));
+                return Ok(self.survey(probe, attempt));
+            }
+            let icds = starts.sound_drivers();
+            let is_provisional = starts.are_under_way();
+            let watch_starts = || {
+                if starts.wait_for_more() {
+                    attempt.abandon();
+                }
+            };
+            let ((), mut outcome) = alongside(watch_starts, || {
+                let mut probe = self.start_apart(&icds, attempt);
+                probe.is_provisional = is_provisional;
+                self.survey(probe, attempt)
+            });
+            if attempt.is_abandoned() {
+                continue;
+            }
+            starts.wait_for_all();
+            if starts.sound_drivers() != icds || starts.has_started_together() {
+                note("drivers that were slow to start are left out; numbers are provisional");
+            }
+            outcome.snapshot.faults.splice(..0, starts.faults());
+            return Ok(outcome);
+        }
+    }
+
+    /// Starts each driver as a group of its own.
+    fn start_apart(&self, icds: &[Icd], attempt: Attempt) -> Probe<'a> {
+        let timeouts = self.timeouts.during(attempt);
+        let mut groups: Vec<Group> = Vec::new();
+        let mut faults = Vec::new();
+        for icd in icds {
+            let first = groups.last().map_or(0, |group| group.numbers.end);
+            let launcher = self.host.launcher(Some(slice::from_ref(icd)), Output::Shown);
+            let supervisor =
+                launcher.and_then(|launcher| Supervisor::new(launcher, Mode::Recover, timeouts));
+            match supervisor.map(|supervisor| Group::start(supervisor, first, self.plan)) {
+                Ok(Ok(group)) => groups.push(group),
+                Ok(Err(failure)) => {
+                    faults.push(Fault { culprit: Culprit::Icds(vec![icd.clone()]), failure })
+                }
+                Err(error) => {
+                    let failure = Failure::no_worker(error.to_string());
+                    faults.push(Fault { culprit: Culprit::Loader, failure });
+                }
             }
         }
-        Ok(())
+        let mut probe = Probe::new(groups, self.plan, timeouts);
+        probe.snapshot.faults = faults;
+        probe
     }
 
-    /// Adds the failure of the drivers together, unless some of them have been blamed for it.
-    fn blaming(mut self, failure: Option<Failure>) -> Probe {
-        let faults = &mut self.probe.snapshot.faults;
-        if faults.iter().all(|fault| matches!(fault.culprit, Culprit::Loader)) {
-            let culprit = self.only.map_or(Culprit::Loader, |icd| Culprit::Icds(vec![icd]));
-            faults.splice(..0, failure.map(|failure| Fault { culprit, failure }));
+    fn survey(&mut self, mut probe: Probe, attempt: Attempt) -> Outcome<T> {
+        let result = (self.work)(&mut probe);
+        probe.complete();
+        let has_lost_drivers = probe.has_lost_drivers();
+        Outcome {
+            snapshot: probe.close(),
+            result,
+            has_lost_drivers,
+            has_failed_test: attempt.is_kept(),
         }
-        self.probe
     }
 }

@@ -1,362 +1,255 @@
-//! Gets an answer for every call, starting a new worker whenever a driver takes one down.
+//! Gets a result for every call, from one worker at a time.
+//!
+//! The call that is running when the worker crashes or hangs has that fault as its result, and is
+//! never repeated. The next call starts a new worker.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 use std::{io, slice};
 
-use super::batch::{Batch, End, Mode};
-use super::contexts;
 use super::fault_log::FaultLog;
-use super::launcher::Launcher;
 use super::options::Timeouts;
-use super::process::WorkerProcess;
-use super::worker_env::WorkerEnv;
-use crate::catalog::codes::*;
-use crate::cl::Loader;
-use crate::protocol::{AnyCall, AnyResult, Call, Exit, GetInfo, Target, typed};
-use crate::snapshot::{Answer, Cause, Culprit, Failure, Fault, Skip};
-use crate::streams::note;
+use super::worker::{Launcher, Worker};
+use crate::protocol::{AnyAnswer, AnyCall, AnyResult, Call, Release, Target, typed};
+use crate::snapshot::{Cause, Culprit, DeviceId, Failure, Skip};
 use crate::sys;
-use crate::sys::threads::{in_parallel, lock};
-use crate::worker::Session;
+use crate::sys::threads::lock;
 
-/// Each fault rescans its batch, so batches are bounded to keep many faults linear.
-const BATCH: usize = 1024;
-/// How many workers may wait on the devices of one platform at once.
-pub const MAX_WORKERS: usize = 32;
+/// How many calls are sent ahead. They fit in a pipe, so sending never waits for a frozen worker.
+const BATCH: usize = 128;
 
-/// Errors that other calls running at the same time cannot have caused.
-const FINAL_ERRORS: [i32; 5] = [
-    CL_BUILD_PROGRAM_FAILURE,
-    CL_DEVICE_NOT_FOUND,
-    CL_INVALID_DEVICE_TYPE,
-    CL_INVALID_PLATFORM,
-    CL_INVALID_VALUE,
-];
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mode {
+    /// There are as many workers as it takes to get every answer.
+    Recover,
+    /// There is one worker, as a program has one process. Its first fault ends the experiment.
+    Experiment,
+    /// The drivers run in this process.
+    InProcess,
+}
 
 pub struct Supervisor {
-    /// With `--no-isolate` the drivers run here, and nothing can be recovered.
-    in_process: Option<Arc<Session>>,
-    pub worker: Option<WorkerProcess>,
-    pub launcher: Launcher,
-    /// Why no new worker could take the place of the last one.
-    pub broken: Option<String>,
-    pub faults: FaultLog,
-}
-
-/// A query that has not answered yet, with the worker that is still busy with it.
-pub struct Stall {
-    worker: WorkerProcess,
-    batch: Batch,
-    index: usize,
-}
-
-impl Stall {
-    pub fn call(&self) -> &GetInfo {
-        let AnyCall::GetInfo(call) = &self.batch.calls[self.index] else {
-            unreachable!("only queries are given a time to stall");
-        };
-        call
-    }
+    launcher: Arc<dyn Launcher>,
+    /// Shared by all the supervisors of these drivers.
+    log: Arc<Mutex<FaultLog>>,
+    /// The lists of platforms and devices so far. A new worker must repeat them exactly, so that
+    /// the same numbers mean the same devices.
+    listings: Vec<(AnyCall, AnyAnswer)>,
+    worker: Option<Box<dyn Worker>>,
+    pub(super) mode: Mode,
+    pub(super) timeouts: Timeouts,
 }
 
 impl Supervisor {
-    pub fn in_process() -> Supervisor {
-        Loader::allow_preloads();
-        let (env, timeouts) = (Arc::default(), Timeouts::new(None, None));
-        let launcher = Launcher { env, timeouts, listings: Vec::new() };
+    /// Starts the first worker.
+    pub(super) fn new(
+        launcher: Arc<dyn Launcher>,
+        mode: Mode,
+        timeouts: Timeouts,
+    ) -> io::Result<Supervisor> {
+        let worker = Some(launcher.launch(timeouts)?);
+        Ok(Supervisor {
+            launcher,
+            log: Arc::default(),
+            listings: Vec::new(),
+            worker,
+            mode,
+            timeouts,
+        })
+    }
+
+    /// Another for the same drivers. It starts a worker when it needs one.
+    pub(super) fn another(&self) -> Supervisor {
         Supervisor {
-            in_process: Some(Arc::default()),
-            ..Supervisor::new(launcher, FaultLog::default())
+            launcher: self.launcher.clone(),
+            log: self.log.clone(),
+            listings: self.listings.clone(),
+            worker: None,
+            ..*self
         }
     }
 
-    pub fn isolated(env: WorkerEnv, timeouts: Timeouts) -> io::Result<Supervisor> {
-        let worker = Some(WorkerProcess::spawn(&env, timeouts, false)?);
-        let launcher = Launcher { env: Arc::new(env), timeouts, listings: Vec::new() };
-        Ok(Supervisor { worker, ..Supervisor::new(launcher, FaultLog::default()) })
+    pub(super) fn log(&self) -> MutexGuard<'_, FaultLog> {
+        lock(&self.log)
     }
 
-    /// It starts a worker when it needs one.
-    pub fn new(launcher: Launcher, faults: FaultLog) -> Supervisor {
-        Supervisor { in_process: None, worker: None, launcher, broken: None, faults }
+    pub fn ask<C: Call>(&mut self, call: C) -> Result<C::Answer, Failure> {
+        typed::<C>(self.ask_all(&[call.into()]).remove(0))
     }
 
-    /// Another one for the same drivers, without the worker or the faults so far.
-    pub fn fork(&self) -> Supervisor {
-        let fork = Supervisor::new(self.launcher.clone(), self.faults.fork());
-        Supervisor { in_process: self.in_process.clone(), ..fork }
+    /// For a call that is meant to take time. It is not made if it would still run at the deadline,
+    /// which would blame a healthy device.
+    pub fn ask_taking<C: Call>(&mut self, time: Duration, call: C) -> Result<C::Answer, Failure> {
+        if self.timeouts.remaining().is_some_and(|left| left <= time) {
+            return typed::<C>(self.skip(&call.into(), Skip::Deadline));
+        }
+        self.ask(call)
     }
 
-    /// Whether the drivers are loaded, here or in a worker.
-    pub fn is_running(&self) -> bool {
-        self.worker.is_some() || self.in_process.is_some()
-    }
-
-    /// Lists platforms or devices, here and in every later worker.
-    pub fn list<C: Call<Answer: Clone>>(&mut self, listing: C) -> Result<C::Answer, Failure> {
-        let answer = self.ask_one(listing.clone())?;
-        self.launcher.listings.push((listing.into(), C::wrap(answer.clone())));
+    /// Lists platforms or devices, here and in this supervisor's later workers.
+    pub(super) fn list<C: Call<Answer: Clone>>(&mut self, call: C) -> Result<C::Answer, Failure> {
+        let answer = self.ask(call.clone())?;
+        self.listings.push((call.into(), C::wrap(answer.clone())));
         Ok(answer)
     }
 
-    pub fn ask_one<C: Call>(&mut self, call: C) -> Result<C::Answer, Failure> {
-        self.ask(&[call], Mode::Sequential).remove(0)
-    }
-
-    /// Returns one result for each call, in order.
-    pub fn ask<C: Call>(&mut self, calls: &[C], mode: Mode) -> Vec<Result<C::Answer, Failure>> {
-        let calls = Vec::from_iter(calls.iter().cloned().map(Into::into));
-        let answers = match mode {
-            _ if self.launcher.env.is_experiment() => self.ask_in_experiment(&calls),
-            Mode::Sequential => self.ask_all(&calls, mode),
-            Mode::Concurrent => self.ask_in_waves(&calls),
-        };
-        answers.into_iter().map(typed::<C>).collect()
-    }
-
-    /// Makes the queries in order, but stops at one that is silent for a suspiciously long time.
-    pub fn ask_until_stall(&mut self, calls: &[GetInfo]) -> (Vec<Option<Answer>>, Option<Stall>) {
-        let calls = Vec::from_iter(calls.iter().cloned().map(Into::into));
-        let time = (!self.launcher.env.is_experiment()).then(|| self.launcher.timeouts.stall());
-        let (answers, stall) = self.ask_some(&calls, Mode::Sequential, time);
-        (answers.into_iter().map(|answer| answer.map(typed::<GetInfo>)).collect(), stall)
-    }
-
-    /// Waits out the rest of a stalled query's time. Its worker has other calls queued, so it ends.
-    pub fn resume(&mut self, Stall { mut worker, mut batch, index }: Stall) -> Answer {
-        worker.timeouts = self.launcher.timeouts;
-        if let End::Lost(suspects) = batch.run(&mut worker, &mut self.faults, None) {
-            batch.answers[index] = self.blame(&batch, suspects).pop().map(|(_, answer)| answer);
-        }
-        typed::<GetInfo>(batch.answers.swap_remove(index).expect("it was answered or blamed"))
-    }
-
-    /// Ends the worker, and returns the faults with the names of their drivers and devices.
-    pub fn finish(mut self) -> Vec<Fault> {
-        let has_time = |supervisor: &Supervisor| !supervisor.launcher.timeouts.is_expired();
-        if has_time(&self) {
-            self.ask_names();
-        }
-        match (self.worker.take(), self.launcher.env.recorder.clone()) {
-            // An experiment exits as programs do, to see whether the drivers' destructors crash.
-            (Some(mut worker), Some(recorder)) if has_time(&self) => {
-                recorder.record_libraries(worker.id());
-                let failure = worker.call(Exit {}).err();
-                recorder.observed().exit_failure = failure.filter(|_| !worker.has_exited_cleanly());
-            }
-            (Some(worker), _) if has_time(&self) => worker.quit(),
-            _ => {}
-        }
-        let mut faults = self.faults.faults();
-        // Calls were skipped, so the run must not pass for a whole one.
-        if let Some(reason) = self.broken.filter(|_| faults.is_empty()) {
-            let failure = Failure::no_worker(reason);
-            faults.push(Fault { culprit: Culprit::Loader, failure });
-        }
-        faults
-    }
-
-    /// A device that has hung may hang again, so those are asked side by side.
-    fn ask_names(&mut self) {
-        let calls = self.faults.missing_names().into_iter().map(AnyCall::from);
-        let (risky, safe): (Vec<_>, Vec<_>) = calls
-            .filter(|call| self.reason_to_skip(call).is_none())
-            .partition(|call| self.faults.has_hung(call.target()));
-        self.ask_all(&safe, Mode::Sequential);
-        risky.chunks(MAX_WORKERS).for_each(|calls| _ = self.ask_separately(calls));
-    }
-
-    fn ask_in_waves(&mut self, calls: &[AnyCall]) -> Vec<AnyResult> {
-        let mut answers = BTreeMap::new();
-        for wave in contexts::waves(calls, &self.faults) {
-            let calls = Vec::from_iter(wave.iter().map(|&index| calls[index].clone()));
-            let mode = if calls.len() > 1 { Mode::Concurrent } else { Mode::Sequential };
-            answers.extend(wave.into_iter().zip(self.ask_all(&calls, mode)));
-        }
-        answers.into_values().collect()
-    }
-
-    /// Nothing overlaps here. Repeating a call alone would hide a crash that needs two drivers to
-    /// build in one process.
-    fn ask_in_experiment(&mut self, calls: &[AnyCall]) -> Vec<AnyResult> {
-        let ask = |calls: &[AnyCall]| {
-            let needs_turn = calls[0].makes_context() && self.reason_to_skip(&calls[0]).is_none();
-            let turn = contexts::turn(self.faults.platform_name(calls[0].target()));
-            let _held = needs_turn.then(|| lock(&turn));
-            self.ask_all(calls, Mode::Sequential)
-        };
-        calls.chunk_by(|a, b| !a.makes_context() && !b.makes_context()).flat_map(ask).collect()
-    }
-
-    fn ask_all(&mut self, calls: &[AnyCall], mode: Mode) -> Vec<AnyResult> {
-        self.ask_some(calls, mode, None).0.into_iter().flatten().collect()
-    }
-
-    /// Answers are missing only after a stall.
-    fn ask_some(
-        &mut self,
-        calls: &[AnyCall],
-        mode: Mode,
-        stall: Option<Duration>,
-    ) -> (Vec<Option<AnyResult>>, Option<Stall>) {
-        if let Some(session) = &self.in_process {
-            return (calls.iter().map(|call| Some(session.answer(call.clone()))).collect(), None);
-        }
-        let mut answers: Vec<Option<AnyResult>> = vec![None; calls.len()];
-        let mut next = 0;
-        while next < calls.len() {
-            let mut open = Vec::from_iter(next..calls.len().min(next + BATCH));
-            open.retain(|&index| {
-                answers[index] = answers[index].take().or_else(|| self.skip(&calls[index]));
-                answers[index].is_none()
-            });
-            let Some(&first) = open.first() else {
-                next += BATCH;
+    /// Returns a result for each call, in order. All must have the same target.
+    pub(super) fn ask_all(&mut self, calls: &[AnyCall]) -> Vec<AnyResult> {
+        let mut results = Vec::with_capacity(calls.len());
+        while let Some(next) = calls.get(results.len()) {
+            if let Some(reason) = self.reason_to_skip(next) {
+                results.push(self.skip(next, reason));
                 continue;
-            };
-            next = first;
-            let Some(mut worker) = self.take_worker() else { continue };
-            let mut batch = Batch::new(open.iter().map(|&i| calls[i].clone()).collect(), mode);
-            let end = batch.run(&mut worker, &mut self.faults, stall);
-            let mut keep = |batch: &mut Batch| {
-                open.iter().zip(&mut batch.answers).for_each(|(&i, new)| answers[i] = new.take());
-            };
-            if let End::Stalled = end {
-                keep(&mut batch);
-                return (answers, Some(Stall { index: batch.keep_stalled(), worker, batch }));
             }
-            self.recover(worker, &mut batch, end);
-            keep(&mut batch);
-        }
-        (answers, None)
-    }
-
-    fn skip(&mut self, call: &AnyCall) -> Option<AnyResult> {
-        let failure = Failure::new(call.first_step(), self.reason_to_skip(call)?);
-        self.faults.record(call.target(), &failure);
-        Some(Err(failure))
-    }
-
-    fn reason_to_skip(&self, call: &AnyCall) -> Option<Cause> {
-        if self.launcher.timeouts.is_expired() {
-            Some(Cause::Skipped(Skip::Deadline))
-        } else if sys::has_caught_interrupt() {
-            Some(Cause::Skipped(Skip::Interrupted))
-        } else if self.launcher.env.is_experiment() && self.faults.fault_count() > 0 {
-            Some(Cause::Skipped(Skip::ExperimentFaulted))
-        } else {
-            self.broken
-                .clone()
-                .map(|why| Cause::Skipped(Skip::NoWorker(why)))
-                .or_else(|| self.faults.reason_to_skip(call))
-        }
-    }
-
-    fn take_worker(&mut self) -> Option<WorkerProcess> {
-        match self.worker.take().map_or_else(|| self.launcher.spawn(false), Ok) {
-            Ok(mut worker) => {
-                worker.timeouts = self.launcher.timeouts;
-                return Some(worker);
-            }
-            Err(failure) => {
-                self.faults.record(Target::Loader, &failure);
-                let reason = match &failure.cause {
-                    Cause::Skipped(Skip::NoWorker(reason)) => reason.clone(),
-                    cause => cause.detail(),
-                };
-                self.broken = (!failure.is_deadline()).then_some(reason);
+            match self.take_worker() {
+                Ok(worker) => {
+                    let end = calls.len().min(results.len() + BATCH);
+                    results.extend(self.ask_batch(worker, &calls[results.len()..end]));
+                }
+                // That is the reason to skip, the next time round.
+                Err(failure) => self.log().set_no_worker(failure),
             }
         }
-        None
+        results
     }
 
-    /// Keeps the worker or blames its loss on some calls, and repeats those with doubtful errors.
-    fn recover(&mut self, worker: WorkerProcess, batch: &mut Batch, end: End) {
-        // An error among concurrent calls may be another call's doing: several contexts can exhaust
-        // a driver, and one driver's `exit` destroys the others' state. A wrong result always counts.
-        let is_doubtful = |failure: &Failure| match failure.cause {
-            Cause::Error(code) if !FINAL_ERRORS.contains(&code) => true,
-            Cause::Wrong(_) => false,
-            _ => matches!(end, End::Lost(_)),
-        };
-        let doubtful = Vec::from_iter((0..batch.calls.len()).filter(|&index| {
-            batch.mode == Mode::Concurrent
-                && matches!(&batch.answers[index], Some(Err(failure)) if is_doubtful(failure))
-        }));
-        if let End::Lost(suspects) = end {
-            drop(worker);
-            for (index, answer) in self.blame(batch, suspects) {
-                batch.answers[index] = Some(answer);
+    /// Gives the results up to the first that costs the worker. Otherwise the worker is kept.
+    fn ask_batch(&mut self, mut worker: Box<dyn Worker>, calls: &[AnyCall]) -> Vec<AnyResult> {
+        let turn = self.turn_among_experiments(&calls[0]);
+        let _held = turn.as_deref().map(lock);
+        worker.send(calls, self.timeouts);
+        let mut results = Vec::with_capacity(calls.len());
+        for call in calls {
+            let result = worker.receive(call, &|| self.log().culprit(call.target()));
+            self.log().observe(call, &result);
+            if call.fails_test(&result) {
+                // Whatever happens later, this device must not get a second try.
+                self.timeouts.keep_attempt();
             }
-        } else {
-            self.worker = Some(worker);
-        }
-        for index in doubtful {
-            if self.reason_to_skip(&batch.calls[index]).is_none() {
-                batch.answers[index] = self.ask_alone(&batch.calls[index]).into();
+            let is_lost = result.as_ref().is_err_and(costs_worker);
+            results.push(result);
+            if is_lost {
+                drop(worker);
+                return results;
             }
         }
+        self.worker = Some(worker);
+        results
     }
 
-    fn ask_alone(&mut self, call: &AnyCall) -> AnyResult {
-        self.ask_all(slice::from_ref(call), Mode::Sequential).remove(0)
-    }
-
-    /// Finds out which of the calls that were running are to blame.
-    fn blame(&mut self, batch: &Batch, suspects: Vec<(usize, Failure)>) -> Vec<(usize, AnyResult)> {
-        let failure = suspects[0].1.clone();
-        let hung = matches!(failure.cause, Cause::TimedOut(_));
-        // If only one call was running, it is the cause, and a hang need not be waited for again.
-        // At the deadline, all that were running are named.
-        if batch.mode == Mode::Sequential || (hung && suspects.len() == 1) || failure.is_deadline()
+    fn reason_to_skip(&self, call: &AnyCall) -> Option<Skip> {
+        if self.timeouts.is_expired() {
+            return Some(Skip::Deadline);
+        }
+        if sys::has_caught_interrupt() {
+            return Some(Skip::Interrupted);
+        }
+        let log = self.log();
+        if self.mode == Mode::Experiment && log.has_fault() {
+            return Some(Skip::ExperimentFaulted);
+        }
+        if let Some(failure) = log.no_worker()
+            && self.worker.is_none()
         {
-            let answers =
-                Vec::from_iter(suspects.into_iter().map(|(i, failure)| (i, Err(failure))));
-            answers.iter().for_each(|(i, answer)| self.faults.observe(&batch.calls[*i], answer));
-            return answers;
+            return Some(match &failure.cause {
+                Cause::Skipped(reason) => reason.clone(),
+                cause => Skip::NoWorker(cause.detail()),
+            });
         }
-
-        let known_faults = self.faults.fault_count();
-        let replay = Vec::from_iter(suspects.iter().map(|&(index, _)| batch.calls[index].clone()));
-        let mut answers = if hung {
-            note(format_args!("trying {} unanswered calls again, each alone", replay.len()));
-            self.ask_separately(&replay)
-        } else {
-            self.ask_all(&replay, Mode::Sequential)
-        };
-        // A call that hung, and could not be repeated, has still hung.
-        for ((index, first), answer) in suspects.iter().zip(&mut answers) {
-            if hung && answer.as_ref().is_err_and(Failure::is_skipped) {
-                *answer = Err(first.clone());
-                self.faults.observe(&batch.calls[*index], answer);
-            }
-        }
-        if self.faults.fault_count() == known_faults {
-            if answers.iter().any(|answer| answer.as_ref().is_err_and(Failure::is_skipped)) {
-                // The calls could not all be repeated, so the fault stands, without a culprit.
-                self.faults.record(Target::Loader, &failure);
-            } else {
-                let how = format!("{} ({})", failure.cause.name(), failure.cause.detail());
-                note(format!(
-                    "a driver {how} while calls overlapped, but answered each of them alone"
-                ));
-            }
-        }
-        suspects.into_iter().map(|(index, _)| index).zip(answers).collect()
+        log.reason_to_skip(call)
     }
 
-    /// Gives each call a worker of its own, so that many hangs cost one wait.
-    fn ask_separately(&mut self, calls: &[AnyCall]) -> Vec<AnyResult> {
-        let launcher = &self.launcher;
-        let answers =
-            in_parallel(calls, |call| Some(launcher.spawn(true).ok()?.call_any(call.clone())));
-        let record = |(answer, call): (Option<AnyResult>, &AnyCall)| {
-            answer
-                .inspect(|answer| self.faults.observe(call, answer))
-                .unwrap_or_else(|| self.ask_alone(call))
-        };
-        answers.into_iter().zip(calls).map(record).collect()
+    fn skip(&self, call: &AnyCall, reason: Skip) -> AnyResult {
+        let result = Err(Failure::skipped(call.first_step(), reason));
+        self.log().observe(call, &result);
+        result
     }
+
+    fn take_worker(&mut self) -> Result<Box<dyn Worker>, Failure> {
+        match self.worker.take() {
+            Some(worker) => Ok(worker),
+            None => self.new_worker(self.timeouts),
+        }
+    }
+
+    fn new_worker(&self, timeouts: Timeouts) -> Result<Box<dyn Worker>, Failure> {
+        let launched = self.launcher.launch(timeouts);
+        let mut worker = launched.map_err(|error| Failure::no_worker(error.to_string()))?;
+        for (call, expected) in &self.listings {
+            worker.send(slice::from_ref(call), timeouts);
+            if worker.receive(call, &|| Culprit::Loader)? != *expected {
+                return Err(Failure::no_worker("the platforms or devices changed".into()));
+            }
+        }
+        Ok(worker)
+    }
+
+    /// Starts a worker before a call needs it. No call is lost if that fails, so it is no fault.
+    pub(super) fn start_spare_worker(&mut self, timeouts: Timeouts) {
+        self.worker = self.new_worker(timeouts).ok();
+    }
+
+    pub(super) fn has_worker(&self) -> bool {
+        self.worker.is_some()
+    }
+
+    /// `doctor`'s experiments run side by side, each with a log of its own. They take turns to make
+    /// the contexts of one driver, since a device may have only one.
+    fn turn_among_experiments(&self, call: &AnyCall) -> Option<Arc<Mutex<()>>> {
+        static TURNS: Mutex<BTreeMap<Option<String>, Arc<Mutex<()>>>> = Mutex::new(BTreeMap::new());
+        if self.mode != Mode::Experiment || !call.makes_context() {
+            return None;
+        }
+        let platform_name = self.log().culprit(call.target()).platform_name().map(String::from);
+        Some(lock(&TURNS).entry(platform_name).or_default().clone())
+    }
+
+    /// If the target has had a fault, makes sure that its report can name it.
+    pub(super) fn name_culprit(&mut self, target: Target) {
+        let queries = self.log().missing_names(target);
+        for call in queries.into_iter().map(AnyCall::from) {
+            if self.reason_to_skip(&call).is_none() {
+                self.ask_all(&[call]);
+            }
+        }
+    }
+
+    /// Frees what a test has kept on the device. A killed worker may take seconds to do so, and the
+    /// next device may need that memory. Gives the fault, if freeing it crashes or hangs.
+    pub fn release(&mut self, device: DeviceId) -> Option<Failure> {
+        // The test is over, so the deadline has cost it nothing.
+        if !self.has_worker() || self.timeouts.is_expired() {
+            return None;
+        }
+        self.ask(Release { device }).err().filter(Failure::is_fault)
+    }
+
+    /// Lets a device be called again after it was given up for too many faults.
+    pub fn reset_fault_count(&mut self, device: DeviceId) {
+        let mut log = self.log();
+        let mut record = log.record(Target::Device(device));
+        record.faults = 0;
+        log.set_record(Target::Device(device), record);
+    }
+
+    /// The next call gets a new worker.
+    pub fn end_worker(&mut self) {
+        self.worker = None;
+    }
+
+    /// Ends the worker at the end of a run.
+    pub(super) fn quit(&mut self) {
+        if let Some(worker) = self.worker.take()
+            && !self.timeouts.is_expired()
+        {
+            worker.quit();
+        }
+    }
+}
+
+/// Whether the worker is dead, or still busy with a call that nobody waits for.
+fn costs_worker(failure: &Failure) -> bool {
+    failure.is_fault()
+        || matches!(failure.cause, Cause::Skipped(Skip::Deadline | Skip::Interrupted))
 }

@@ -4,14 +4,16 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::registrations::Registrations;
 use crate::snapshot::{Failure, Icd};
+use crate::streams::say;
 use crate::sys::temp::TempFolder;
 use crate::sys::threads::lock;
+use crate::text::decode_utf8;
 
 const MAX_LINES: usize = 200;
 
@@ -32,32 +34,46 @@ pub struct WorkerEnv {
     /// A private vendors folder.
     vendors: Option<TempFolder>,
     variables: Vec<Variable>,
-    /// Set in an experiment. It takes what the drivers print, in place of stderr.
-    pub recorder: Option<Recorder>,
+    pub output: Output,
+}
+
+/// What becomes of the lines that drivers print.
+#[derive(Clone, Default)]
+pub enum Output {
+    /// They go to stderr, and so do notices of long waits.
+    #[default]
+    Shown,
+    Dropped,
+    /// In an experiment.
+    Recorded(Recorder),
+}
+
+impl Output {
+    pub fn pass_on(&self, line: &[u8]) {
+        let line = decode_utf8(line.trim_ascii_end()).replace('\t', "    ");
+        match self {
+            Output::Shown => say(line),
+            Output::Dropped => {}
+            Output::Recorded(recorder) => recorder.record_line(line),
+        }
+    }
 }
 
 impl WorkerEnv {
     /// With `icds`, only those drivers load, and in that order, which can decide whether they clash.
     /// Where there are no ICD files, all load.
-    pub fn new(icds: Option<&[Icd]>, variables: Vec<Variable>) -> io::Result<WorkerEnv> {
-        let env = WorkerEnv { variables, ..WorkerEnv::default() };
-        let Some(icds) = icds.filter(|_| Registrations::IS_IN_FILES) else { return Ok(env) };
-        let folder = TempFolder::new("clinfo-vendors-", |folder| {
-            for number in 0..icds.len() {
-                File::create(folder.join(format!("{number}.icd")))?;
+    pub fn new(
+        icds: Option<&[Icd]>,
+        variables: Vec<Variable>,
+        output: Output,
+    ) -> io::Result<WorkerEnv> {
+        let vendors = match icds {
+            Some(icds) if Registrations::IS_IN_FILES => {
+                Some(TempFolder::new("clinfo-vendors-", |folder| register(icds, folder))?)
             }
-            // Loaders go by the order of the directory, which names do not control.
-            let entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
-            entries
-                .iter()
-                .zip(icds)
-                .try_for_each(|(entry, icd)| fs::write(entry.path(), &icd.contents))
-        })?;
-        Ok(WorkerEnv { vendors: Some(folder), ..env })
-    }
-
-    pub fn is_experiment(&self) -> bool {
-        self.recorder.is_some()
+            _ => None,
+        };
+        Ok(WorkerEnv { vendors, variables, output })
     }
 
     pub fn apply(&self, command: &mut Command) {
@@ -72,6 +88,18 @@ impl WorkerEnv {
             };
         }
     }
+}
+
+fn register(icds: &[Icd], folder: &Path) -> io::Result<()> {
+    for number in 0..icds.len() {
+        File::create(folder.join(format!("{number}.icd")))?;
+    }
+    // Loaders go by the order of the directory, which names do not control.
+    let entries: Vec<_> = fs::read_dir(folder)?.collect::<io::Result<_>>()?;
+    for (entry, icd) in entries.iter().zip(icds) {
+        fs::write(entry.path(), &icd.contents)?;
+    }
+    Ok(())
 }
 
 /// What was seen of the workers from outside. Without /proc, that is only their output.
@@ -94,7 +122,7 @@ impl Recorder {
         lock(&self.0)
     }
 
-    pub fn record_line(&self, line: String) {
+    fn record_line(&self, line: String) {
         let output = &mut self.observed().output;
         if output.len() < MAX_LINES && !line.trim().is_empty() {
             output.push(line);

@@ -87,7 +87,7 @@ calls! {
     Hold { device: DeviceId, limits: Limits, bytes: u64 } -> Result<(), Shortage>;
     /// Checks that the held memory has the `old` pattern, and writes the `new` one.
     Sweep { device: DeviceId, old: Pattern, new: Pattern } -> Option<Mismatch>;
-    /// Frees what `Load` or `Hold` has kept.
+    /// Frees what `Measure`, `Load` or `Hold` has kept.
     Release { device: DeviceId } -> ();
 }
 
@@ -138,6 +138,14 @@ impl GetInfo {
     }
 }
 
+impl OpenLibraries {
+    pub fn new(names: &[&str]) -> OpenLibraries {
+        // The linker takes no NUL, and would open the program itself for an empty name.
+        let names = names.iter().map(|name| name.replace('\0', "")).filter(|name| !name.is_empty());
+        OpenLibraries { names: names.collect() }
+    }
+}
+
 impl AnyCall {
     pub fn target(&self) -> Target {
         match *self {
@@ -183,6 +191,24 @@ impl AnyCall {
             Self::ContextOnDevice(_) | Self::ContextFromType(_) | Self::ListImageFormats(_) => true,
             Self::RunTestKernel(_) | Self::Measure(_) | Self::Load(_) | Self::Hold(_) => true,
             _ => false,
+        }
+    }
+
+    /// Whether the call tests a device, and the device has failed it.
+    pub fn fails_test(&self, result: &AnyResult) -> bool {
+        let is_test = matches!(
+            self,
+            Self::RunTestKernel(_)
+                | Self::Measure(_)
+                | Self::Load(_)
+                | Self::Hold(_)
+                | Self::Sweep(_)
+                | Self::Release(_)
+        );
+        match result {
+            Ok(AnyAnswer::Sweep(mismatch)) => mismatch.is_some(),
+            Ok(_) => false,
+            Err(failure) => is_test && !failure.is_skipped() && !failure.is_deadline(),
         }
     }
 

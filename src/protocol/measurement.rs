@@ -25,8 +25,9 @@ pub enum Subtest {
     /// One row of a test with kernels for each of the [`WIDTHS`].
     Width(u32),
     /// A write and a read.
-    Copy { blocking: bool },
-    /// The same with pinned host memory.
+    BlockingCopy,
+    NonBlockingCopy,
+    /// Blocking, with pinned host memory.
     PinnedCopy,
     /// A map for reading and the copy from it, then an unmap and the copy before it.
     Map,

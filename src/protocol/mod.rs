@@ -17,8 +17,8 @@ pub const REPLY_MARK: &str = "\x1eclinfo:";
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    /// Replies name the call by `id`. A `concurrent` one gets a thread of its own.
-    Call { id: usize, call: AnyCall, concurrent: bool },
+    /// They are made one at a time, in order.
+    Calls(Vec<AnyCall>),
     /// Ends the worker at once, without running the drivers' destructors.
     Quit,
 }
@@ -27,8 +27,8 @@ pub enum Request {
 pub enum Reply {
     /// The worker is ready, and has not opened the loader yet.
     Hello { version: String },
-    /// The call is about to do this in the driver.
-    Step { id: usize, step: Step },
-    /// The call has ended.
-    Done { id: usize, result: AnyResult },
+    /// The current call is about to do this in the driver.
+    Step(Step),
+    /// The current call has ended.
+    Done(AnyResult),
 }

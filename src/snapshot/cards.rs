@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::{DeviceId, PciAddress, Subject};
 
 /// What tells a device's card from others.
+#[derive(Clone)]
 pub struct Identity {
     uuid: Option<String>,
     address: Option<PciAddress>,

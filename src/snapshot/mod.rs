@@ -68,6 +68,12 @@ impl Snapshot {
         self.platforms.get(index.ok()?)
     }
 
+    /// The platform must be in the snapshot.
+    pub fn platform_mut(&mut self, number: u32) -> &mut Platform {
+        let index = self.platforms.binary_search_by_key(&number, |platform| platform.number);
+        &mut self.platforms[index.expect("it has been listed")]
+    }
+
     /// The platforms without the NULL one.
     pub fn real_platforms(&self) -> impl Iterator<Item = &Platform> {
         self.platforms.iter().filter(|platform| !platform.is_null)

@@ -16,8 +16,6 @@ pub struct Plan {
     pub loader: bool,
     /// Whether every other query follows, whatever its gate.
     pub exhaustive: bool,
-    /// Whether the command goes on to run kernels, so that hangs must leave it some of the time.
-    pub has_follow_up: bool,
 }
 
 impl Plan {

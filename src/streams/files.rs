@@ -4,13 +4,18 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::iter::successors;
 use std::path::{Component, Path, PathBuf, Prefix};
+use std::sync::OnceLock;
+use std::time::Instant;
 
 use anyhow::{Context, ensure};
 
-use super::note;
+use super::messages::note;
+use crate::sys::threads::within;
 
 const MAX_BYTES: u64 = 64 << 20;
 const TOO_LARGE: &str = "it is larger than 64 MiB";
+
+static DEADLINE: OnceLock<Instant> = OnceLock::new();
 
 pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
@@ -59,14 +64,29 @@ pub fn expand(path: &Path) -> anyhow::Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// From now on, [`read`] waits no longer than this for a pipe or a terminal.
+pub fn set_deadline(deadline: Instant) {
+    _ = DEADLINE.set(deadline);
+}
+
 pub fn read(path: &Path) -> anyhow::Result<String> {
-    let source: Box<dyn Read> = match is_stdin(path) {
-        true => Box::new(io::stdin()),
-        false => {
-            let file = File::open(path)?;
-            ensure!(!file.metadata().is_ok_and(|file| file.len() > MAX_BYTES), TOO_LARGE);
-            Box::new(file)
-        }
+    let may_wait = is_stdin(path) || !path.is_file();
+    let deadline = match DEADLINE.get() {
+        Some(deadline) if may_wait => deadline,
+        _ => return read_to_end(path),
+    };
+    let path = path.to_owned();
+    let time = deadline.saturating_duration_since(Instant::now());
+    within(time, move || read_to_end(&path)).context("the deadline passed before it ended")?
+}
+
+fn read_to_end(path: &Path) -> anyhow::Result<String> {
+    let source: Box<dyn Read> = if is_stdin(path) {
+        Box::new(io::stdin())
+    } else {
+        let file = File::open(path)?;
+        ensure!(!file.metadata().is_ok_and(|file| file.len() > MAX_BYTES), TOO_LARGE);
+        Box::new(file)
     };
     let mut bytes = Vec::new();
     source.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;

@@ -1,13 +1,11 @@
 //! Holding a device's memory, and sweeping it with memory.cl.
 
-use std::cell::RefCell;
-
 use super::compile::compile;
 use super::peak::ITERATION_SECONDS;
 use crate::catalog::codes::*;
-use crate::cl::{Argument, Buffer, Context, Device, Kernel, Platform, Queue};
-use crate::protocol::{Hold, Limits, Mismatch, Pattern, Shortage, Sweep};
-use crate::snapshot::{Failure, Skip, Step};
+use crate::cl::{Argument, Buffer, Context, Device, Kernel, Queue, WorkSize};
+use crate::protocol::{Hold, Limits, Mismatch, Pattern, Shortage};
+use crate::snapshot::{Failure, Step};
 use crate::sys;
 
 /// The words of one work-group.
@@ -16,12 +14,8 @@ const MAX_BUFFER_BYTES: u64 = 1 << 30;
 /// When a buffer is refused, one of half the size is tried, down to this.
 const MIN_BUFFER_BYTES: u64 = 16 << 20;
 
-thread_local! {
-    static HELD: RefCell<Option<Held>> = const { RefCell::new(None) };
-}
-
 /// The OpenCL objects are released in the order that they stand here.
-struct Held {
+pub struct HeldMemory {
     parts: Vec<Part>,
     sweeper: Sweeper,
     context: Context,
@@ -42,45 +36,47 @@ struct Sweeper {
     launch_words: u32,
 }
 
-pub fn hold(
-    (platform, device): (Platform, Device),
-    Hold { limits, bytes, .. }: Hold,
-) -> Result<Result<(), Shortage>, Failure> {
-    let context = Context::on_device(platform, device)?;
-    let sweeper = Sweeper::new(&context, device, limits)?;
-    let mut held = Held { parts: Vec::new(), sweeper, context };
-    held.try_out()?;
-    // The compiler has taken its share by now. An eighth is left for the rest of the machine.
-    let spare = sys::spare_memory().filter(|_| !limits.has_own_memory);
-    let budget = spare.map(|spare| (spare / 8 * 7).saturating_sub(128 << 20));
-    if let Some(budget) = budget.filter(|&budget| budget < bytes) {
-        return Ok(Err(Shortage::Host(budget)));
+impl HeldMemory {
+    /// Allocates the memory, and fills it with zeros.
+    pub fn new(device: Device, call: &Hold) -> Result<Result<HeldMemory, Shortage>, Failure> {
+        let Hold { limits, bytes, .. } = *call;
+        let context = Context::on_device(device)?;
+        let sweeper = Sweeper::new(&context, device, limits)?;
+        let mut held = HeldMemory { parts: Vec::new(), sweeper, context };
+        held.try_out()?;
+        // The compiler has taken its share by now. An eighth is left for the rest of the machine.
+        if !limits.has_own_memory
+            && let Some(spare) = sys::spare_memory()
+        {
+            let budget = (spare / 8 * 7).saturating_sub(128 << 20);
+            if budget < bytes {
+                return Ok(Err(Shortage::Host(budget)));
+            }
+        }
+        let quarter = limits.memory_bytes.map_or(u64::MAX, |memory| memory / 4);
+        let taken = held.allocate(bytes, limits.buffer_bytes.min(quarter).min(MAX_BUFFER_BYTES))?;
+        if taken < bytes {
+            return Ok(Err(Shortage::Driver(taken)));
+        }
+        Ok(Ok(held))
     }
-    let quarter = limits.memory_bytes.map_or(u64::MAX, |memory| memory / 4);
-    let taken = held.allocate(bytes, limits.buffer_bytes.min(quarter).min(MAX_BUFFER_BYTES))?;
-    if taken < bytes {
-        return Ok(Err(Shortage::Driver(taken)));
+
+    /// Checks that the memory has the `old` pattern, and writes the `new` one.
+    pub fn sweep(&mut self, old: Pattern, new: Pattern) -> Result<Option<Mismatch>, Failure> {
+        let mut all: Option<Mismatch> = None;
+        for part in &self.parts {
+            let Some(found) = self.sweeper.run(part, Some(old), new)? else { continue };
+            match &mut all {
+                Some(all) => {
+                    all.words += found.words;
+                    all.bits |= found.bits;
+                }
+                None => all = Some(found),
+            }
+        }
+        Ok(all)
     }
-    HELD.set(Some(held));
-    Ok(Ok(()))
-}
 
-pub fn sweep(Sweep { old, new, .. }: Sweep) -> Result<Option<Mismatch>, Failure> {
-    HELD.with_borrow_mut(|held| {
-        let lost = || Failure::skipped(Step::RunKernel, Skip::NoMemoryHeld);
-        let Held { parts, sweeper, .. } = held.as_mut().ok_or_else(lost)?;
-        let found = parts.iter().map(|part| sweeper.run(part, Some(old), new));
-        Ok(found.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().reduce(|all, next| {
-            Mismatch { words: all.words + next.words, bits: all.bits | next.bits, ..all }
-        }))
-    })
-}
-
-pub fn release() {
-    HELD.take();
-}
-
-impl Held {
     /// A check that cannot fail proves nothing, so the device first gets one that must.
     fn try_out(&mut self) -> Result<(), Failure> {
         let part = self.filled(0, BLOCK)?;
@@ -151,7 +147,7 @@ impl Sweeper {
         new: Pattern,
     ) -> Result<Option<Mismatch>, Failure> {
         let mut report = [0, u32::MAX, 0, 0];
-        self.queue.write(&self.report, 0, &report, true)?;
+        self.queue.write(&self.report, &report)?;
         let patterns = [old.unwrap_or(new), new].map(|pattern| part.arguments(pattern));
         let mut start = 0;
         while start < part.words {
@@ -161,13 +157,18 @@ impl Sweeper {
             let buffers = [&part.buffer, &self.report].map(Argument::Buffer);
             let arguments = Vec::from_iter(buffers.into_iter().chain(words.map(Argument::Word)));
             let items = (end - start).div_ceil(BLOCK) as usize * self.group;
-            let seconds = self.queue.run(&self.kernel, &arguments, (items, Some(self.group)), 1)?;
+            let seconds = self.queue.run(
+                &self.kernel,
+                &arguments,
+                WorkSize { items, group: Some(self.group) },
+                1,
+            )?;
             if seconds < ITERATION_SECONDS && end - start == self.launch_words && end < part.words {
                 self.launch_words *= 2;
             }
             start = end;
         }
-        self.queue.read(&self.report, &mut report, true)?;
+        self.queue.read(&self.report, &mut report)?;
         let [words, first, bits, visited] = report;
         if visited != part.words {
             return Err(Failure::wrong(

@@ -1,7 +1,7 @@
 //! The test kernel: whether a device compiles and computes at all.
 
 use super::compile::{ENABLE_DOUBLE, ENABLE_HALF, compile};
-use crate::cl::{Argument, Buffer, Context, Device, Queue};
+use crate::cl::{Argument, Buffer, Context, Device, Queue, WorkSize};
 use crate::protocol::RunTestKernel;
 use crate::snapshot::{Failure, Step};
 
@@ -14,8 +14,8 @@ fn results(x: u32) -> [u32; 4] {
     [x.wrapping_mul(2_654_435_761).wrapping_add(1), affine(22), affine(30), affine(9)]
 }
 
-pub fn run(context: &Context, device: Device, call: RunTestKernel) -> Result<Vec<String>, Failure> {
-    let RunTestKernel { double, half, .. } = call;
+pub fn run(device: Device, call: &RunTestKernel) -> Result<Vec<String>, Failure> {
+    let RunTestKernel { double, half, .. } = *call;
     // A new number in the source on every run, so that a kernel cache cannot hide a broken compiler.
     let nonce = fastrand::u32(..);
     let mut source = format!("#define NONCE {nonce}u\n");
@@ -31,13 +31,19 @@ pub fn run(context: &Context, device: Device, call: RunTestKernel) -> Result<Vec
     // The output starts out wrong, so that a word which the kernel does not write is noticed.
     let mut output: Vec<u32> = expected.iter().map(|word| !word).collect();
 
+    let context = &Context::on_device(device)?;
     let program = compile(context, device, &source)?;
     let (from, to) = (Buffer::new(context, input.len())?, Buffer::new(context, output.len())?);
     let (kernel, queue) = (program.kernel("test")?, Queue::new(context, device)?);
-    queue.write(&from, 0, &input, true)?;
-    queue.write(&to, 0, &output, true)?;
-    queue.run(&kernel, &[&from, &to].map(Argument::Buffer), (input.len(), None), 1)?;
-    queue.read(&to, &mut output, true)?;
+    queue.write(&from, &input)?;
+    queue.write(&to, &output)?;
+    queue.run(
+        &kernel,
+        &[&from, &to].map(Argument::Buffer),
+        WorkSize { items: input.len(), group: None },
+        1,
+    )?;
+    queue.read(&to, &mut output)?;
 
     let used = (0..TYPES.len()).filter(|&column| [true, true, double, half][column]);
     for column in used.clone() {

@@ -76,6 +76,66 @@ fn a_slow_driver_gets_all_the_time() {
 }
 
 #[test]
+fn a_run_that_fits_is_not_cut_short() {
+    // Each takes more than half of the time. A string costs two calls.
+    let check = |slow: &str, command: &str| {
+        let machine = Machine::simulated("titanx-dual", slow);
+        let machine = machine.with_profile("healthy", &profile("xavier"));
+        let run = machine.run(&format!("{command} --deadline 14")).expect(0);
+        assert!(!run.stdout.contains("skipped"), "{run:?}");
+    };
+    std::thread::scope(|scope| {
+        scope.spawn(|| check("select 1\nfault info:0x1027 sleep:8000", "check --run --count 3"));
+        scope.spawn(|| {
+            check("select platform\nfault info:0x0902 sleep:4000", "check --run --count 3")
+        });
+        scope.spawn(|| check("fault build sleep:8000", "check --run --count 3"));
+        scope.spawn(|| check("fault build sleep:8000", "--json"));
+        scope.spawn(|| check("select platform\nfault info:0x0903 sleep:4000", "--json"));
+    });
+}
+
+#[test]
+fn a_slow_measurement_gets_all_the_time_and_holds_up_no_other() {
+    let slow = "select 0\nfault build once\nfault build meet-processes:2\nselect 1\nfault enqueue meet-processes:2";
+    let run = Machine::modelled(2, slow).run("peak --kernel-latency --timeout 3600 --deadline 14");
+    assert_eq!(run.expect(0).stdout.matches("Kernel launch latency : ").count(), 2);
+}
+
+#[test]
+fn a_hang_at_start_leaves_the_sound_drivers_time_for_their_kernels() {
+    let machine =
+        Machine::modelled(1, "").with_profile("bad", &(profile("930mx") + "fault load hang"));
+    let run = |command| {
+        machine.run(&format!("{command} --timeout 3600 --deadline 10")).expect(3).says("bad.icd")
+    };
+    std::thread::scope(|scope| {
+        scope.spawn(|| run("check --run").prints("ok; test kernel verified"));
+        scope.spawn(|| run("check --test-memory 1MiB").prints("1024KiB of memory verified"));
+        scope.spawn(|| run("peak --kernel-latency").prints(" us\n"));
+    });
+}
+
+#[test]
+fn a_platform_query_that_hangs_leaves_its_devices_their_time() {
+    let machine = Machine::simulated("titanx-dual", "select platform\nfault info:0x0903 hang");
+    assert_eq!(machine.run(DEADLINE).expect(3).values("Max compute units"), ["28", "28"]);
+}
+
+#[test]
+fn the_deadline_ends_the_wait_for_input() {
+    let machine = Machine::empty();
+    Run::of(machine.program("mkfifo").arg("pipe")).expect(0);
+    for command in
+        ["--from -", "--from pipe", "diff -", "check --require-file -", "peak --baseline -"]
+    {
+        let (stdin, _never_written) = std::io::pipe().unwrap();
+        let run = Run::of(machine.command(&format!("{command} --deadline 0.3")).stdin(stdin));
+        run.expect(2).says("the deadline passed before it ended");
+    }
+}
+
+#[test]
 fn a_crash_at_start_is_recovered_from_under_a_deadline_too() {
     for fault in ["fault load segv", "fault device-ids segv"] {
         let run = server(fault).run("-l --deadline 600").expect(3).prints("Xavier");

@@ -29,9 +29,9 @@ fn a_field_that_needs_a_kernel_gets_one() {
 
 #[test]
 fn contexts_and_builds_of_all_devices_overlap() {
-    // Neither call returns until eight have begun.
+    // Neither call returns until eight workers have begun it.
     for place in ["context", "build"] {
-        let machine = Machine::simulated("nvidia-cl30", &format!("fault {place} meet:8"));
+        let machine = Machine::simulated("nvidia-cl30", &format!("fault {place} meet-processes:8"));
         assert_eq!(machine.run("--json").expect(0).stderr.matches("timed out").count(), 0);
     }
 }

@@ -186,12 +186,50 @@ fn a_driver_that_fails_only_when_calls_overlap_loses_nothing() {
 }
 
 #[test]
-fn an_error_from_a_dying_worker_is_asked_again() {
+fn a_driver_that_exits_in_one_build_costs_no_other() {
     let bystanders = "select 0\nfault build scarce:-11\nselect 1\nfault build scarce:-11";
     let culprit = "select 7\nfault build sleep:500\nfault build exit0";
     let run = Machine::simulated("nvidia-cl30", &format!("{bystanders}\n{culprit}")).run("--raw");
     let run = run.expect(3).says("device 0:7");
     assert_eq!(run.stdout.matches("build program").count(), 1, "{}", run.stdout);
+}
+
+#[test]
+fn a_crash_that_comes_only_once_is_reported() {
+    let once = "select 1\nfault build once\nfault build segv";
+    Machine::simulated("titanx-dual", once).run("").expect(3).says("device 0:1").says("SIGSEGV");
+}
+
+#[test]
+fn a_test_that_goes_wrong_once_fails_its_device_and_no_other() {
+    let check = |command: &str, place: &str, kind: &str| {
+        let once = format!("select 1\nfault {place} once\nfault {place} {kind}");
+        let run = Machine::modelled(3, &once).run(&format!("{command} --json {TIMEOUT}"));
+        let is_fault = !kind.starts_with("error");
+        let json = run.expect(if is_fault { 3 } else { 1 }).json();
+        let has_passed = |index: usize| {
+            let device = &json["devices"][index];
+            device["passed"] == true || device["results"][0]["status"] == "ok"
+        };
+        assert_eq!([0, 1, 2].map(has_passed), [true, false, true], "{command}, {kind}: {json}");
+        assert_eq!(json["faults"][0]["device"] == "0:1", is_fault);
+    };
+    for command in ["check --run", "check --test-memory 1MiB", "peak --soak 0.2"] {
+        thread::scope(|scope| {
+            for kind in ["error:-5", "segv", "hang"] {
+                scope.spawn(move || check(command, "enqueue", kind));
+            }
+            check(command, "release", "segv");
+        });
+    }
+}
+
+#[test]
+fn a_driver_that_is_registered_twice_is_started_alone_once() {
+    let machine =
+        Machine::simulated("930mx", "fault load segv").with_profile("b", &profile("xavier"));
+    machine.write("again.icd", machine.path("b.so").to_str().unwrap());
+    assert_eq!(machine.run("-l").expect(3).stdout.matches("Xavier").count(), 1);
 }
 
 #[test]

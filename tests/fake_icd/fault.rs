@@ -57,7 +57,6 @@ pub fn fire(faults: &[Fault], place: Place) -> Result<(), i32> {
             "clash" => unsafe { env::set_var("FAKE_ICD_CLASH", "1") },
             "racy" if has_company() => segfault(),
             "scarce" if has_company() => return Err(*argument as i32),
-            "meet" => meet(*argument as usize),
             "meet-processes" => meet_processes(*argument as usize),
             "mark" => fs::write(beside_profile("mark"), process::id().to_string()).unwrap(),
             "if-marked" if fs::metadata(beside_profile("mark")).is_err() => break,
@@ -136,15 +135,6 @@ fn has_company() -> bool {
     thread::sleep(Duration::from_millis(50));
     INSIDE.fetch_sub(1, SeqCst);
     others > 0
-}
-
-/// Waits until this many calls have arrived.
-fn meet(count: usize) {
-    static ARRIVED: AtomicUsize = AtomicUsize::new(0);
-    ARRIVED.fetch_add(1, SeqCst);
-    while ARRIVED.load(SeqCst) < count {
-        thread::sleep(Duration::from_millis(1));
-    }
 }
 
 /// Waits until this many processes have arrived.

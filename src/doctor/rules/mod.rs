@@ -90,7 +90,7 @@ pub fn deadline(facts: &Facts) -> Finding {
     let alone = facts.drivers.iter().filter_map(|d| Some((d.title(), d.alone.as_ref()?)));
     let mut pending = Vec::new();
     for (who, experiment) in alone.chain([("all drivers".into(), &facts.together)]) {
-        let is_pending = |failure: &Failure| failure.is_deadline() && failure.is_hang();
+        let is_pending = |failure: &Failure| failure.is_deadline() && failure.is_fault();
         let faults = experiment.snapshot.faults.iter().filter(|fault| is_pending(&fault.failure));
         let at_exit = experiment.observed.exit_failure.iter().filter(|failure| is_pending(failure));
         let lines = faults.map(ToString::to_string).chain(at_exit.map(Failure::told));

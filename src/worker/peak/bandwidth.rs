@@ -2,9 +2,9 @@
 
 use super::bench::{Bench, noise};
 use super::candidate::{Candidate, Growth};
-use super::kernels::Kernels;
-use super::{SUMS, tune};
-use crate::cl::{Argument, Buffer};
+use super::kernels::{Kernels, SUMS};
+use super::tune;
+use crate::cl::{Argument, Blocking, Buffer};
 use crate::protocol::{Shape, Timing, WIDTHS};
 use crate::snapshot::Failure;
 
@@ -24,7 +24,7 @@ fn fill(bench: &Bench) -> Result<(Buffer, Vec<u32>), Failure> {
     while start < words {
         let end = start + start.clamp(1, CHUNK_WORDS);
         let chunk: Vec<u32> = (start..end).map(noise).collect();
-        bench.queue.write(&buffer, start, &chunk, true)?;
+        bench.queue.write_at(&buffer, start, &chunk, Blocking::Yes)?;
         sum = total(&chunk).wrapping_add(sum);
         sums.extend(end.is_power_of_two().then_some(sum));
         start = end;

@@ -1,7 +1,7 @@
 //! What the subtests of one test share.
 
 use super::kernels::Kernels;
-use crate::cl::{Buffer, Context, Device, Kernel, Platform, Queue};
+use crate::cl::{Buffer, Context, Device, Kernel, Queue};
 use crate::protocol::{Limits, Test};
 use crate::snapshot::{DeviceId, Failure, Step};
 use crate::streams::note;
@@ -26,14 +26,27 @@ pub struct Bench {
 
 impl Bench {
     pub fn new(
-        (platform, device): (Platform, Device),
-        (id, test, limits): (DeviceId, Test, Limits),
+        device: Device,
+        id: DeviceId,
+        test: Test,
+        limits: Limits,
         kernels: Kernels,
     ) -> Result<Bench, Failure> {
-        let context = Context::on_device(platform, device)?;
-        let (queue, words) = (Queue::new(&context, device)?, buffer_words(test, limits));
-        let (data, can_launch) = (None, None);
-        Ok(Bench { id, device, test, limits, words, data, can_launch, kernels, queue, context })
+        let context = Context::on_device(device)?;
+        let queue = Queue::new(&context, device)?;
+        let words = buffer_words(test, limits);
+        Ok(Bench {
+            id,
+            device,
+            test,
+            limits,
+            words,
+            data: None,
+            can_launch: None,
+            kernels,
+            queue,
+            context,
+        })
     }
 
     pub fn kernel(&self, name: &str) -> Result<Kernel, Failure> {

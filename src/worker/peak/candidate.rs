@@ -1,7 +1,7 @@
 //! One shape of a kernel: how its launches grow, and running one iteration.
 
 use super::bench::{Bench, verify};
-use crate::cl::{Argument, Buffer, Kernel};
+use crate::cl::{Argument, Buffer, Kernel, WorkSize};
 use crate::protocol::Shape;
 use crate::snapshot::{Failure, Step};
 
@@ -41,12 +41,12 @@ impl Launch {
         more: &[Argument],
     ) -> Result<(f64, Vec<u32>), Failure> {
         let mut words = vec![0; self.items as usize];
-        bench.queue.write(out, 0, &words, true)?;
+        bench.queue.write(out, &words)?;
         let arguments =
             [&[Argument::Buffer(out), Argument::Word(self.loops as u32)], more].concat();
-        let range = (words.len(), Some(group as usize));
-        let seconds = bench.queue.run(kernel, &arguments, range, self.repeats)?;
-        bench.queue.read(out, &mut words, true)?;
+        let size = WorkSize { items: words.len(), group: Some(group as usize) };
+        let seconds = bench.queue.run(kernel, &arguments, size, self.repeats)?;
+        bench.queue.read(out, &mut words)?;
         Ok((seconds, words))
     }
 }

@@ -2,8 +2,8 @@
 
 use super::bench::Bench;
 use super::candidate::{Candidate, Growth, Launch, repeats_every};
-use super::kernels::Kernels;
-use super::{SUMS, tune};
+use super::kernels::{Kernels, SUMS};
+use super::tune;
 use crate::cl::Argument;
 use crate::protocol::{Limits, Shape, Test, Timing, WIDTHS};
 use crate::snapshot::Failure;

@@ -8,6 +8,9 @@ use crate::snapshot::Failure;
 use crate::streams::note;
 use crate::worker::compile::compile;
 
+/// Source that adds up the lanes of a vector.
+pub const SUMS: &str = include_str!("sum.cl");
+
 pub struct Kernels {
     shared: String,
     /// The line of source that defines each, by name.

@@ -11,9 +11,9 @@ pub fn measure(bench: &Bench) -> Result<Timing, Failure> {
     let arguments = [Argument::Buffer(&counter), Argument::Word(1)];
     let iteration = |launches| {
         let mut count = [0];
-        bench.queue.write(&counter, 0, &count, true)?;
+        bench.queue.write(&counter, &count)?;
         let seconds = bench.queue.run_singly(&kernel, &arguments, launches)?;
-        bench.queue.read(&counter, &mut count, true)?;
+        bench.queue.read(&counter, &mut count)?;
         verify(u64::from(count[0]) == launches, Step::RunKernel, "not every launch ran")?;
         Ok(seconds)
     };

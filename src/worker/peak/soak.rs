@@ -1,14 +1,12 @@
 //! Keeping a device under load with soak.cl, and verifying all that it computes.
 
-use std::cell::RefCell;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use super::SUMS;
 use super::bench::{Bench, noise, verify};
 use super::candidate::{Growth, Launch, repeats_every};
-use super::kernels::Kernels;
+use super::kernels::{Kernels, SUMS};
 use super::sample::{ITERATION_SECONDS, calibrate};
-use crate::cl::{Argument, Buffer, Device, Kernel, Platform};
+use crate::cl::{Argument, Buffer, Device, Kernel};
 use crate::protocol::{Load, Slice, Test};
 use crate::snapshot::{Failure, Step};
 
@@ -22,12 +20,8 @@ const MAGNITUDE: f32 = (1 << 23) as f32;
 /// The iterations before each check. Several leave the device little rest, and no launch is longer.
 const STRETCH: u64 = 4;
 
-thread_local! {
-    static SOAK: RefCell<Option<Soak>> = const { RefCell::new(None) };
-}
-
 /// The OpenCL objects are released in the order that they stand here.
-struct Soak {
+pub struct Soak {
     kernel: Kernel,
     out: Buffer,
     operands: Buffer,
@@ -38,34 +32,12 @@ struct Soak {
     size: u64,
 }
 
-pub fn load(handles: (Platform, Device), call: Load) -> Result<Slice, Failure> {
-    let mut soak = SOAK.take().map_or_else(|| Soak::start(handles, &call), Ok)?;
-    let (start, mut slice) = (Instant::now(), Slice::default());
-    loop {
-        let (launch, seconds) = soak.run(soak.size, STRETCH)?;
-        slice.busy_seconds += seconds;
-        slice.operations += soak.operations(launch);
-        slice.verified += launch.items;
-        slice.seconds = start.elapsed().as_secs_f64();
-        // A device that was busy or asleep at first has been given too little.
-        soak.size *= if seconds < ITERATION_SECONDS { 2 } else { 1 };
-        if slice.seconds >= call.time.as_secs_f64() {
-            SOAK.set(Some(soak));
-            return Ok(slice);
-        }
-    }
-}
-
-pub fn release() {
-    SOAK.take();
-}
-
 impl Soak {
-    fn start(handles: (Platform, Device), call: &Load) -> Result<Soak, Failure> {
+    pub fn start(device: Device, call: &Load) -> Result<Soak, Failure> {
         let (width, group) = if call.limits.is_cpu { (16, 64) } else { (2, 256) };
         let defines = format!("#define WIDTH {width}\n#define CLASSES {CLASSES}\n");
         let kernels = Kernels::new([SUMS, &defines, include_str!("soak.cl")].concat(), Vec::new());
-        let bench = Bench::new(handles, (call.device, Test::Soak, call.limits), kernels)?;
+        let bench = Bench::new(device, call.device, Test::Soak, call.limits, kernels)?;
         let kernel = bench.kernel("soak")?;
         let (group, items) = (bench.group_size(&kernel, group), bench.words.min(1 << 20));
         let mut soak = Soak {
@@ -79,6 +51,26 @@ impl Soak {
         };
         soak.size = calibrate(1, |size| Ok(soak.run(size, 1)?.1))?.0;
         Ok(soak)
+    }
+
+    /// Keeps the device busy for about this long.
+    pub fn load(&mut self, time: Duration) -> Result<Slice, Failure> {
+        let start = Instant::now();
+        let mut slice = Slice::default();
+        loop {
+            let (launch, seconds) = self.run(self.size, STRETCH)?;
+            slice.busy_seconds += seconds;
+            slice.operations += self.operations(launch);
+            slice.verified += launch.items;
+            slice.seconds = start.elapsed().as_secs_f64();
+            // A device that was busy or asleep at first has been given too little.
+            if seconds < ITERATION_SECONDS {
+                self.size *= 2;
+            }
+            if slice.seconds >= time.as_secs_f64() {
+                return Ok(slice);
+            }
+        }
     }
 
     fn operations(&self, Launch { items, loops, repeats }: Launch) -> f64 {
@@ -96,7 +88,7 @@ impl Soak {
         let factors = [1.0, -1.0].map(|sign| sign * (1.0 + random.next().unwrap_or(0.0)) / 2.0);
 
         let bits = Vec::from_iter(operands.iter().map(|operand| operand.to_bits()));
-        self.bench.queue.write(&self.operands, 0, &bits, true)?;
+        self.bench.queue.write(&self.operands, &bits)?;
         let [a, b] = factors.map(|factor| Argument::Word(factor.to_bits()));
         let more = [Argument::Buffer(&self.operands), a, b];
         let kernel = (&self.kernel, self.growth.group);

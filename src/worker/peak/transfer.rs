@@ -2,7 +2,7 @@
 
 use super::bench::{Bench, first_try, noise, verify};
 use super::sample;
-use crate::cl::{Argument, Buffer};
+use crate::cl::{Argument, Blocking, Buffer};
 use crate::protocol::Timing;
 use crate::snapshot::{Failure, Step};
 use crate::streams::note;
@@ -19,9 +19,9 @@ fn try_kernel(bench: &mut Bench) -> Result<(), Failure> {
     let attempt = || {
         let (kernel, buffer, mut word) =
             (bench.kernel("add")?, Buffer::new(&bench.context, 1)?, [0]);
-        bench.queue.write(&buffer, 0, &word, true)?;
+        bench.queue.write(&buffer, &word)?;
         bench.queue.run_singly(&kernel, &[Argument::Buffer(&buffer), Argument::Word(1)], 1)?;
-        bench.queue.read(&buffer, &mut word, true)?;
+        bench.queue.read(&buffer, &mut word)?;
         verify(word == [1], Step::RunKernel, "it did not reach the buffer")
     };
     if bench.can_launch.is_none() {
@@ -82,20 +82,22 @@ fn timings<const N: usize>(words: usize, samples: Vec<[f64; N]>) -> Vec<Timing> 
     (0..N).map(timing).collect()
 }
 
-fn copies(bench: &Bench, host: &mut [u32], blocking: bool) -> Result<Vec<Timing>, Failure> {
-    let write = |buffer: &Buffer, host: &[u32]| bench.queue.write(buffer, 0, host, blocking);
-    let read = |buffer: &Buffer, host: &mut [u32]| bench.queue.read(buffer, host, blocking);
+fn copies(bench: &Bench, host: &mut [u32], blocking: Blocking) -> Result<Vec<Timing>, Failure> {
+    let write = |buffer: &Buffer, host: &[u32]| bench.queue.write_at(buffer, 0, host, blocking);
+    let read = |buffer: &Buffer, host: &mut [u32]| bench.queue.read_at(buffer, 0, host, blocking);
     Ok(timings(bench.words, round_trips(bench, host, write, read)?))
 }
 
-pub fn copy(bench: &mut Bench, blocking: bool) -> Result<Vec<Timing>, Failure> {
+pub fn copy(bench: &mut Bench, blocking: Blocking) -> Result<Vec<Timing>, Failure> {
     try_kernel(bench)?;
     with_pageable(bench.words, |host| copies(bench, host, blocking))
 }
 
 pub fn copy_pinned(bench: &mut Bench) -> Result<Vec<Timing>, Failure> {
     try_kernel(bench)?;
-    bench.queue.with_pinned(&bench.context, bench.words, |host| copies(bench, host, true))?
+    bench
+        .queue
+        .with_pinned(&bench.context, bench.words, |host| copies(bench, host, Blocking::Yes))?
 }
 
 pub fn map(bench: &mut Bench) -> Result<Vec<Timing>, Failure> {

@@ -1,0 +1,111 @@
+//! Judging a snapshot, or this machine with tests on its devices.
+
+use std::collections::BTreeMap;
+use std::sync::mpsc;
+
+use super::device::DeviceVerdict;
+use super::memory::{MemoryTest, Turns};
+use super::verdict::{Count, Verdict, link_cards};
+use crate::catalog::{CL_DEVICE_NAME, CL_PLATFORM_NAME};
+use crate::fields::{Field, Filter, Requirement};
+use crate::probe::{self, LIMIT_PARAMS, Probe};
+use crate::protocol::RunTestKernel;
+use crate::snapshot::{DeviceId, Plan, Precision, Query, Snapshot, Subject};
+use crate::sys;
+
+pub struct Check {
+    pub filter: Filter,
+    pub count: Count,
+    pub runs_kernel: bool,
+    pub memory_test: Option<MemoryTest>,
+}
+
+impl Check {
+    pub fn plan(&self) -> Plan {
+        let mut plan = self.filter.plan(&[]);
+        // First, so that a device which hangs on a later query can be named.
+        plan.queries.insert(0, CL_DEVICE_NAME.into());
+        for name in ["uuid", "pci"] {
+            plan.queries.extend(Field::named(name).queries());
+        }
+        plan.queries.push(CL_PLATFORM_NAME.into());
+        if self.memory_test.is_some() {
+            plan.queries.extend(LIMIT_PARAMS.map(Query::from));
+        }
+        plan
+    }
+
+    /// Judges by the snapshot alone.
+    pub fn judge(&self, snapshot: &Snapshot) -> Verdict {
+        let selection = &self.filter.selection;
+        let devices = snapshot.devices(selection).map(|(id, device)| self.judge_device(id, device));
+        Verdict::new(devices.collect(), self.count, snapshot, selection)
+    }
+
+    fn judge_device(&self, id: DeviceId, device: Subject) -> DeviceVerdict {
+        let available: Requirement = "available".parse().expect("a boolean field");
+        let requirements = [&available].into_iter().chain(&self.filter.requirements);
+        let mut verdict = DeviceVerdict::of(id, device, requirements);
+        if self.count == Count::All
+            && let Some(wanted) = &self.filter.wanted_type
+        {
+            let is_known = wanted.field.read(id, device).is_some();
+            verdict.is_spared = is_known && wanted.shortfall(id, device).is_some();
+        }
+        verdict
+    }
+
+    /// Judges this machine, and tests each device that meets the requirements.
+    pub fn run(&self, options: probe::Options) -> anyhow::Result<(Verdict, Snapshot)> {
+        sys::set_default_variables(&probe::NO_KERNEL_CACHES);
+        let (snapshot, devices) = probe::run(&self.plan(), options, |probe| self.test_all(probe))?;
+        Ok((Verdict::new(devices, self.count, &snapshot, &self.filter.selection), snapshot))
+    }
+
+    fn test_all(&self, probe: &mut Probe) -> Vec<DeviceVerdict> {
+        let (sender, results) = mpsc::channel();
+        let mut turns = Turns::default();
+        let mut devices = Vec::new();
+        while let Some(ids) = probe.next_devices() {
+            let mut limits = BTreeMap::new();
+            for id in ids {
+                let device = probe.snapshot.device(id).expect("it has answered");
+                let verdict = self.judge_device(id, device);
+                if verdict.matches() {
+                    limits.insert(id, probe::limits(device));
+                }
+                devices.push(verdict);
+            }
+            link_cards(&mut devices);
+            for device in &devices {
+                let Some(&limits) = limits.get(&device.id) else { continue };
+                let (id, sender) = (device.id, sender.clone());
+                let (kernel, memory_test) = (self.test_kernel(id), self.memory_test);
+                let turn = turns.of(device.card(), limits);
+                probe.test(id, move |supervisor| {
+                    let run = kernel.map(|call| supervisor.ask(call));
+                    // After a failed kernel, the memory test would only cost another wait.
+                    let memory = match run {
+                        Some(Err(_)) => None,
+                        _ => memory_test.map(|test| test.run(supervisor, id, limits, &turn)),
+                    };
+                    _ = sender.send((id, (run, memory)));
+                });
+            }
+        }
+        let mut results: BTreeMap<_, _> = results.try_iter().collect();
+        for device in devices.iter_mut().filter(|device| device.matches()) {
+            (device.run, device.memory) = results.remove(&device.id).expect("every job has ended");
+        }
+        devices
+    }
+
+    /// It computes in each precision that a requirement names.
+    fn test_kernel(&self, device: DeviceId) -> Option<RunTestKernel> {
+        let requires = |precision| {
+            self.filter.requirements.iter().any(|wanted| wanted.precision() == Some(precision))
+        };
+        let (double, half) = (requires(Precision::Double), requires(Precision::Half));
+        self.runs_kernel.then_some(RunTestKernel { device, double, half })
+    }
+}

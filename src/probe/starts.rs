@@ -1,0 +1,216 @@
+//! The starts that are under way or have ended: that of all drivers together, and that of each alone.
+//! Each has a thread, and keeps all its time.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Instant;
+
+use super::group::Group;
+use super::host::Host;
+use super::options::{Attempt, Timeouts};
+use super::supervisor::{Mode, Supervisor};
+use super::trial::{self, Trial};
+use super::worker_env::Output;
+use crate::snapshot::{Culprit, Failure, Fault, Icd, Plan};
+use crate::streams::note;
+use crate::sys::threads::{in_parallel, receive_until, spawn_or_run};
+
+pub struct Starts {
+    host: Arc<dyn Host>,
+    events: Receiver<Event>,
+    /// It goes once the last thread has its copy, so that the channel closes when all have ended.
+    sender: Option<Sender<Event>>,
+    timeouts: Timeouts,
+    /// `None` while the drivers together are starting.
+    together: Option<Result<Group, Failure>>,
+    /// The registered drivers, once they are being tried alone.
+    icds: Option<Vec<Icd>>,
+    /// By the index of their drivers.
+    trials: BTreeMap<usize, Trial>,
+    /// The trials, which are abandoned if the drivers start together after all.
+    trying: Attempt,
+}
+
+enum Event {
+    Together(Result<Group, Failure>),
+    Registered(Vec<Icd>),
+    Tried(usize, Trial),
+}
+
+impl Starts {
+    /// Begins to start all the drivers together, as an application would.
+    pub fn begin(host: Arc<dyn Host>, plan: &Plan, timeouts: Timeouts) -> io::Result<Starts> {
+        let supervisor =
+            Supervisor::new(host.launcher(None, Output::Shown)?, Mode::Recover, timeouts)?;
+        let plan = Plan { selection: plan.selection.clone(), ..Plan::default() };
+        let (sender, events) = mpsc::channel();
+        let own = sender.clone();
+        spawn_or_run(move || _ = own.send(Event::Together(Group::start(supervisor, 0, &plan))));
+        Ok(Starts {
+            host,
+            events,
+            sender: Some(sender),
+            timeouts,
+            together: None,
+            icds: None,
+            trials: BTreeMap::new(),
+            trying: Attempt::new(),
+        })
+    }
+
+    /// Waits for the drivers together. If they fail or are slow, tries each alone. Returns when there
+    /// are drivers to go on with, or every start has ended.
+    pub fn wait(&mut self) {
+        self.receive(self.timeouts.patience());
+        let sender = self.sender.take().expect("this is the first wait");
+        if self.has_started_together() {
+            return;
+        }
+        let timeouts = self.timeouts.during(self.trying);
+        let host = self.host.clone();
+        spawn_or_run(move || try_each_alone(&*host, timeouts, &sender));
+        let patience = self.timeouts.patience();
+        while !self.has_started_together() && !self.has_tried_all() && self.receive(patience) {}
+        if !self.has_started_together() && self.sound_drivers().is_empty() {
+            self.wait_for_more();
+        }
+    }
+
+    /// Waits until more drivers can be used than now. False if the starts have all ended without that.
+    pub fn wait_for_more(&mut self) -> bool {
+        let before = self.sound_drivers().len();
+        while self.receive(None) {
+            let has_more = self.has_started_together() || self.sound_drivers().len() > before;
+            if has_more && !self.timeouts.is_expired() {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Waits until every start has ended.
+    pub fn wait_for_all(&mut self) {
+        while self.receive(None) {}
+    }
+
+    /// False if nothing happens before `until`, or nothing is under way.
+    fn receive(&mut self, until: Option<Instant>) -> bool {
+        match receive_until(&self.events, until) {
+            Some(Event::Together(started)) => {
+                if started.is_ok() {
+                    self.trying.abandon();
+                }
+                self.together = Some(started);
+            }
+            Some(Event::Registered(icds)) => self.icds = Some(icds),
+            Some(Event::Tried(index, trial)) => _ = self.trials.insert(index, trial),
+            None => return false,
+        }
+        true
+    }
+
+    pub fn has_started_together(&self) -> bool {
+        matches!(self.together, Some(Ok(_)))
+    }
+
+    fn has_tried_all(&self) -> bool {
+        self.icds.as_ref().is_some_and(|icds| icds.len() == self.trials.len())
+    }
+
+    pub fn are_under_way(&self) -> bool {
+        self.together.is_none() || !self.has_tried_all()
+    }
+
+    pub fn take_together(&mut self) -> Option<Group> {
+        self.together.take_if(|started| started.is_ok())?.ok()
+    }
+
+    /// Those that have started alone, each once, in the order that they are registered.
+    pub fn sound_drivers(&self) -> Vec<Icd> {
+        let mut paths = Vec::new();
+        let mut sound = Vec::new();
+        for (icd, trial) in self.tried() {
+            if let Trial::Started(path) = trial
+                && (path.is_none() || !paths.contains(&path))
+            {
+                paths.push(path);
+                sound.push(icd.clone());
+            }
+        }
+        sound
+    }
+
+    fn tried(&self) -> impl Iterator<Item = (&Icd, &Trial)> {
+        let icds = self.icds.as_deref().unwrap_or_default();
+        self.trials.iter().map(|(&index, trial)| (&icds[index], trial))
+    }
+
+    /// Who has kept the drivers from starting together. Every start must have ended.
+    pub fn faults(&mut self) -> Vec<Fault> {
+        let failure = match self.together.take() {
+            Some(Err(failure)) => Some(failure),
+            Some(Ok(group)) => group.fault(),
+            None => None,
+        };
+        let Some(failure) = failure else { return Vec::new() };
+        let mut faults = Vec::new();
+        for (icd, trial) in self.tried() {
+            if let Trial::Failed(failure) = trial {
+                faults.push(Fault {
+                    culprit: Culprit::Icds(vec![icd.clone()]),
+                    failure: failure.clone(),
+                });
+            }
+        }
+        if !self.timeouts.is_expired() {
+            faults.extend(trial::clashes(&*self.host, &self.sound_drivers(), self.timeouts));
+        }
+        // A driver that may only be slow does not explain a crash.
+        let explains = |fault: &Fault| fault.failure.is_certain_fault() || failure.is_deadline();
+        if !faults.iter().any(explains) {
+            let culprit = match self.icds.as_deref() {
+                Some([only]) => Culprit::Icds(vec![only.clone()]),
+                _ => Culprit::Loader,
+            };
+            faults.insert(0, Fault { culprit, failure });
+        }
+        faults
+    }
+}
+
+/// A trial that is left running would leave its temporary folder behind.
+impl Drop for Starts {
+    fn drop(&mut self) {
+        self.sender = None;
+        self.trying.abandon();
+        self.wait_for_all();
+    }
+}
+
+fn try_each_alone(host: &dyn Host, timeouts: Timeouts, events: &Sender<Event>) {
+    if timeouts.is_expired() {
+        return;
+    }
+    let icds = host.registered_drivers(timeouts).unwrap_or_else(|error| {
+        note(format_args!("cannot try the drivers one by one: {error}"));
+        Vec::new()
+    });
+    _ = events.send(Event::Registered(icds.clone()));
+    // A single driver has been tried alone already.
+    if icds.len() < 2 || timeouts.is_expired() {
+        return;
+    }
+    note(format_args!(
+        "the drivers have not started together; trying each of {} alone",
+        icds.len()
+    ));
+    in_parallel(icds.iter().enumerate(), |(index, icd)| {
+        let trial = trial::try_alone(host, icd, timeouts).unwrap_or_else(|error| {
+            note(format_args!("cannot try driver {icd} alone: {error}"));
+            Trial::Unusable
+        });
+        _ = events.send(Event::Tried(index, trial));
+    });
+}
