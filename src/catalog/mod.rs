@@ -23,7 +23,7 @@ macro_rules! params {
     };
 }
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
 mod aliases;
@@ -55,7 +55,7 @@ pub fn all() -> impl Iterator<Item = &'static Param> {
 }
 
 pub fn by_id(id: u32) -> Option<&'static Param> {
-    static INDEX: LazyLock<HashMap<u32, &Param>> =
+    static INDEX: LazyLock<BTreeMap<u32, &Param>> =
         LazyLock::new(|| all().map(|p| (p.id, p)).collect());
     INDEX.get(&id).copied()
 }

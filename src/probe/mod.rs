@@ -11,6 +11,7 @@
 //! - `supervisor.rs` makes calls in one worker, and replaces it when it is lost. `fault_log.rs`
 //!   remembers whose faults those were, and says when to give up on a device.
 //! - `pool.rs` lets jobs take turns in a worker, and starts more workers when one job is slow.
+//!   `queue.rs` says which jobs may run at once.
 //! - `survey.rs` makes the jobs: those of each platform and each device. `queries.rs` says what
 //!   they ask.
 //! - `start.rs` applies the same rule to starting the drivers: all together, or else each alone.
@@ -31,7 +32,9 @@ mod options;
 mod pool;
 mod process;
 mod queries;
+mod queue;
 mod registrations;
+mod replies;
 mod start;
 mod starts;
 mod supervisor;

@@ -46,10 +46,14 @@ impl Timeouts {
         Some(self.deadline?.saturating_duration_since(Instant::now()))
     }
 
-    /// Until when other work waits for a slow call, before it goes on beside it: for a quarter of
+    /// The longest that other work waits for a slow call, before it goes on beside it: a quarter of
     /// the time that is left. Without a deadline it can wait for the call's end.
-    pub(super) fn patience(self) -> Option<Instant> {
-        Some(Instant::now() + self.remaining()? / 4)
+    pub(super) fn patience(self) -> Option<Duration> {
+        Some(self.remaining()? / 4)
+    }
+
+    pub(super) fn end_of_patience(self) -> Option<Instant> {
+        Some(Instant::now() + self.patience()?)
     }
 
     pub(super) fn of(self, call: &AnyCall) -> Duration {

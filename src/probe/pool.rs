@@ -1,123 +1,112 @@
 //! Runs jobs so that a slow one holds up no other.
 //!
 //! Jobs take turns in one worker, which is the cheapest way while they are quick. When no job has
-//! had its turn for as long as a worker takes to start, a worker is started for each that waits.
-//! The slow job is left alone. Each job goes to whichever worker is free first.
+//! begun for as long as a worker takes to start, a worker is started for each that waits. The slow job
+//! is left alone. Each job goes to whichever worker is free first.
 
-use std::collections::{BTreeSet, VecDeque};
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::options::{Attempt, Timeouts};
+use super::queue::{Job, Queue};
 use super::supervisor::{Mode, Supervisor};
 use crate::snapshot::DeviceId;
-use crate::sys::threads::{in_parallel, receive_until, spawn_or_run};
+use crate::sys::threads::{in_parallel, lock, receive_until, spawn_or_run};
 
-/// The most devices of one platform that have a job running at once.
-const MAX_BUSY_DEVICES: usize = 32;
 /// A job that takes less is not slow, however quickly the drivers start.
 const MIN_PATIENCE: Duration = Duration::from_millis(50);
 
-type Work<T> = Box<dyn FnOnce(&mut Supervisor) -> T + Send>;
-
-/// Calls that are made one after another, and that give a `T`.
-struct Job<T> {
-    /// The device that it works on, under the number that it was first listed with. Two jobs of one
-    /// device never run at once, so that it never has two contexts.
-    device: Option<DeviceId>,
-    work: Work<T>,
-}
-
-/// What a thread sends back when it ends.
-struct Return<T> {
-    queue: usize,
-    supervisor: Supervisor,
-    device: Option<DeviceId>,
-    /// `None` if it was starting a spare worker.
-    result: Option<T>,
-}
-
 pub struct Pool<T> {
     /// One for each group of drivers.
-    queues: Vec<Queue<T>>,
-    sender: Sender<Return<T>>,
-    returns: Receiver<Return<T>>,
+    crews: Vec<Crew<T>>,
+    sender: Sender<(usize, Event<T>)>,
+    events: Receiver<(usize, Event<T>)>,
     timeouts: Timeouts,
     /// The starting of spare workers, which is abandoned at the end.
     spares: Attempt,
 }
 
-struct Queue<T> {
+/// The workers that have the same drivers, and their jobs.
+struct Crew<T> {
+    queue: Arc<Mutex<Queue<T>>>,
     /// Has no worker. The other supervisors are made from it.
     original: Supervisor,
     idle: Vec<Supervisor>,
-    waiting: VecDeque<Job<T>>,
-    busy_devices: BTreeSet<DeviceId>,
-    running_jobs: usize,
-    starting_workers: usize,
+    working: usize,
+    starting: usize,
     /// False if there may be only one worker, or no further one could be started.
     can_grow: bool,
     start_time: Duration,
-    /// When the jobs that still wait will get workers of their own.
-    grows_at: Instant,
+}
+
+/// What a crew's threads report.
+enum Event<T> {
+    /// A job has ended, and its worker has begun the next.
+    Done(T),
+    /// A job has ended, and its worker is lost or has nothing more to do.
+    LastDone(T, Supervisor),
+    /// A spare worker has started, or has failed to.
+    Started(Supervisor),
 }
 
 impl<T: Send + 'static> Pool<T> {
     pub fn new(timeouts: Timeouts) -> Pool<T> {
-        let (sender, returns) = mpsc::channel();
-        Pool { queues: Vec::new(), sender, returns, timeouts, spares: Attempt::new() }
+        let (sender, events) = mpsc::channel();
+        Pool { crews: Vec::new(), sender, events, timeouts, spares: Attempt::new() }
     }
 
-    /// Adds a queue, for drivers that have taken `start_time` to start in this supervisor's worker.
-    pub fn add_queue(&mut self, supervisor: Supervisor, start_time: Duration) {
-        self.queues.push(Queue {
+    /// Adds a crew for drivers that have taken `start_time` to start in this supervisor's worker.
+    pub fn add_crew(&mut self, supervisor: Supervisor, start_time: Duration) {
+        self.crews.push(Crew {
+            queue: Arc::new(Mutex::new(Queue::new())),
             original: supervisor.another(),
             can_grow: supervisor.mode == Mode::Recover,
             idle: vec![supervisor],
-            waiting: VecDeque::new(),
-            busy_devices: BTreeSet::new(),
-            running_jobs: 0,
-            starting_workers: 0,
+            working: 0,
+            starting: 0,
             start_time,
-            grows_at: Instant::now(),
         });
     }
 
-    /// A supervisor of each queue, for its log.
+    /// A supervisor of each crew, for its log.
     pub fn supervisors(&self) -> impl Iterator<Item = &Supervisor> {
-        self.queues.iter().map(|queue| &queue.original)
+        self.crews.iter().map(|crew| &crew.original)
     }
 
-    pub fn first_listed(&self, queue: usize, device: DeviceId) -> DeviceId {
-        self.queues[queue].original.log().first_listed(device)
+    pub fn first_listed(&self, crew: usize, device: DeviceId) -> DeviceId {
+        self.crews[crew].original.log().first_listed(device)
     }
 
-    /// Jobs start in the order that they are pushed, during [`Pool::next`].
+    /// Jobs begin in the order that they are pushed, at the latest in [`Pool::next`].
     pub fn push(
-        &mut self,
-        queue: usize,
+        &self,
+        crew: usize,
         device: Option<DeviceId>,
         work: impl FnOnce(&mut Supervisor) -> T + Send + 'static,
     ) {
-        let device = device.map(|device| self.first_listed(queue, device));
-        self.queues[queue].waiting.push_back(Job { device, work: Box::new(work) });
+        let device = device.map(|device| self.first_listed(crew, device));
+        lock(&self.crews[crew].queue).push(Job { device, work: Box::new(work) });
     }
 
     /// Runs jobs until one ends, and gives its result. `None` if none is left, or at `until`.
     pub fn next(&mut self, until: Option<Instant>) -> Option<T> {
         loop {
             let mut wake = until;
-            for index in 0..self.queues.len() {
-                self.start_jobs(index);
-                self.start_workers(index);
-                wake = wake.into_iter().chain(self.queues[index].next_growth()).min();
+            for index in 0..self.crews.len() {
+                self.employ_idle_workers(index);
+                match self.time_to_grow(index) {
+                    Some(time) if time <= Instant::now() => self.start_spare_workers(index),
+                    Some(time) if wake.is_none_or(|wake| time < wake) => wake = Some(time),
+                    _ => {}
+                }
             }
-            if self.queues.iter().all(|queue| queue.running_jobs == 0) {
+            if self.crews.iter().all(|crew| crew.working == 0) {
                 return None;
             }
-            match receive_until(&self.returns, wake) {
-                Some(returned) => {
-                    if let Some(result) = self.take_back(returned) {
+            match receive_until(&self.events, wake) {
+                Some((index, event)) => {
+                    if let Some(result) = self.crews[index].take(event) {
                         return Some(result);
                     }
                 }
@@ -127,123 +116,117 @@ impl<T: Send + 'static> Pool<T> {
         }
     }
 
-    fn start_jobs(&mut self, index: usize) {
-        let queue = &mut self.queues[index];
-        while let Some((mut supervisor, job)) = queue.take_turn() {
-            queue.running_jobs += 1;
-            queue.busy_devices.extend(job.device);
-            let patience = Instant::now() + queue.start_time.max(MIN_PATIENCE);
-            queue.grows_at = patience.min(self.timeouts.patience().unwrap_or(patience));
-
+    fn employ_idle_workers(&mut self, index: usize) {
+        let crew = &mut self.crews[index];
+        // If every worker is lost, a supervisor without one starts the next.
+        while !crew.idle.is_empty() || crew.working == 0 {
+            let Some(job) = lock(&crew.queue).begin_next() else { return };
+            let supervisor = crew.lend();
+            crew.working += 1;
             let mode = supervisor.mode;
-            let sender = self.sender.clone();
-            let run = move || {
-                let result = Some((job.work)(&mut supervisor));
-                _ = sender.send(Return { queue: index, supervisor, device: job.device, result });
-            };
+            let (queue, sender) = (crew.queue.clone(), self.sender.clone());
+            let run =
+                move || work(supervisor, job, &queue, |event| _ = sender.send((index, event)));
+            // Where nothing may go on beside a job, it needs no thread.
             if mode == Mode::Recover { spawn_or_run(run) } else { run() }
         }
     }
 
-    fn start_workers(&mut self, index: usize) {
-        let queue = &mut self.queues[index];
-        if queue.next_growth().is_none_or(|time| time > Instant::now()) {
-            return;
+    /// When the waiting jobs get workers of their own. `None` if there is no call for that.
+    fn time_to_grow(&self, index: usize) -> Option<Instant> {
+        let crew = &self.crews[index];
+        if !crew.can_grow || crew.starting > 0 {
+            return None;
         }
-        for _ in 0..queue.workers_wanted() {
-            queue.starting_workers += 1;
-            let mut supervisor = queue.original.another();
+        let since = lock(&crew.queue).waiting_since()?;
+        let mut patience = crew.start_time.max(MIN_PATIENCE);
+        if let Some(most) = self.timeouts.patience() {
+            patience = patience.min(most);
+        }
+        Some(since + patience)
+    }
+
+    fn start_spare_workers(&mut self, index: usize) {
+        let crew = &mut self.crews[index];
+        crew.starting = lock(&crew.queue).count_ready();
+        for _ in 0..crew.starting {
+            let mut supervisor = crew.original.another();
             let timeouts = self.timeouts.during(self.spares);
             let sender = self.sender.clone();
             spawn_or_run(move || {
                 supervisor.start_spare_worker(timeouts);
-                _ = sender.send(Return { queue: index, supervisor, device: None, result: None });
+                _ = sender.send((index, Event::Started(supervisor)));
             });
         }
     }
 
-    fn take_back(&mut self, returned: Return<T>) -> Option<T> {
-        let queue = &mut self.queues[returned.queue];
-        if returned.result.is_some() {
-            queue.running_jobs -= 1;
-        } else {
-            queue.starting_workers -= 1;
-            if !returned.supervisor.has_worker() {
-                // The system or the drivers allow no more, so the jobs make do with the others.
-                queue.can_grow = false;
-            }
-        }
-        if let Some(device) = returned.device {
-            queue.busy_devices.remove(&device);
-        }
-        if returned.supervisor.has_worker() {
-            queue.idle.push(returned.supervisor);
-        }
-        returned.result
-    }
-
     /// A supervisor for work outside the pool, with a worker if one is free.
-    pub fn lend(&mut self, queue: usize) -> Supervisor {
-        let queue = &mut self.queues[queue];
-        queue.idle.pop().unwrap_or_else(|| queue.original.another())
+    pub fn lend(&mut self, crew: usize) -> Supervisor {
+        self.crews[crew].lend()
     }
 
     /// Its worker is then used for later jobs, and ended with the others.
-    pub fn give_back(&mut self, queue: usize, supervisor: Supervisor) {
-        if supervisor.has_worker() {
-            self.queues[queue].idle.push(supervisor);
-        }
+    pub fn give_back(&mut self, crew: usize, supervisor: Supervisor) {
+        self.crews[crew].keep(supervisor);
     }
 
     /// Ends the workers. No job may be left.
     pub fn close(&mut self) {
         self.spares.abandon();
-        while self.queues.iter().any(|queue| queue.starting_workers > 0) {
-            let returned = self.returns.recv().expect("the pool holds a sender");
-            self.take_back(returned);
+        while self.crews.iter().any(|crew| crew.starting > 0) {
+            let (index, event) = self.events.recv().expect("the pool holds a sender");
+            self.crews[index].take(event);
         }
-        let idle = self.queues.iter_mut().flat_map(|queue| &mut queue.idle);
-        in_parallel(idle, Supervisor::quit);
+        in_parallel(self.crews.iter_mut().flat_map(|crew| &mut crew.idle), Supervisor::quit);
     }
 }
 
-impl<T> Queue<T> {
-    /// The first job that can run now, and who is to run it.
-    fn take_turn(&mut self) -> Option<(Supervisor, Job<T>)> {
-        if self.idle.is_empty() && self.running_jobs > 0 {
-            return None;
-        }
-        let next = self.waiting.iter().position(|job| self.can_run(job))?;
-        let supervisor = self.idle.pop().unwrap_or_else(|| self.original.another());
-        Some((supervisor, self.waiting.remove(next)?))
-    }
-
-    fn can_run(&self, job: &Job<T>) -> bool {
-        job.device.is_none_or(|device| has_room(&self.busy_devices, device))
-    }
-
-    /// How many of the waiting jobs could run at once, if each had a worker.
-    fn workers_wanted(&self) -> usize {
-        let mut busy_devices = self.busy_devices.clone();
-        let mut count = 0;
-        for job in &self.waiting {
-            if job.device.is_none_or(|device| has_room(&busy_devices, device)) {
-                busy_devices.extend(job.device);
-                count += 1;
+impl<T> Crew<T> {
+    /// Gives the result, if a job has ended.
+    fn take(&mut self, event: Event<T>) -> Option<T> {
+        match event {
+            Event::Done(result) => Some(result),
+            Event::LastDone(result, supervisor) => {
+                self.working -= 1;
+                self.keep(supervisor);
+                Some(result)
+            }
+            Event::Started(supervisor) => {
+                self.starting -= 1;
+                if !supervisor.has_worker() {
+                    // The system or the drivers allow no more, so the jobs make do with the others.
+                    self.can_grow = false;
+                }
+                self.keep(supervisor);
+                None
             }
         }
-        count
     }
 
-    /// When to start more workers. `None` if that would not help, or is being done.
-    fn next_growth(&self) -> Option<Instant> {
-        let lacks_worker = self.waiting.iter().any(|job| self.can_run(job));
-        (lacks_worker && self.can_grow && self.starting_workers == 0).then_some(self.grows_at)
+    fn lend(&mut self) -> Supervisor {
+        self.idle.pop().unwrap_or_else(|| self.original.another())
+    }
+
+    fn keep(&mut self, supervisor: Supervisor) {
+        if supervisor.has_worker() {
+            self.idle.push(supervisor);
+        }
     }
 }
 
-/// Whether a job for this device can run beside those of the busy ones.
-fn has_room(busy: &BTreeSet<DeviceId>, device: DeviceId) -> bool {
-    let neighbours = busy.iter().filter(|other| other.platform == device.platform);
-    !busy.contains(&device) && neighbours.count() < MAX_BUSY_DEVICES
+/// Does this job, and then others for as long as the worker lasts and one is ready.
+fn work<T>(
+    mut supervisor: Supervisor,
+    mut job: Job<T>,
+    queue: &Mutex<Queue<T>>,
+    report: impl Fn(Event<T>),
+) {
+    loop {
+        let result = (job.work)(&mut supervisor);
+        lock(queue).end(job.device);
+        let next = if supervisor.has_worker() { lock(queue).begin_next() } else { None };
+        let Some(next) = next else { return report(Event::LastDone(result, supervisor)) };
+        report(Event::Done(result));
+        job = next;
+    }
 }

@@ -1,17 +1,20 @@
 //! One worker process: starting it, waiting for its replies, and ending it.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
+use std::process::{Child, ChildStdin, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 use std::{mem, slice, thread};
 
 use super::options::Timeouts;
+use super::replies::{Broken, Replies};
 use super::worker::{Launcher, Worker};
 use super::worker_env::{Output, WorkerEnv};
-use crate::protocol::{AnyCall, AnyResult, Call, Exit, REPLY_MARK, Reply, Request, typed};
+use crate::protocol::message::{self, Reply, Request};
+use crate::protocol::{AnyCall, AnyResult, Call, Exit, typed};
 use crate::snapshot::{Cause, Culprit, Failure, Skip};
 use crate::streams::note;
+use crate::sys::pipe::Arrival;
 use crate::{sys, worker};
 
 /// How often a wait looks at the deadline, and at whether the worker still lives.
@@ -33,9 +36,11 @@ const MAX_OUTPUT_LINE: u64 = 1 << 16;
 pub struct WorkerProcess {
     child: Child,
     requests: ChildStdin,
-    replies: Receiver<Reply>,
+    replies: Replies,
     /// Disconnects when all that the drivers printed has been passed on.
     driver_output: Receiver<()>,
+    /// Keeps the thread that started the worker from ending.
+    _in_use: Sender<()>,
     output: Output,
     timeouts: Timeouts,
 }
@@ -52,26 +57,38 @@ impl WorkerProcess {
         command.arg(worker::ARGUMENT);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         env.apply(&mut command);
-        let (mut child, replies) = spawn_with_reader(command, env.output.clone())?;
-        let requests = child.stdin.take().expect("it is piped");
-        let stderr = child.stderr.take().expect("it is piped");
 
+        // On Linux a worker is killed when the thread that started it ends. So it is started by the
+        // thread that passes on its output, and that stays for as long as the worker is in use.
+        let (child_sender, spawned) = mpsc::channel();
         let (output_sender, driver_output) = mpsc::channel();
+        let (_in_use, is_in_use) = mpsc::channel::<()>();
         let output = env.output.clone();
         thread::Builder::new().spawn(move || {
-            read_output(stderr, &output);
+            let mut child = command.spawn();
+            let stderr = child.as_mut().ok().and_then(|child| child.stderr.take());
+            _ = child_sender.send(child);
+            if let Some(stderr) = stderr {
+                read_output(stderr, &output);
+            }
             drop(output_sender);
+            _ = is_in_use.recv();
         })?;
+        let mut child = spawned.recv().expect("the thread sends it first")?;
+
+        let requests = child.stdin.take().expect("it is piped");
+        let replies = Replies::new(child.stdout.take().expect("it is piped"))?;
         let output = env.output.clone();
         let mut worker =
-            WorkerProcess { child, requests, replies, driver_output, output, timeouts };
+            WorkerProcess { child, requests, replies, driver_output, _in_use, output, timeouts };
         worker.await_hello().map_err(io::Error::other)?;
         Ok(worker)
     }
 
     fn await_hello(&mut self) -> Result<(), String> {
-        match self.next_reply(Duration::ZERO, HELLO_LIMIT) {
-            Ok(Reply::Hello { version }) if version == env!("CARGO_PKG_VERSION") => Ok(()),
+        let output = self.output.clone();
+        match self.wait(Duration::ZERO, HELLO_LIMIT, |replies| replies.take_hello(&output)) {
+            Ok(version) if version == env!("CARGO_PKG_VERSION") => Ok(()),
             Ok(_) => Err("the program has been replaced by another version".into()),
             Err(Cause::TimedOut(_)) => {
                 Err(format!("it was not ready after {} s", HELLO_LIMIT.as_secs()))
@@ -94,40 +111,53 @@ impl WorkerProcess {
         if self.timeouts.is_expired() {
             return;
         }
-        let mut line = serde_json::to_vec(request).expect("a request has only string keys");
-        line.push(b'\n');
         // If the worker is gone, the wait for its reply finds out how.
-        _ = self.requests.write_all(&line);
+        _ = self.requests.write_all(&message::encode(request));
     }
 
-    /// Waits for a worker that has been silent for `silence` already, until that reaches `limit`.
-    fn next_reply(&mut self, mut silence: Duration, limit: Duration) -> Result<Reply, Cause> {
+    fn next_reply(&mut self, silence: Duration, limit: Duration) -> Result<Reply, Cause> {
+        self.wait(silence, limit, Replies::take)?.map_err(|Broken| self.cause_of_end())
+    }
+
+    /// Reads until `take` finds what it wants, or the worker's `silence` so far grows to `limit`.
+    fn wait<T>(
+        &mut self,
+        mut silence: Duration,
+        limit: Duration,
+        take: impl Fn(&mut Replies) -> Option<T>,
+    ) -> Result<T, Cause> {
+        let mut has_exited = false;
         loop {
-            if self.timeouts.is_expired() {
-                let was_pending = silence >= MIN_PENDING;
-                return Err(if was_pending {
-                    Cause::Deadline(silence)
-                } else {
-                    Cause::Skipped(Skip::Deadline)
-                });
+            if let Some(found) = take(&mut self.replies) {
+                return Ok(found);
             }
-            if sys::has_caught_interrupt() {
-                return Err(Cause::Skipped(Skip::Interrupted));
-            }
-            if silence >= limit {
-                return Err(Cause::TimedOut(limit));
+            if !has_exited && let Some(cause) = self.reason_to_stop(silence, limit) {
+                return Err(cause);
             }
             let start = Instant::now();
-            match self.replies.recv_timeout(TICK) {
-                Ok(reply) => return Ok(reply),
-                Err(RecvTimeoutError::Timeout) => silence += start.elapsed().min(LONGEST_TICK),
-                Err(RecvTimeoutError::Disconnected) => return Err(self.cause_of_end()),
+            match self.replies.read(TICK) {
+                Arrival::Bytes => {}
+                // The pipe stays open if the driver has forked, so the process is watched too.
+                Arrival::Nothing if !has_exited => {
+                    has_exited = matches!(self.child.try_wait(), Ok(Some(_)))
+                }
+                Arrival::Nothing | Arrival::End => return Err(self.cause_of_end()),
             }
-            // The pipe does not close if the driver has forked, so the process is watched too.
-            if matches!(self.child.try_wait(), Ok(Some(_))) {
-                let last = self.replies.recv_timeout(self.timeouts.grace(OUTPUT_GRACE));
-                return last.map_err(|_| self.cause_of_end());
-            }
+            silence += start.elapsed().min(LONGEST_TICK);
+        }
+    }
+
+    fn reason_to_stop(&self, silence: Duration, limit: Duration) -> Option<Cause> {
+        if self.timeouts.is_expired() && silence >= MIN_PENDING {
+            Some(Cause::Deadline(silence))
+        } else if self.timeouts.is_expired() {
+            Some(Cause::Skipped(Skip::Deadline))
+        } else if sys::has_caught_interrupt() {
+            Some(Cause::Skipped(Skip::Interrupted))
+        } else if silence >= limit {
+            Some(Cause::TimedOut(limit))
+        } else {
+            None
         }
     }
 
@@ -172,27 +202,31 @@ impl Worker for WorkerProcess {
     fn receive(&mut self, call: &AnyCall, culprit: &dyn Fn() -> Culprit) -> AnyResult {
         // Each step has the whole limit.
         let limit = self.timeouts.of(call);
-        let mut step = call.first_step();
+        let mut announced = None;
         loop {
+            if self.replies.is_empty() && !call.gets_long_timeout() {
+                self.replies.read_eagerly();
+            }
+            let step = || announced.clone().unwrap_or_else(|| call.first_step());
             let mut reply = self.next_reply(Duration::ZERO, limit.min(NOTICE_AFTER));
             if matches!(reply, Err(Cause::TimedOut(_))) && limit > NOTICE_AFTER {
                 if matches!(self.output, Output::Shown) {
                     let left = self.timeouts.remaining().unwrap_or(limit).as_secs_f64();
                     let seconds =
                         limit.as_secs_f64().min((left + NOTICE_AFTER.as_secs_f64()).round());
-                    note(format_args!("waiting up to {seconds} s for {}: {step}", culprit()));
+                    note(format_args!("waiting up to {seconds} s for {}: {}", culprit(), step()));
                 }
                 reply = self.next_reply(NOTICE_AFTER, limit);
             }
             match reply {
                 Ok(Reply::Done(result)) => return result,
-                Ok(Reply::Step(next)) => step = next,
-                Ok(Reply::Hello { .. }) => {}
+                Ok(Reply::Step(next)) => announced = Some(next),
+                Ok(Reply::Heartbeat) => {}
                 Err(cause) => {
                     if let Output::Recorded(recorder) = &self.output {
                         recorder.record_state(self.child.id());
                     }
-                    return Err(Failure::new(step, cause));
+                    return Err(Failure::new(step(), cause));
                 }
             }
         }
@@ -224,40 +258,6 @@ impl Drop for WorkerProcess {
         _ = self.child.kill();
         self.reap();
         _ = self.driver_output.recv_timeout(self.timeouts.grace(OUTPUT_GRACE));
-    }
-}
-
-/// On Linux a worker is killed when the thread that started it ends. So it is started by the thread
-/// that reads its replies, which lasts as long as it is of use.
-fn spawn_with_reader(mut command: Command, output: Output) -> io::Result<(Child, Receiver<Reply>)> {
-    let (child_sender, spawned) = mpsc::channel();
-    let (reply_sender, replies) = mpsc::channel();
-    thread::Builder::new().spawn(move || {
-        let mut child = command.spawn();
-        let stdout = child.as_mut().ok().and_then(|child| child.stdout.take());
-        _ = child_sender.send(child);
-        if let Some(stdout) = stdout {
-            read_replies(stdout, &reply_sender, &output);
-        }
-    })?;
-    let child = spawned.recv().expect("the thread sends it first")?;
-    Ok((child, replies))
-}
-
-/// A preloaded library can print on the worker's stdout before the worker has taken it over.
-fn read_replies(pipe: impl Read, replies: &Sender<Reply>, output: &Output) {
-    let mark = REPLY_MARK.as_bytes();
-    for line in BufReader::new(pipe).split(b'\n').map_while(Result::ok) {
-        let start = line.windows(mark.len()).position(|bytes| bytes == mark);
-        let (noise, reply) = line.split_at(start.unwrap_or(line.len()));
-        if !noise.is_empty() {
-            output.pass_on(noise);
-        }
-        let Some(json) = reply.strip_prefix(mark) else { continue };
-        let Ok(reply) = serde_json::from_slice(json) else { return };
-        if replies.send(reply).is_err() {
-            return;
-        }
     }
 }
 

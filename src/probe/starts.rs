@@ -63,7 +63,7 @@ impl Starts {
     /// Waits for the drivers together. If they fail or are slow, tries each alone. Returns when there
     /// are drivers to go on with, or every start has ended.
     pub fn wait(&mut self) {
-        self.receive(self.timeouts.patience());
+        self.receive(self.timeouts.end_of_patience());
         let sender = self.sender.take().expect("this is the first wait");
         if self.has_started_together() {
             return;
@@ -71,7 +71,7 @@ impl Starts {
         let timeouts = self.timeouts.during(self.trying);
         let host = self.host.clone();
         spawn_or_run(move || try_each_alone(&*host, timeouts, &sender));
-        let patience = self.timeouts.patience();
+        let patience = self.timeouts.end_of_patience();
         while !self.has_started_together() && !self.has_tried_all() && self.receive(patience) {}
         if !self.has_started_together() && self.sound_drivers().is_empty() {
             self.wait_for_more();

@@ -32,7 +32,7 @@ pub struct Probe<'a> {
     plan: &'a Plan,
     queries: Arc<Queries>,
     pool: Pool<Done>,
-    /// For each queue of the pool, the numbers of its platforms.
+    /// For each crew of the pool, the numbers of its platforms.
     numbers: Vec<Range<u32>>,
     /// The platforms and devices that have jobs to do before their answers are whole.
     open_platforms: BTreeSet<u32>,
@@ -74,7 +74,7 @@ impl<'a> Probe<'a> {
         };
         for mut group in groups {
             group.supervisor.timeouts = timeouts;
-            probe.pool.add_queue(group.supervisor, group.start_time);
+            probe.pool.add_crew(group.supervisor, group.start_time);
             probe.numbers.push(group.numbers);
             probe.snapshot.platforms.extend(group.platforms);
             probe.snapshot.start_failure = probe.snapshot.start_failure.or(group.refusal);
@@ -93,7 +93,7 @@ impl<'a> Probe<'a> {
             let id = PlatformId::of(platform);
             let queries = self.queries.clone();
             self.open_platforms.insert(id.number());
-            self.pool.push(self.queue_of(id.number()), None, move |supervisor| {
+            self.pool.push(self.crew_of(id.number()), None, move |supervisor| {
                 let mut answers = Answers::new();
                 queries.ask_platform_basics(supervisor, &mut platform_sheet(id, &mut answers));
                 Done::PlatformBasics(id, answers)
@@ -127,7 +127,7 @@ impl<'a> Probe<'a> {
 
     fn push_platform(&mut self, id: PlatformId, mut answers: Answers) {
         let queries = self.queries.clone();
-        self.pool.push(self.queue_of(id.number()), None, move |supervisor| {
+        self.pool.push(self.crew_of(id.number()), None, move |supervisor| {
             queries.ask_platform(supervisor, &mut platform_sheet(id, &mut answers));
             supervisor.name_culprit(Target::Platform(id));
             Done::Platform(id, answers)
@@ -143,7 +143,7 @@ impl<'a> Probe<'a> {
             }
             let (queries, basics) = (self.queries.clone(), basics.clone());
             self.open_devices.insert(id);
-            self.pool.push(self.queue_of(number), Some(id), move |supervisor| {
+            self.pool.push(self.crew_of(number), Some(id), move |supervisor| {
                 let mut answers = Answers::new();
                 queries.online.ask_plain(supervisor, &mut device_sheet(id, &basics, &mut answers));
                 if queries.online.need_context() {
@@ -157,7 +157,7 @@ impl<'a> Probe<'a> {
 
     fn push_context(&mut self, id: DeviceId, mut answers: Answers, basics: Arc<Answers>) {
         let queries = self.queries.clone();
-        self.pool.push(self.queue_of(id.platform), Some(id), move |supervisor| {
+        self.pool.push(self.crew_of(id.platform), Some(id), move |supervisor| {
             queries
                 .online
                 .ask_with_context(supervisor, &mut device_sheet(id, &basics, &mut answers));
@@ -167,14 +167,14 @@ impl<'a> Probe<'a> {
     }
 
     /// The NULL platform has a number that no group lists.
-    fn queue_of(&self, platform: u32) -> usize {
+    fn crew_of(&self, platform: u32) -> usize {
         self.numbers.iter().position(|numbers| numbers.contains(&platform)).unwrap_or(0)
     }
 
     /// Waits for devices to answer, and gives those that it has not given before, in order. That is
     /// all of them at once, unless some are slow and there is a deadline. `None` once no job is left.
     pub fn next_devices(&mut self) -> Option<Vec<DeviceId>> {
-        let patience = self.timeouts.patience();
+        let patience = self.timeouts.end_of_patience();
         loop {
             let has_ready = self.answered.iter().any(|id| self.is_ready(*id));
             if has_ready && self.is_answered() {
@@ -205,7 +205,7 @@ impl<'a> Probe<'a> {
     /// Adds a job that judges a device. It runs during [`Probe::next_devices`]. No other test runs
     /// in its worker, before or after, so its failure can be nobody else's.
     pub fn test(&mut self, device: DeviceId, test: impl FnOnce(&mut Supervisor) + Send + 'static) {
-        self.pool.push(self.queue_of(device.platform), Some(device), move |supervisor| {
+        self.pool.push(self.crew_of(device.platform), Some(device), move |supervisor| {
             test(supervisor);
             supervisor.end_worker();
             Done::Test
@@ -215,12 +215,12 @@ impl<'a> Probe<'a> {
     /// A worker of its own, for a device whose tests the command times itself. The command must then
     /// keep the devices with one [`Probe::first_listed`] from working at once.
     pub fn lend(&mut self, device: DeviceId) -> Supervisor {
-        self.pool.lend(self.queue_of(device.platform))
+        self.pool.lend(self.crew_of(device.platform))
     }
 
     /// The number that the device was first listed under, if its driver is registered twice.
     pub fn first_listed(&self, device: DeviceId) -> DeviceId {
-        self.pool.first_listed(self.queue_of(device.platform), device)
+        self.pool.first_listed(self.crew_of(device.platform), device)
     }
 
     /// Runs the jobs that are left, and then has `work` make calls while nothing else runs.
@@ -230,10 +230,10 @@ impl<'a> Probe<'a> {
         work: impl FnOnce(&mut Supervisor, &mut Snapshot) -> T,
     ) -> T {
         while self.next_devices().is_some() {}
-        let queue = self.queue_of(platform);
-        let mut supervisor = self.pool.lend(queue);
+        let crew = self.crew_of(platform);
+        let mut supervisor = self.pool.lend(crew);
         let result = work(&mut supervisor, &mut self.snapshot);
-        self.pool.give_back(queue, supervisor);
+        self.pool.give_back(crew, supervisor);
         result
     }
 

@@ -37,12 +37,18 @@ impl Notation {
 
 /// One line of a report, without its raw prefix.
 pub fn line(label: &str, value: &str) -> String {
-    format!("  {label:<46}  {value}")
+    ["  ", label, padding(label, 46), "  ", value].concat()
 }
 
 /// A line nested under the value that it is appended to.
 pub fn nested(label: &str, value: &str) -> String {
-    format!("\n    {label:<44}  {value}")
+    ["\n    ", label, padding(label, 44), "  ", value].concat()
+}
+
+/// The spaces that bring a label up to `width`. `format!` would write them one at a time.
+fn padding(label: &str, width: usize) -> &'static str {
+    const SPACES: &str = "                                                ";
+    &SPACES[..width.saturating_sub(label.len())]
 }
 
 /// Pads by bytes, as C does.

@@ -4,6 +4,7 @@ mod interrupt;
 mod launch;
 #[cfg(unix)]
 mod memory;
+pub mod pipe;
 #[cfg(windows)]
 mod registry;
 #[cfg_attr(unix, path = "unix.rs")]

@@ -106,6 +106,7 @@ mod tests {
 
     use super::*;
     use crate::catalog;
+    use crate::protocol::message::{self, Header};
 
     struct Nowhere;
 
@@ -128,8 +129,8 @@ mod tests {
             for param in catalog::all() {
                 match decode(param.kind, &bytes, &Nowhere) {
                     Ok(value) => {
-                        let sent = serde_json::to_string(&value)?;
-                        prop_assert_eq!(serde_json::from_str::<Value>(&sent)?, value);
+                        let sent = message::encode(&value);
+                        prop_assert_eq!(message::decode(&sent[size_of::<Header>()..]), Some(value));
                     }
                     Err(reason) => prop_assert!(!reason.is_empty()),
                 }

@@ -1,15 +1,12 @@
 //! The worker's main loop.
 
 use std::convert::Infallible;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
-use std::sync::mpsc::{self, Sender};
-use std::thread;
+use std::io::{self, BufReader, Read};
 
 use super::replies;
 use super::session::Session;
 use crate::cl::Loader;
-use crate::protocol::{AnyCall, Reply, Request};
+use crate::protocol::message::{self, Header, Reply, Request};
 use crate::sys;
 
 /// The last argument, which turns this binary into a worker.
@@ -20,31 +17,27 @@ pub fn prepare_loader() {
     Loader::allow_preloads();
 }
 
-/// Answers requests from stdin until it closes, then ends the process.
+/// Answers requests from stdin until it closes or says to quit, then ends the process.
 pub fn serve() -> io::Result<Infallible> {
     sys::prepare_worker();
     prepare_loader();
-    replies::open(sys::take_stdout()?);
-    let requests = sys::take_stdin()?;
-    let (sender, batches) = mpsc::channel();
-    // Its own thread, so that the parent's death is noticed while a driver hangs.
-    thread::Builder::new().spawn(move || read_requests(requests, &sender))?;
-
-    replies::send(&Reply::Hello { version: env!("CARGO_PKG_VERSION").into() });
+    let mut requests = BufReader::new(sys::take_stdin()?);
+    replies::open(sys::take_stdout()?)?;
     let mut session = Session::default();
-    for call in batches.into_iter().flatten() {
-        replies::send(&Reply::Done(session.answer(call)));
-    }
-    sys::exit_now(0)
-}
-
-fn read_requests(pipe: File, batches: &Sender<Vec<AnyCall>>) {
-    for line in BufReader::new(pipe).lines().map_while(Result::ok) {
-        match serde_json::from_str(&line) {
-            Ok(Request::Calls(calls)) => _ = batches.send(calls),
-            Ok(Request::Quit) | Err(_) => break,
+    while let Some(Request::Calls(calls)) = read_request(&mut requests) {
+        for call in calls {
+            replies::send(&Reply::Done(session.answer(call)));
         }
     }
     sys::close_output();
     sys::exit_now(0)
+}
+
+/// `None` if the parent is gone.
+fn read_request(pipe: &mut impl Read) -> Option<Request> {
+    let mut header = Header::default();
+    pipe.read_exact(&mut header).ok()?;
+    let mut body = vec![0; message::body_length(header)];
+    pipe.read_exact(&mut body).ok()?;
+    message::decode(&body)
 }
