@@ -1,6 +1,8 @@
 //! Other symbols for the same ids: an extension's and the core's that replaced it, mostly.
 
-use super::*;
+use super::core::*;
+use super::param::*;
+use super::platform::*;
 
 #[rustfmt::skip]
 pub const ALIASES: &[(&str, &Param)] = &[

@@ -1,6 +1,10 @@
 //! Which answers need care when they are decoded, compared, masked or read back.
 
-use super::*;
+use super::core::*;
+use super::khr::*;
+use super::param::*;
+use super::platform::*;
+use super::vendor::*;
 
 impl Param {
     /// How to read a reply of this many bytes, where a `size_t` has `word` bytes. The 32-bit build

@@ -1,7 +1,17 @@
 //! Device queries of OpenCL 1.0 to 3.1, some of which began as extensions.
 
-use super::{Gate::*, Kind::*, names::*, *};
+use super::names::*;
+use super::param::{Gate::*, Kind::*, *};
 
+pub const fn since(major: u32, minor: u32) -> Gate {
+    Gate::Since(CL_DEVICE_VERSION, major, minor)
+}
+
+pub const fn ext(name: &'static str) -> Gate {
+    Gate::Lists(CL_DEVICE_EXTENSIONS, name)
+}
+
+pub const GPU: Gate = AnyBit(CL_DEVICE_TYPE, TYPE_GPU);
 pub const FP16: Gate = ext("cl_khr_fp16");
 pub const FP64: Gate =
     Any(&[ext("cl_khr_fp64"), ext("cl_amd_fp64"), ext("cl_APPLE_fp64_basic_ops")]);

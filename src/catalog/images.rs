@@ -3,7 +3,8 @@
 
 use std::fmt;
 
-use super::{Gate::*, Kind::Strings, *};
+use super::core::*;
+use super::param::{Gate::*, Kind::Strings, *};
 
 const NEWER_IMAGES: Gate = All(&[IMAGES, since(1, 2)]);
 const READ_WRITE: Gate = All(&[IMAGES, since(2, 0), nonzero(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS)]);
@@ -157,9 +158,10 @@ fn name(names: Names, value: u32) -> String {
 
 fn value(names: Names, text: &str) -> Option<u32> {
     let text = text.trim().to_ascii_lowercase();
+    if let Some(digits) = text.strip_prefix("0x") {
+        return u32::from_str_radix(digits, 16).ok();
+    }
     let name = text.strip_prefix("cl_").unwrap_or(&text);
-    let found = names.iter().find(|(_, known)| known.eq_ignore_ascii_case(name));
-    found
-        .map(|(value, _)| *value)
-        .or_else(|| u32::from_str_radix(text.strip_prefix("0x")?, 16).ok())
+    let (value, _) = names.iter().find(|(_, known)| known.eq_ignore_ascii_case(name))?;
+    Some(*value)
 }

@@ -1,6 +1,7 @@
 //! Queries that need a built kernel.
 
-use super::{CL_DEVICE_COMPILER_AVAILABLE, Gate, Kind, Object, Param, nonzero, since};
+use super::core::{CL_DEVICE_COMPILER_AVAILABLE, since};
+use super::param::{Gate, Kind, Object, Param, Unit, nonzero};
 
 const COMPILES: Gate = Gate::All(&[since(1, 1), nonzero(CL_DEVICE_COMPILER_AVAILABLE)]);
 

@@ -1,6 +1,8 @@
 //! Device queries of the KHR and EXT extensions.
 
-use super::{Gate::*, Kind::*, Width::*, names::*, *};
+use super::core::*;
+use super::names::*;
+use super::param::{Gate::*, Kind::*, Width::*, *};
 
 pub const FISSION: Gate = ext("cl_ext_device_fission");
 const EXTERNAL_MEMORY: Gate = ext("cl_khr_external_memory");

@@ -1,6 +1,6 @@
 //! What an ICD loader says of itself through `clGetICDLoaderInfoOCLICD`.
 
-use super::{Gate::Always, Kind::Text, Object, Param};
+use super::param::{Gate::Always, Kind::Text, Object, Param, Unit};
 
 params! { Loader:
     /// The OpenCL version that the loader implements

@@ -1,4 +1,8 @@
 //! What can be asked of a platform or a device: ids, symbols, types, units, gates and meanings.
+//!
+//! This is data, and calls no driver. Start with `param.rs`, which says what is known of a parameter.
+//! `platform.rs`, `core.rs`, `khr.rs`, `vendor.rs`, `kernel.rs`, `loader.rs` and `images.rs` have a row
+//! for each, and `names.rs` has the names of their bits and values. The functions here find a row.
 
 /// Declares one constant for each `SYMBOL = id, kind, gate[, unit];` row, and `ALL`, the list.
 /// The doc comment above a row is its description.
@@ -14,7 +18,7 @@ macro_rules! params {
                 symbol: stringify!($symbol),
                 object: Object::$object,
                 kind: $kind,
-                unit: [$(super::Unit::$unit,)? super::Unit::None][0],
+                unit: [$(Unit::$unit,)? Unit::None][0],
                 gate: $gate,
                 description: $description.trim_ascii(),
             };
@@ -41,7 +45,6 @@ mod platform;
 mod vendor;
 
 pub use self::core::*;
-pub use gate::*;
 pub use kernel::*;
 pub use khr::*;
 pub use loader::*;

@@ -1,6 +1,5 @@
 //! The description of a parameter: its object, type, unit and gate.
 
-use super::Gate;
 use super::names::Names;
 
 /// One info query.
@@ -22,6 +21,43 @@ impl PartialEq for Param {
     fn eq(&self, other: &Param) -> bool {
         self.id == other.id
     }
+}
+
+/// A condition on other answers, such as "the device lists this extension".
+#[derive(Clone, Copy, Debug)]
+pub enum Gate {
+    Always,
+    Never,
+    /// The version string names at least this major and minor version.
+    Since(&'static Param, u32, u32),
+    /// The space-separated list has this whole word.
+    Lists(&'static Param, &'static str),
+    /// The string has this text anywhere.
+    Contains(&'static Param, &'static str),
+    /// The number has one of these bits.
+    AnyBit(&'static Param, u64),
+    Not(&'static Gate),
+    All(&'static [Gate]),
+    Any(&'static [Gate]),
+}
+
+impl Gate {
+    /// The parameters whose answers decide this gate.
+    pub fn inputs(&self) -> Vec<&'static Param> {
+        match *self {
+            Gate::Always | Gate::Never => Vec::new(),
+            Gate::Since(param, ..)
+            | Gate::Lists(param, _)
+            | Gate::Contains(param, _)
+            | Gate::AnyBit(param, _) => vec![param],
+            Gate::Not(gate) => gate.inputs(),
+            Gate::All(gates) | Gate::Any(gates) => gates.iter().flat_map(Gate::inputs).collect(),
+        }
+    }
+}
+
+pub const fn nonzero(param: &'static Param) -> Gate {
+    Gate::AnyBit(param, u64::MAX)
 }
 
 /// What a query is put to.

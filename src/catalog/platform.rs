@@ -1,6 +1,16 @@
 //! Platform queries.
 
-use super::{Gate::*, Kind::*, Width::*, names::*, *};
+use super::names::*;
+use super::param::{Gate::*, Kind::*, Width::*, *};
+
+pub const fn platform_since(major: u32, minor: u32) -> Gate {
+    Gate::Since(CL_PLATFORM_VERSION, major, minor)
+}
+
+/// Part of a name is enough, as in C clinfo: `cl_khr_external_memory_dma_buf` implies its base.
+pub const fn platform_ext(name: &'static str) -> Gate {
+    Gate::Contains(CL_PLATFORM_EXTENSIONS, name)
+}
 
 const VERSIONED: Gate = Any(&[platform_since(3, 0), platform_ext("cl_khr_extended_versioning")]);
 

@@ -1,6 +1,9 @@
 //! Device queries of vendors' extensions.
 
-use super::{Gate::*, Kind::*, Width::*, names::*, *};
+use super::core::*;
+use super::names::*;
+use super::param::{Gate::*, Kind::*, Width::*, *};
+use super::platform::*;
 
 const NVIDIA: Gate = ext("cl_nv_device_attribute_query");
 /// No extension announces pocl's queries, and its platform can be renamed.
