@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::iter::successors;
 use std::path::{Component, Path, PathBuf, Prefix};
 use std::sync::OnceLock;
 use std::time::Instant;
@@ -31,10 +30,15 @@ fn descriptor(path: &Path) -> Option<u32> {
     const MAX_LINKS: usize = 40;
     let real = |folder: &Path| folder.canonicalize().unwrap_or(folder.into());
     let tables = ["/dev/fd", "/proc/self/fd", "/proc/thread-self/fd"].map(|t| real(t.as_ref()));
-    let follow = |path: &PathBuf| Some(path.parent()?.join(path.read_link().ok()?));
-    let mut paths = successors(std::path::absolute(path).ok(), follow).take(MAX_LINKS);
-    let entry = paths.find(|path| path.parent().is_some_and(|up| tables.contains(&real(up))))?;
-    entry.file_name()?.to_str()?.parse().ok()
+    let mut path = std::path::absolute(path).ok()?;
+    for _ in 0..MAX_LINKS {
+        let folder = path.parent()?;
+        if tables.contains(&real(folder)) {
+            return path.file_name()?.to_str()?.parse().ok();
+        }
+        path = folder.join(path.read_link().ok()?);
+    }
+    None
 }
 
 /// What messages call a file that is read.
@@ -55,11 +59,14 @@ pub fn expand(path: &Path) -> anyhow::Result<Vec<PathBuf>> {
     let mut entries = entries.with_context(|| format!("cannot read {}", path.display()))?;
     entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
     entries.sort_by_cached_key(fs::DirEntry::file_name);
-    let (folders, files): (Vec<_>, Vec<_>) =
-        entries.iter().map(fs::DirEntry::path).partition(|path| path.is_dir());
-    folders
-        .iter()
-        .for_each(|path| note(format_args!("passing over the folder {}", path.display())));
+    let mut files = Vec::new();
+    for path in entries.iter().map(fs::DirEntry::path) {
+        if path.is_dir() {
+            note(format_args!("passing over the folder {}", path.display()));
+        } else {
+            files.push(path);
+        }
+    }
     ensure!(!files.is_empty(), "cannot read {}: the folder has no files", path.display());
     Ok(files)
 }

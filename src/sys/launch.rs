@@ -12,7 +12,8 @@ pub fn own_command() -> io::Result<Command> {
     #[cfg(unix)]
     if let Some(line) = fs::read("/proc/self/cmdline").unwrap_or_default().strip_suffix(b"\0") {
         use std::os::unix::{ffi::OsStrExt, process::CommandExt};
-        let words = Vec::from_iter(line.split(|&byte| byte == 0).map(std::ffi::OsStr::from_bytes));
+        let words: Vec<_> =
+            line.split(|&byte| byte == 0).map(std::ffi::OsStr::from_bytes).collect();
         let extra = words.len().saturating_sub(env::args_os().len());
         command.arg0(words[0]).args(words.iter().skip(1).take(extra));
     }

@@ -1,5 +1,10 @@
-//! The little that differs between operating systems.
+//! What the operating system provides: processes, threads, signals, pipes and temporary folders.
+//!
+//! The rest of the program is the same on every system, and calls what is named below. `unix.rs` and
+//! `windows.rs` have the same functions, and `system.rs` chooses between them. Each other file has one
+//! subject. Only this folder and `cl` may use `unsafe`.
 
+mod dll;
 mod interrupt;
 mod launch;
 #[cfg(unix)]
@@ -7,92 +12,39 @@ mod memory;
 pub mod pipe;
 #[cfg(windows)]
 mod registry;
-#[cfg_attr(unix, path = "unix.rs")]
-#[cfg_attr(windows, path = "windows.rs")]
+mod stdio;
 mod system;
 pub mod temp;
 pub mod threads;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
 
-use std::fs::File;
-use std::{env, fmt, io};
+use std::env;
 
+pub use dll::{Dll, VENDORS_KEY};
 pub use interrupt::{catch_interrupt, has_caught_interrupt};
 pub use launch::own_command;
 #[cfg(unix)]
 pub use memory::spare_memory;
 #[cfg(windows)]
 pub use registry::registered_dlls;
-use system::duplicate;
+pub use stdio::{close_output, flush_c_streams, take_stdin, take_stdout};
 #[cfg(windows)]
 pub use system::spare_memory;
 pub use system::{
     LOADER_NAME, describe_exit, exit_now, group_ids, is_ending, kernel_log, library_path,
-    on_interrupt, open_globally, open_library, orphans_are_reaped, ownership, prepare_parent,
-    prepare_worker, text_output, user_id,
+    open_globally, open_library, orphans_are_reaped, ownership, prepare_parent, prepare_worker,
+    text_output, user_id,
 };
 
-/// The registry key in which Windows drivers without a display adapter name their DLLs.
-pub const VENDORS_KEY: &str = r"HKLM\SOFTWARE\Khronos\OpenCL\Vendors";
-
-/// A driver's DLL, as Windows' registry names it.
-pub struct Dll {
-    pub name: String,
-    pub key: String,
-    /// The display adapter whose key that is.
-    pub adapter: Option<String>,
-    /// Whether the loader takes it.
-    pub is_enabled: bool,
-}
-
-impl fmt::Display for Dll {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "registered in {}", self.key)?;
-        self.adapter.iter().try_for_each(|adapter| write!(f, " for {adapter}"))
-    }
-}
+/// Windows registers drivers in its registry, and macOS has only Apple's.
+pub const HAS_ICD_FILES: bool = !cfg!(any(windows, target_os = "macos"));
 
 #[cfg(unix)]
 pub fn registered_dlls() -> Vec<Dll> {
     Vec::new()
-}
-
-/// Returns a private copy of stdout, and points descriptor 1 at stderr for drivers to print on.
-pub fn take_stdout() -> io::Result<File> {
-    let private = duplicate(io::stdout())?;
-    // SAFETY: dup2 takes only numbers, and descriptor 1 stays open for whoever uses it.
-    check(unsafe { libc::dup2(2, 1) })?;
-    #[cfg(windows)]
-    system::withhold_streams();
-    Ok(private)
-}
-
-/// Returns a private copy of stdin, and leaves nothing at descriptor 0 for drivers to read.
-pub fn take_stdin() -> io::Result<File> {
-    let private = duplicate(io::stdin())?;
-    // SAFETY: dup2 takes only numbers, and descriptor 0 stays open for whoever uses it.
-    check(unsafe { libc::dup2(system::silent_input()?, 0) })?;
-    Ok(private)
-}
-
-/// Pushes out what drivers left in C's buffers, which [`exit_now`] would drop.
-pub fn flush_c_streams() {
-    // Flushing every stream would wait for a driver's thread that is reading from one.
-    #[cfg(target_os = "linux")]
-    unsafe extern "C" {
-        static stdout: *mut libc::FILE;
-    }
-    #[cfg(not(target_os = "linux"))]
-    let stdout = std::ptr::null_mut();
-    // SAFETY: C's stdout is valid for the whole run, and a null stream stands for them all.
-    unsafe { libc::fflush(stdout) };
-}
-
-/// Tells whoever reads stdout and stderr that no more will come, sooner than exiting does.
-pub fn close_output() {
-    for descriptor in [1, 2] {
-        // SAFETY: no Rust value owns these, and the process is about to end.
-        unsafe { libc::close(descriptor) };
-    }
 }
 
 /// Sets those of the variables that the user has not. Call it before any thread is started.
@@ -103,8 +55,4 @@ pub fn set_default_variables(variables: &[(&str, &str)]) {
             unsafe { env::set_var(name, value) };
         }
     }
-}
-
-fn check(result: libc::c_int) -> io::Result<()> {
-    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }

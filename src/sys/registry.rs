@@ -6,7 +6,7 @@ use windows_registry::{LOCAL_MACHINE, Type};
 use windows_sys::Win32::Devices::DeviceAndDriverInstallation::*;
 use windows_sys::core::GUID;
 
-use super::{Dll, VENDORS_KEY};
+use super::dll::{Dll, VENDORS_KEY};
 
 const CLASSES_KEY: &str = r"HKLM\SYSTEM\CurrentControlSet\Control\Class";
 
@@ -14,7 +14,7 @@ const CLASSES_KEY: &str = r"HKLM\SYSTEM\CurrentControlSet\Control\Class";
 pub fn registered_dlls() -> Vec<Dll> {
     // Some vendors put OpenCL in a software component that comes with the adapter.
     let devices = [GUID_DEVCLASS_DISPLAY, GUID_DEVCLASS_SOFTWARECOMPONENT].map(present_devices);
-    let mut dlls = Vec::from_iter(devices.concat().iter().filter_map(|key| adapter_dll(key)));
+    let mut dlls: Vec<Dll> = devices.concat().iter().filter_map(|key| adapter_dll(key)).collect();
     let vendors = open(VENDORS_KEY);
     for (name, value) in vendors.iter().flat_map(|key| key.values()).flatten() {
         let is_enabled = value.ty() == Type::U32 && value.iter().all(|&byte| byte == 0);

@@ -6,8 +6,8 @@ use std::{env, io, mem};
 
 use tempfile::TempDir;
 
+use super::system::on_interrupt;
 use super::threads::lock;
-use crate::sys;
 
 /// Tried if `TMPDIR` cannot be written. A container with a read-only root still has /dev/shm.
 const OTHER_PARENTS: &[&str] = if cfg!(unix) { &["/tmp", "/dev/shm", "/var/tmp"] } else { &[] };
@@ -22,7 +22,7 @@ pub struct TempFolder(PathBuf);
 impl TempFolder {
     pub fn new(prefix: &str, fill: impl Fn(&Path) -> io::Result<()>) -> io::Result<TempFolder> {
         static HANDLER: Once = Once::new();
-        HANDLER.call_once(|| _ = sys::on_interrupt(remove_all));
+        HANDLER.call_once(|| _ = on_interrupt(remove_all));
         let mut folders = folders();
         let make = |parent: &Path| {
             let folder = TempDir::with_prefix_in(prefix, parent)?;

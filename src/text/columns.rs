@@ -37,9 +37,12 @@ pub fn labelled(label: &str, value: &str, column: usize, width: usize) -> Vec<St
         || (start == column && column + longest_word(value) <= width && 2 * column <= width);
     let indent = if is_beside { start } else { BELOW };
     let mut lines = wrapped(value, width.saturating_sub(indent)).into_iter();
-    let first = is_beside.then(|| lines.next()).flatten();
-    let first = first.map_or(label.into(), |first| up_to(label, start) + &first);
-    [first].into_iter().chain(lines.map(|line| up_to("", indent) + &line)).collect()
+    let mut all = vec![label.to_owned()];
+    if is_beside && let Some(first) = lines.next() {
+        all[0] = up_to(label, start) + &first;
+    }
+    all.extend(lines.map(|line| up_to("", indent) + &line));
+    all
 }
 
 #[cfg(test)]
