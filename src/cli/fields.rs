@@ -2,7 +2,8 @@
 
 use clap::Args;
 
-use super::{Console, Status};
+use super::console::Console;
+use super::status::Status;
 use crate::fields::list;
 use crate::streams::note;
 use crate::text::write_json;
@@ -29,10 +30,12 @@ pub struct Flags {
 impl Flags {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         let (fields, width) = (list::search(&self.words), console.width());
-        console.print(|out| match self.json {
-            true => write_json(out, &list::to_json(&fields)),
-            false => list::write_text(out, &fields, width),
-        })?;
+        if self.json {
+            let described: Vec<_> = fields.iter().copied().map(list::describe).collect();
+            console.print(|out| write_json(out, &described))?;
+        } else {
+            console.print(|out| list::write_text(out, &fields, width))?;
+        }
         if fields.is_empty() {
             note(format_args!("no field matches '{}'", self.words.join(" ")));
         }

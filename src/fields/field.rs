@@ -2,8 +2,9 @@
 
 use std::str::FromStr;
 
+use super::datum::{Datum, FieldType};
 use super::short::{SHORT_NAMES, Short};
-use super::{Datum, FieldType, symbol};
+use super::symbol;
 use crate::catalog::{self, Gate, Object, Param};
 use crate::snapshot::{DeviceId, Failure, Query, Subject};
 use crate::streams::note;
@@ -90,9 +91,13 @@ impl Field {
     /// The same, with a failed query noted on stderr. Faults and the deadline are told later.
     pub fn read_or_warn(self, id: DeviceId, device: Subject) -> Option<Datum> {
         let datum = self.read(id, device);
-        let failure =
-            self.failure(device).filter(|f| datum.is_none() && !f.is_fault() && !f.is_deadline());
-        failure.inspect(|failure| note(format_args!("{} of {id}: {failure}", self.name)));
+        if datum.is_none()
+            && let Some(failure) = self.failure(device)
+            && !failure.is_fault()
+            && !failure.is_deadline()
+        {
+            note(format_args!("{} of {id}: {failure}", self.name));
+        }
         datum
     }
 
@@ -106,20 +111,30 @@ impl FromStr for Field {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Field, String> {
-        let plain = |name: &str| name.trim().to_ascii_lowercase().replace('_', "-");
         let wanted = plain(text);
-        Field::all().find(|field| plain(field.name) == wanted).ok_or_else(|| {
-            let names = || Field::all().map(|field| field.name);
-            let ending = format!("-{wanted}");
-            let guess = match wanted.as_str() {
-                "version" => Some("opencl"),
-                _ if ["cl-khr-", "cl-ext-"].iter().any(|start| wanted.starts_with(start)) => {
-                    Some("extensions")
-                }
-                _ => names().find(|name| plain(name).ends_with(&ending)).or(nearest(text, names())),
-            };
-            let guess = guess.map(|name| format!("did you mean '{name}'? ")).unwrap_or_default();
-            format!("unknown field '{text}'; {guess}'clinfo fields' lists them")
-        })
+        if let Some(field) = Field::all().find(|field| plain(field.name) == wanted) {
+            return Ok(field);
+        }
+        let guess = guess(text).map(|name| format!("did you mean '{name}'? ")).unwrap_or_default();
+        Err(format!("unknown field '{text}'; {guess}'clinfo fields' lists them"))
     }
+}
+
+/// A name in the form in which names are compared.
+fn plain(name: &str) -> String {
+    name.trim().to_ascii_lowercase().replace('_', "-")
+}
+
+/// The field that someone who typed this most likely meant.
+fn guess(text: &str) -> Option<&'static str> {
+    let wanted = plain(text);
+    if wanted == "version" {
+        return Some("opencl");
+    }
+    if wanted.starts_with("cl-khr-") || wanted.starts_with("cl-ext-") {
+        return Some("extensions");
+    }
+    let names = || Field::all().map(|field| field.name);
+    let ending = format!("-{wanted}");
+    names().find(|name| plain(name).ends_with(&ending)).or_else(|| nearest(text, names()))
 }

@@ -1,6 +1,7 @@
 //! Choosing devices by their numbers and by requirements.
 
-use super::{Field, Requirement};
+use super::field::Field;
+use super::requirement::Requirement;
 use crate::catalog::CL_DEVICE_AVAILABLE;
 use crate::snapshot::{DeviceId, Plan, Selection, Snapshot, Subject};
 use crate::streams::note;
@@ -16,8 +17,10 @@ impl Filter {
     /// Asks only for availability, these fields, and those that the requirements name.
     pub fn plan(&self, fields: &[Field]) -> Plan {
         let required = self.requirements.iter().map(|requirement| requirement.field);
-        let fields = fields.iter().copied().chain([Field::named("available")]).chain(required);
-        let queries = fields.flat_map(|field| Vec::from_iter(field.queries())).collect();
+        let mut queries = Vec::new();
+        for field in fields.iter().copied().chain([Field::named("available")]).chain(required) {
+            queries.extend(field.queries());
+        }
         Plan { selection: self.selection.clone(), queries, ..Plan::default() }
     }
 

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use itertools::join;
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::Field;
+use super::field::Field;
 use crate::catalog::{Gate, Kind, Object};
 use crate::report::layout::{DEVICE, PLATFORM, Row};
 use crate::text::columns::labelled;
@@ -16,14 +16,23 @@ const COLUMN: usize = 57;
 
 /// The fields that have each of the words in their name, id, description or labels.
 pub fn search(words: &[String]) -> Vec<Field> {
-    let plain = |text: &str| text.to_lowercase().replace(['_', '-'], " ");
-    let is_found = |field: &Field| {
-        let own = [field.name, field.description(), &id(*field).unwrap_or_default()].map(plain);
-        let labels = labels(*field).into_iter().chain(bit_labels(*field)).map(plain);
-        let text = join(own.into_iter().chain(labels), "\n");
-        words.iter().all(|word| text.contains(plain(word).trim()))
-    };
-    Field::all().filter(is_found).collect()
+    let mut found = Vec::new();
+    for field in Field::all() {
+        let id = id(field).unwrap_or_default();
+        let mut texts = vec![field.name, field.description(), &id];
+        for label in labels(field).into_iter().chain(bit_labels(field)) {
+            texts.push(label);
+        }
+        let text = plain(&texts.join("\n"));
+        if words.iter().all(|word| text.contains(plain(word).trim())) {
+            found.push(field);
+        }
+    }
+    found
+}
+
+fn plain(text: &str) -> String {
+    text.to_lowercase().replace(['_', '-'], " ")
 }
 
 /// OpenCL's own, which a list of image formats does not have.
@@ -51,7 +60,10 @@ fn bit_labels(field: Field) -> impl Iterator<Item = &'static str> {
 }
 
 fn needs(field: Field) -> Option<String> {
-    Some(field.gate()).filter(|gate| !matches!(gate, Gate::Always)).map(|gate| gate.to_string())
+    match field.gate() {
+        Gate::Always => None,
+        gate => Some(gate.to_string()),
+    }
 }
 
 fn same_as(field: Field) -> Option<&'static str> {
@@ -78,18 +90,28 @@ pub fn write_text(out: &mut impl Write, fields: &[Field], width: Option<u16>) ->
     Ok(())
 }
 
-pub fn to_json(fields: &[Field]) -> Value {
-    let object = |&field: &Field| {
-        json!({
-            "name": field.name,
-            "type": field.field_type().name(),
-            "description": field.description(),
-            "unit": field.field_type().unit(),
-            "needs": needs(field),
-            "id": id(field),
-            "same_as": same_as(field),
-            "labels": labels(field),
-        })
-    };
-    fields.iter().map(object).collect()
+/// A field in `--json`.
+#[derive(Serialize)]
+pub struct Described {
+    name: &'static str,
+    r#type: &'static str,
+    description: &'static str,
+    unit: Option<&'static str>,
+    needs: Option<String>,
+    id: Option<String>,
+    same_as: Option<&'static str>,
+    labels: Vec<&'static str>,
+}
+
+pub fn describe(field: Field) -> Described {
+    Described {
+        name: field.name,
+        r#type: field.field_type().name(),
+        description: field.description(),
+        unit: field.field_type().unit(),
+        needs: needs(field),
+        id: id(field),
+        same_as: same_as(field),
+        labels: labels(field),
+    }
 }

@@ -2,7 +2,7 @@
 
 use itertools::join;
 
-use super::Datum;
+use super::datum::Datum;
 use super::short::type_word;
 use crate::catalog::images::ImageFormat;
 use crate::catalog::names::{DEVICE_TYPES, Name, Names};
@@ -59,11 +59,14 @@ pub fn parse_name(text: &str, names: &'static Names) -> Result<&'static str, Str
 
 /// One device type, or several with commas between.
 pub fn parse_types(text: &str) -> Result<Datum, String> {
-    let word = |text: &str| match parse_name(text.trim(), DEVICE_TYPES) {
-        Ok(symbol) if !symbol.ends_with("DEFAULT") => Ok(type_word(symbol)),
-        _ => Err("expected gpu, cpu, accelerator or custom".to_owned()),
-    };
-    Ok(Datum::Text(text.split(',').map(word).collect::<Result<Vec<_>, _>>()?.join(",")))
+    let mut words = Vec::new();
+    for word in text.split(',') {
+        match parse_name(word.trim(), DEVICE_TYPES) {
+            Ok(symbol) if !symbol.ends_with("DEFAULT") => words.push(type_word(symbol)),
+            _ => return Err("expected gpu, cpu, accelerator or custom".into()),
+        }
+    }
+    Ok(Datum::Text(words.join(",")))
 }
 
 /// As lspci or nvidia-smi prints it.
@@ -76,70 +79,90 @@ pub fn parse_pci(text: &str) -> Result<Datum, String> {
 /// With or without nvidia-smi's prefix.
 pub fn parse_uuid(text: &str) -> Result<Datum, String> {
     let uuid = text.strip_prefix("GPU-").unwrap_or(text);
-    match is_uuid(uuid) {
-        true => Ok(Datum::Text(uuid.into())),
-        false => Err(format!("'{text}' is not a whole UUID; ~ matches part of one")),
+    if is_uuid(uuid) {
+        Ok(Datum::Text(uuid.into()))
+    } else {
+        Err(format!("'{text}' is not a whole UUID; ~ matches part of one"))
     }
 }
 
 fn parse_extension(text: &str) -> Result<String, String> {
     let is_word = text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    match is_word && text.to_ascii_lowercase().starts_with("cl") {
-        true => Ok(text.into()),
-        false => {
-            Err(format!("'{text}' is not the whole name of one extension, such as cl_khr_fp64"))
-        }
+    if is_word && text.to_ascii_lowercase().starts_with("cl") {
+        Ok(text.into())
+    } else {
+        Err(format!("'{text}' is not the whole name of one extension, such as cl_khr_fp64"))
     }
 }
 
-/// A version for a field that may have a vendor's words too, which `is_text` allows.
-pub fn parse_version(text: &str, is_text: bool) -> Result<Datum, String> {
+/// A dotted number, perhaps after a word such as `OpenCL`.
+pub fn parse_version(text: &str) -> Result<Datum, String> {
     let lower = text.trim().to_ascii_lowercase();
-    let mut bare = ["", "v", "opencl", "opencl c"].iter().filter_map(|w| lower.strip_prefix(w));
-    if let Some(dotted) = bare.find(|rest| is_dotted(rest.trim())) {
-        return Ok(Datum::Text(dotted.trim().into()));
-    }
-    // Such as 550.*, 550.x, 550+, R550 or 550,535.
-    let rest = lower.strip_prefix('r').unwrap_or(&lower).replace(".x", "");
-    let is_pattern = rest.chars().all(|c| c.is_ascii_digit() || " .,;|+^".contains(c));
-    match components(text).filter(|_| is_pattern || text.contains(['*', '?'])) {
-        Some(numbers) => {
-            let start = if numbers.is_empty() { "0".into() } else { join(numbers, ".") };
-            Err(format!(
-                "'{text}' is not one version; use >={start} and < for a range, or ~{start}. for \
-                 those that contain it"
-            ))
+    for word in ["", "v", "opencl", "opencl c"] {
+        if let Some(rest) = lower.strip_prefix(word)
+            && is_dotted(rest.trim())
+        {
+            return Ok(Datum::Text(rest.trim().into()));
         }
-        None if is_text && !text.contains('*') => Ok(Datum::Text(text.into())),
+    }
+    match start_of_pattern(text) {
+        Some(start) => Err(format!(
+            "'{text}' is not one version; use >={start} and < for a range, or ~{start}. for those \
+             that contain it"
+        )),
         None => {
             Err(format!("'{text}' is not a version such as 1.2; >= gives a range, and ~ a part"))
         }
     }
 }
 
+/// The same, or else the whole of a value that has a vendor's words too.
+pub fn parse_version_or_words(text: &str) -> Result<Datum, String> {
+    match parse_version(text) {
+        Err(_) if start_of_pattern(text).is_none() => Ok(Datum::Text(text.into())),
+        version => version,
+    }
+}
+
+/// The first version in what is meant for several, such as 550.*, 550.x, 550+, R550 or 550,535.
+fn start_of_pattern(text: &str) -> Option<String> {
+    let lower = text.trim().to_ascii_lowercase();
+    let rest = lower.strip_prefix('r').unwrap_or(&lower).replace(".x", "");
+    let has_no_words = rest.chars().all(|c| c.is_ascii_digit() || " .,;|+^".contains(c));
+    if !has_no_words && !text.contains(['*', '?']) {
+        return None;
+    }
+    let numbers = components(text)?;
+    Some(if numbers.is_empty() { "0".into() } else { join(numbers, ".") })
+}
+
 /// One item of the parameter's list, or all the extents, spelled as the field has them.
 pub fn parse_item(text: &str, param: &Param) -> Result<Datum, String> {
-    let has_several = text.contains(SEPARATORS);
-    let is_il =
-        || text.rsplit_once('_').is_some_and(|(_, v)| is_dotted(v) && v.split('.').count() == 2);
-    Ok(Datum::Text(match param.kind {
-        _ if param.lists_extensions() => parse_extension(text)?,
-        _ if param.object == Object::Context => ImageFormat::parse(text)
-            .ok_or_else(|| format!("'{text}' is not one image format, such as RGBA/HALF_FLOAT"))?
-            .to_string(),
-        Kind::NameVersions => parse_named_version(text)?,
-        Kind::Extents if parse_number(text, "").is_err() => parse_extents(text)?,
-        _ if has_several => return Err("give each item on its own".into()),
-        Kind::Ints | Kind::Sizes | Kind::Extents | Kind::Array(..) => {
-            parse_number(text, "")?.bare()
-        }
-        _ if param == CL_DEVICE_IL_VERSION && !is_il() => {
-            return Err(format!(
-                "'{text}' is not a whole item such as SPIR-V_1.2; ~ matches a part"
-            ));
-        }
-        _ => text.into(),
-    }))
+    let item = if param.lists_extensions() {
+        parse_extension(text)?
+    } else if param.object == Object::Context {
+        let complaint = || format!("'{text}' is not one image format, such as RGBA/HALF_FLOAT");
+        ImageFormat::parse(text).ok_or_else(complaint)?.to_string()
+    } else if matches!(param.kind, Kind::NameVersions) {
+        parse_named_version(text)?
+    } else if matches!(param.kind, Kind::Extents) && parse_number(text, "").is_err() {
+        parse_extents(text)?
+    } else if text.contains(SEPARATORS) {
+        return Err("give each item on its own".into());
+    } else if matches!(param.kind, Kind::Ints | Kind::Sizes | Kind::Extents | Kind::Array(..)) {
+        parse_number(text, "")?.bare()
+    } else if param == CL_DEVICE_IL_VERSION && !is_language(text) {
+        return Err(format!("'{text}' is not a whole item such as SPIR-V_1.2; ~ matches a part"));
+    } else {
+        text.into()
+    };
+    Ok(Datum::Text(item))
+}
+
+/// Whether it is like `SPIR-V_1.2`.
+fn is_language(text: &str) -> bool {
+    text.rsplit_once('_')
+        .is_some_and(|(_, version)| is_dotted(version) && version.split('.').count() == 2)
 }
 
 fn parse_extents(text: &str) -> Result<String, String> {
@@ -152,24 +175,34 @@ fn parse_extents(text: &str) -> Result<String, String> {
 
 /// A name, with or without a version: `SPIR-V:1.2`, or `SPIR-V:0x402000` as in raw output.
 fn parse_named_version(text: &str) -> Result<String, String> {
-    let (name, version) = text.split_once(':').map_or((text, None), |(n, v)| (n.trim(), Some(v)));
-    let has_version =
-        name.rsplit(['_', '-', '@']).next().is_some_and(|end| is_dotted(end) && end.contains('.'));
-    let is_name = name.eq_ignore_ascii_case("OpenCL C") || !name.contains(SEPARATORS);
-    let whole = |version: &str| match version.strip_prefix("0x") {
-        Some(digits) => u64::from_str_radix(digits, 16).ok().map(dotted_version),
-        None => {
-            let mut numbers = components(version).filter(|n| is_dotted(version) && n.len() <= 3)?;
-            numbers.resize(3, 0);
-            Some(join(numbers, "."))
-        }
+    let complaint = || format!("'{text}' is not one name, or one such as SPIR-V:1.2");
+    let (name, version) = match text.split_once(':') {
+        Some((name, version)) => (name.trim(), Some(version.trim())),
+        None => (text, None),
     };
-    let item = match version {
-        Some(version) => whole(version.trim()).map(|version| format!("{name}:{version}")),
-        None => Some(name.into()),
-    };
-    let item = item.filter(|_| is_name && !has_version);
-    item.ok_or_else(|| format!("'{text}' is not one name, or one such as SPIR-V:1.2"))
+    let ending = name.rsplit(['_', '-', '@']).next().unwrap_or(name);
+    let ends_with_version = is_dotted(ending) && ending.contains('.');
+    let is_one_name = name.eq_ignore_ascii_case("OpenCL C") || !name.contains(SEPARATORS);
+    if ends_with_version || !is_one_name {
+        return Err(complaint());
+    }
+    match version {
+        Some(version) => Ok(format!("{name}:{}", three_numbers(version).ok_or_else(complaint)?)),
+        None => Ok(name.into()),
+    }
+}
+
+/// A `cl_version` as major, minor and patch.
+fn three_numbers(version: &str) -> Option<String> {
+    if let Some(digits) = version.strip_prefix("0x") {
+        return u64::from_str_radix(digits, 16).ok().map(dotted_version);
+    }
+    let mut numbers = components(version)?;
+    if !is_dotted(version) || numbers.len() > 3 {
+        return None;
+    }
+    numbers.resize(3, 0);
+    Some(join(numbers, "."))
 }
 
 pub fn is_dotted(text: &str) -> bool {

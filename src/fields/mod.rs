@@ -1,10 +1,16 @@
-//! The names and requirements that commands share.
+//! The names that users type, and the requirements that they make of them.
+//!
+//! A [`Field`] reads one value of a device from a snapshot. Start with `field.rs`: a field is a short
+//! name (`short.rs`) or a parameter's symbol (`symbol.rs`). A [`Requirement`] is parsed in
+//! `requirement.rs`, with its value from `literal.rs`, and is held against a device in `matching.rs`. A
+//! [`Filter`] chooses devices with them. `list.rs` is the command `clinfo fields`.
 
 mod datum;
 mod field;
 mod filter;
 pub mod list;
 mod literal;
+mod matching;
 mod operator;
 mod requirement;
 pub mod requirement_file;

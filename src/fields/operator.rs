@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use super::datum::FieldType;
+
 /// Longer ones first, so that each is read whole.
 pub const OPERATORS: [(&str, Operator); 9] = [
     ("!~", Operator::Lacks),
@@ -40,17 +42,40 @@ impl Operator {
         }
     }
 
-    /// Its symbol, and the symbol of its opposite.
-    pub fn spellings(self) -> (&'static str, &'static str) {
+    pub fn symbol(self) -> &'static str {
         match self {
-            Operator::Equal => ("=", "!="),
-            Operator::NotEqual => ("!=", "="),
-            Operator::Below => ("<", ">="),
-            Operator::AtMost => ("<=", ">"),
-            Operator::Above => (">", "<="),
-            Operator::AtLeast => (">=", "<"),
-            Operator::Contains => ("~", "lacks"),
-            Operator::Lacks => ("!~", "contains"),
+            Operator::Equal => "=",
+            Operator::NotEqual => "!=",
+            Operator::Below => "<",
+            Operator::AtMost => "<=",
+            Operator::Above => ">",
+            Operator::AtLeast => ">=",
+            Operator::Contains => "~",
+            Operator::Lacks => "!~",
+        }
+    }
+
+    /// What a message says of a value that does not meet it.
+    pub fn opposite(self) -> &'static str {
+        match self {
+            Operator::Equal => "!=",
+            Operator::NotEqual => "=",
+            Operator::Below => ">=",
+            Operator::AtMost => ">",
+            Operator::Above => "<=",
+            Operator::AtLeast => "<",
+            Operator::Contains => "lacks",
+            Operator::Lacks => "contains",
+        }
+    }
+
+    pub fn applies_to(self, field_type: FieldType) -> bool {
+        if self.is_order() {
+            field_type.is_number() || field_type.is_version()
+        } else if self.is_about_part() {
+            !field_type.is_number() && !matches!(field_type, FieldType::Flag)
+        } else {
+            true
         }
     }
 

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow, ensure};
 
-use super::Requirement;
 use super::operator::OPERATOR_CHARACTERS;
+use super::requirement::Requirement;
 use crate::streams::files;
 
 const MAX_REQUIREMENTS: usize = 1000;
@@ -32,28 +32,37 @@ fn parse(text: &str) -> anyhow::Result<Vec<Requirement>> {
 
 /// What an editor has altered would match nothing, and so meet every `!=` and `!~`.
 fn requirement(line: &str) -> Result<Requirement, String> {
-    match line {
-        _ if line.len() > MAX_LINE_BYTES => Err(format!("it is over {MAX_LINE_BYTES} bytes long")),
-        _ if line.contains(['\u{fffd}', '\0']) => Err("it is not UTF-8".into()),
-        _ if line.contains(['“', '”', '‘', '’']) => Err("use straight quotes".into()),
-        _ => line.parse(),
+    if line.len() > MAX_LINE_BYTES {
+        return Err(format!("it is over {MAX_LINE_BYTES} bytes long"));
     }
+    if line.contains(['\u{fffd}', '\0']) {
+        return Err("it is not UTF-8".into());
+    }
+    if line.contains(['“', '”', '‘', '’']) {
+        return Err("use straight quotes".into());
+    }
+    line.parse()
 }
 
 /// A `#` starts one, except in a quoted value.
 fn without_comment(line: &str) -> &str {
-    let Some(mut end) = line.find('#') else { return line };
-    let value = line[..end]
-        .find(OPERATOR_CHARACTERS)
-        .map(|operator| line[operator..].trim_start_matches(OPERATOR_CHARACTERS).trim_start());
-    let after_quotes = value.and_then(|value| {
-        let quote = value.chars().next().filter(|c| ['"', '\''].contains(c))?;
-        Some(value[1..].split_once(quote)?.1)
-    });
-    if let Some(rest) = after_quotes {
-        end = line.len() - rest.len() + rest.find('#').unwrap_or(rest.len());
+    let rest = after_quoted_value(line).unwrap_or(line);
+    match rest.find('#') {
+        Some(start) => &line[..line.len() - rest.len() + start],
+        None => line,
     }
-    &line[..end]
+}
+
+/// What follows the closing quote, if the line has a requirement whose value is in quotes.
+fn after_quoted_value(line: &str) -> Option<&str> {
+    let operator = line.find(OPERATOR_CHARACTERS)?;
+    if line[..operator].contains('#') {
+        return None;
+    }
+    let value = line[operator..].trim_start_matches(OPERATOR_CHARACTERS).trim_start();
+    let quote = value.chars().next().filter(|c| ['"', '\''].contains(c))?;
+    let (_, rest) = value[1..].split_once(quote)?;
+    Some(rest)
 }
 
 #[cfg(test)]
@@ -76,7 +85,7 @@ mod tests {
             let s = space;
             let lines = [&comment, "", &format!("{s}name{s}!~{s}'{value}'{s}{comment}"), &format!("fp64{s}{comment}")];
             let read = parse(&lines.join(&end)).unwrap();
-            let read = Vec::from_iter(read.iter().map(|r| (r.field.name, r.operator(), r.wanted.clone())));
+            let read = read.iter().map(|r| (r.field.name, r.operator(), r.wanted.clone())).collect::<Vec<_>>();
             prop_assert_eq!(read, [("name", "!~", Datum::Text(value)), ("fp64", "=", Datum::Flag(true))]);
         }
 

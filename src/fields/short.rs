@@ -2,7 +2,8 @@
 
 use itertools::join;
 
-use super::{Datum, FieldType, symbol};
+use super::datum::{Datum, FieldType};
+use super::symbol;
 use crate::catalog::names::{DEVICE_TYPES, TYPE_DEFAULT};
 use crate::catalog::*;
 use crate::snapshot::{ApiVersion, DeviceId, NamedVersion, Subject, Value};
@@ -136,16 +137,20 @@ fn opencl_c(_: DeviceId, device: Subject) -> Option<Datum> {
         Some(false) => None,
         _ => versions(device, list, "")?.max(),
     };
-    let stated = || match device.meets(&string.gate) {
+    let stated = match device.meets(&string.gate) {
         Some(false) => Some(ApiVersion(1, 0)),
-        _ => ApiVersion::parse_bare(device.text(string)?.trim().strip_prefix("OpenCL C")?),
+        _ => device.text(string).and_then(stated_c_version),
     };
-    Some(Datum::Text(listed.max(stated())?.to_string()))
+    Some(Datum::Text(listed.max(stated)?.to_string()))
+}
+
+fn stated_c_version(text: &str) -> Option<ApiVersion> {
+    ApiVersion::parse_bare(text.trim().strip_prefix("OpenCL C")?)
 }
 
 fn spirv(_: DeviceId, device: Subject) -> Option<Datum> {
     let (string, list) = (LANGUAGES[0], LANGUAGES[1]);
-    let text = device.text(string).filter(|_| !device.is_partial(string)).unwrap_or_default();
+    let text = if device.is_partial(string) { "" } else { device.text(string).unwrap_or_default() };
     let stated = text.split("SPIR-V_").skip(1).filter_map(ApiVersion::parse_bare);
     let listed = versions(device, list, "SPIR-V").into_iter().flatten();
     Some(Datum::Text(stated.chain(listed).max()?.to_string()))

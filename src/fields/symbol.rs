@@ -1,6 +1,6 @@
 //! Any parameter as a field.
 
-use super::{Datum, FieldType};
+use super::datum::{Datum, FieldType};
 use crate::catalog::names::PARTITION_TYPES;
 use crate::catalog::*;
 use crate::report::notation::{self, Notation, dotted_version};
