@@ -2,9 +2,11 @@
 
 use clap::Args;
 
+use super::console::Console;
+use super::filter;
 use super::source::Source;
-use super::{Console, Status, filter};
-use crate::devices::{Columns, Format, Listing};
+use super::status::Status;
+use crate::devices::{Columns, Format, Header, Listing};
 use crate::fields::Field;
 
 const EXAMPLES: &str = "\
@@ -52,16 +54,26 @@ enum Column {
 impl Flags {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         let format = if self.json { Format::Json } else { self.format };
-        let field = |&column| if let Column::One(field) = column { Some(field) } else { None };
-        let columns = match self.fields.iter().map(field).collect::<Option<Vec<_>>>() {
-            Some(fields) if fields.is_empty() => Columns::usual(format),
-            Some(fields) => Columns::Named(fields),
-            None => Columns::All,
-        };
+        let columns = self.columns(format);
+        let header = if self.no_header { Header::Hidden } else { Header::Shown };
         let (filter, width) = (self.filter.to_filter()?, console.width());
         let snapshot = self.source.gather(&filter.plan(&columns.fields()), console)?;
-        let listing = Listing::of(filter.choose(&snapshot), &columns, !self.no_header);
+        let listing = Listing::of(filter.choose(&snapshot), &columns, header);
         console.conclude(&snapshot, &filter.selection, |out| listing.write(out, format, width))
+    }
+
+    fn columns(&self, format: Format) -> Columns {
+        if self.fields.is_empty() {
+            return if format == Format::Table { Columns::UsualTable } else { Columns::usual() };
+        }
+        let mut fields = Vec::new();
+        for column in &self.fields {
+            match *column {
+                Column::One(field) => fields.push(field),
+                Column::All => return Columns::All,
+            }
+        }
+        Columns::Named(fields)
     }
 }
 

@@ -1,6 +1,5 @@
 //! Which fields are listed.
 
-use super::Format;
 use crate::catalog::codes::CL_INVALID_VALUE;
 use crate::fields::{Datum, Field};
 use crate::snapshot::{DeviceId, Failure, Subject};
@@ -18,11 +17,9 @@ pub enum Columns {
 }
 
 impl Columns {
-    pub fn usual(format: Format) -> Columns {
-        match format {
-            Format::Table => Columns::UsualTable,
-            _ => Columns::Named(USUAL.map(Field::named).into()),
-        }
+    /// What the formats for machines have by default.
+    pub fn usual() -> Columns {
+        Columns::Named(USUAL.map(Field::named).into())
     }
 
     /// Those to ask for.
@@ -35,22 +32,28 @@ impl Columns {
     }
 
     pub(super) fn shown(&self, devices: &[(DeviceId, Subject)]) -> Vec<Field> {
-        let says_something = |field: Field, &(id, device): &(DeviceId, Subject)| {
-            let text = |field: Field| field.read(id, device).map(|d| d.bare().trim().to_owned());
-            let is_repeat =
-                matches!(self, Columns::UsualTable) && text(field) == text(Field::named("name"));
-            (text(field).is_some() && !is_repeat) || has_gone_wrong(field, device)
-        };
         let mut fields = self.fields();
-        fields.retain(|&f| !self.is_optional(f) || devices.iter().any(|d| says_something(f, d)));
+        fields.retain(|&field| {
+            !self.is_optional(field)
+                || devices.iter().any(|&(id, device)| self.says_something(field, id, device))
+        });
         fields
+    }
+
+    fn says_something(&self, field: Field, id: DeviceId, device: Subject) -> bool {
+        let text =
+            |field: Field| field.read(id, device).map(|datum| datum.bare().trim().to_owned());
+        let repeats_name =
+            matches!(self, Columns::UsualTable) && text(field) == text(Field::named("name"));
+        (text(field).is_some() && !repeats_name) || has_gone_wrong(field, device)
     }
 
     /// A failure is noted, but not a driver's refusal of a field that nobody named.
     pub(super) fn read(&self, field: Field, id: DeviceId, device: Subject) -> Option<Datum> {
-        match self.is_optional(field) && !has_gone_wrong(field, device) {
-            true => field.read(id, device),
-            false => field.read_or_warn(id, device),
+        if self.is_optional(field) && !has_gone_wrong(field, device) {
+            field.read(id, device)
+        } else {
+            field.read_or_warn(id, device)
         }
     }
 

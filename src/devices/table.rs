@@ -3,7 +3,7 @@
 use comfy_table::{CellAlignment, Table, presets};
 use unicode_width::UnicodeWidthStr;
 
-use super::Listing;
+use super::listing::Listing;
 use crate::fields::{Datum, Field, FieldType};
 use crate::text::columns::{labelled, longest_word, wrapped};
 use crate::text::printable;
@@ -13,8 +13,10 @@ const NARROWEST_PROSE: usize = 16;
 
 /// Without a width, a device has one line.
 pub fn lines(listing: &Listing, width: Option<usize>) -> Vec<String> {
-    let mut rows = Vec::from_iter(listing.lines(readable));
-    if let Some(width) = width.filter(|_| !listing.rows.is_empty()) {
+    let mut rows = listing.lines(readable);
+    if let Some(width) = width
+        && !listing.rows.is_empty()
+    {
         let Some(widths) = fit(&listing.fields, &rows, width) else {
             return blocks(listing, width);
         };
@@ -39,33 +41,42 @@ fn readable(field: Field, datum: Option<&Datum>) -> String {
 
 /// The columns' widths, narrowed from the widest down. `None` if they cannot fit.
 fn fit(fields: &[Field], rows: &[Vec<String>], width: usize) -> Option<Vec<usize>> {
-    let range = |(index, field): (usize, &Field)| {
-        let most = |measure: fn(&str) -> usize| rows.iter().map(|row| measure(&row[index])).max();
-        let whole = most(UnicodeWidthStr::width)?;
-        // Only prose may wrap: a number that is parted from its unit reads as another number.
-        use FieldType::{List, Names, Text, VersionText};
-        let is_prose = matches!(field.field_type(), Text | VersionText | List | Names(_));
-        Some((
-            if is_prose { most(longest_word)?.max(NARROWEST_PROSE).min(whole) } else { whole },
-            whole,
-        ))
-    };
-    let ranges: Vec<_> = fields.iter().enumerate().map(range).collect::<Option<_>>()?;
-    let capped =
-        |cap: usize| Vec::from_iter(ranges.iter().map(|&(least, whole)| cap.clamp(least, whole)));
-    let fits =
-        |widths: &Vec<usize>| widths.iter().map(|own| own + GAP).sum::<usize>() <= width + GAP;
-    (0..=width).rev().map(capped).find(fits)
+    let mut ranges = Vec::new();
+    for (index, field) in fields.iter().enumerate() {
+        let cells = rows.iter().map(|row| row[index].as_str());
+        let whole = cells.clone().map(UnicodeWidthStr::width).max()?;
+        let longest_word = cells.map(longest_word).max()?;
+        let least =
+            if may_wrap(*field) { longest_word.max(NARROWEST_PROSE).min(whole) } else { whole };
+        ranges.push((least, whole));
+    }
+    for cap in (0..=width).rev() {
+        let widths: Vec<usize> =
+            ranges.iter().map(|&(least, whole)| cap.clamp(least, whole)).collect();
+        if widths.iter().map(|own| own + GAP).sum::<usize>() <= width + GAP {
+            return Some(widths);
+        }
+    }
+    None
+}
+
+/// Only prose may: a number that is parted from its unit reads as another number.
+fn may_wrap(field: Field) -> bool {
+    use FieldType::{List, Names, Text, VersionText};
+    matches!(field.field_type(), Text | VersionText | List | Names(_))
 }
 
 fn blocks(listing: &Listing, width: usize) -> Vec<String> {
     let longest = listing.fields.iter().map(|field| field.name.len()).max().unwrap_or(0);
     let column = (longest + GAP).min(width * 3 / 5);
-    let block = |row: &Vec<Option<Datum>>| {
-        let lines = |(field, datum): (Field, _)| {
-            labelled(field.name, &printable(&readable(field, datum)), column, width)
-        };
-        Vec::from_iter(listing.cells(row).flat_map(lines))
-    };
-    Vec::from_iter(listing.rows.iter().map(block)).join(&String::new())
+    let mut lines = Vec::new();
+    for (index, row) in listing.rows.iter().enumerate() {
+        if index > 0 {
+            lines.push(String::new());
+        }
+        for (field, datum) in listing.cells(row) {
+            lines.extend(labelled(field.name, &printable(&readable(field, datum)), column, width));
+        }
+    }
+    lines
 }

@@ -4,10 +4,10 @@ use std::env::consts::{ARCH, OS};
 
 use itertools::join;
 
-use super::Diagnosis;
+use super::diagnosis::Diagnosis;
 use super::experiments::whole_report;
 use super::text::{block, fact_lines, finding_lines};
-use crate::devices::{Columns, Format, Listing, USUAL};
+use crate::devices::{Columns, Format, Header, Listing, USUAL};
 use crate::fields::Field;
 use crate::probe;
 use crate::report::{self, View};
@@ -16,9 +16,10 @@ use crate::snapshot::Mask;
 pub fn report(diagnosis: &Diagnosis, options: probe::Options) -> anyhow::Result<String> {
     let together = &diagnosis.facts.together.snapshot;
     // An experiment stops at its first fault, so after one the report is gathered anew.
-    let mut snapshot = match together.faults.is_empty() || options.timeouts.is_expired() {
-        true => together.clone(),
-        false => probe::gather(&whole_report(), options)?,
+    let mut snapshot = if together.faults.is_empty() || options.timeouts.is_expired() {
+        together.clone()
+    } else {
+        probe::gather(&whole_report(), options)?
     };
     let (mask, view) = (Mask::of(None), View::default());
     snapshot.anonymize(&mask);
@@ -33,7 +34,7 @@ pub fn report(diagnosis: &Diagnosis, options: probe::Options) -> anyhow::Result<
     let findings = join(findings.chain([diagnosis.summary() + "\n"]), "\n");
 
     let columns = Columns::Named(USUAL.into_iter().chain(["driver"]).map(Field::named).collect());
-    let listing = Listing::of(snapshot.devices(&view.selection).collect(), &columns, true);
+    let listing = Listing::of(snapshot.devices(&view.selection).collect(), &columns, Header::Shown);
     let (mut table, mut whole) = (Vec::new(), Vec::new());
     listing.write(&mut table, Format::Table, None)?;
     report::write(&mut whole, &view, &snapshot)?;
