@@ -6,8 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{bail, ensure};
 use clap::Args;
 
-use super::{Console, Status, filter, parse_count};
-use crate::diff::{self, Machine, Normalizer};
+use super::console::Console;
+use super::filter;
+use super::parse_count;
+use super::status::Status;
+use crate::diff::{self, Identity, Machine, Normalizer, Side};
 use crate::fields::Field;
 use crate::import::Choice;
 use crate::snapshot::{DeviceId, Selection};
@@ -61,36 +64,51 @@ impl Flags {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         let stdins = self.files.iter().filter(|path| files::is_stdin(path)).count();
         ensure!(stdins < 2, "stdin can be read only once");
-        let files = Vec::from_iter(self.files.iter().chain(&self.from).map(PathBuf::as_path));
-        let paths = Vec::from_iter(files.iter().copied().zip(self.choices(files.len())?));
+        let files: Vec<&Path> = self.files.iter().chain(&self.from).map(PathBuf::as_path).collect();
+        let paths: Vec<(&Path, Choice)> =
+            files.iter().copied().zip(self.choices(files.len())?).collect();
         if !self.device.is_empty() {
-            return self.compare_devices(&paths, console);
+            self.compare_devices(&paths, console)
+        } else if self.fleet || paths.len() > 2 || files.iter().any(|path| files::is_folder(path)) {
+            self.compare_fleet(&paths, console)
+        } else {
+            self.compare_machines(&paths, console)
         }
-        let is_fleet =
-            self.fleet || paths.len() > 2 || self.files.iter().any(|path| files::is_folder(path));
-        let normalizer = &mut Normalizer::new(report::parameters(), &self.ignore, is_fleet);
-        let mut read = |(path, choice)| diff::read(path, choice, normalizer);
-        match paths[..] {
-            [old] if !is_fleet => {
-                let old = read(old)?;
-                let (here, status) = this_machine(Selection::default(), normalizer, console)?;
-                Ok(status.with_verdict(self.print(&old, &here, console)?))
-            }
-            [old, new] if !is_fleet => {
-                let (old, new) = (read(old)?, read(new)?);
-                Ok(Status::Done.with_verdict(self.print(&old, &new, console)?))
-            }
-            _ => {
-                let fleet = diff::group(&paths, normalizer);
-                console.print(|out| match self.json {
-                    true => write_json(out, &fleet.to_json()),
-                    false => fleet.write_text(out),
-                })?;
-                let status =
-                    if fleet.unreadable.is_empty() { Status::Done } else { Status::Trouble };
-                Ok(status.with_verdict(fleet.is_same()))
-            }
+    }
+
+    /// Two files, or one with this machine.
+    fn compare_machines(
+        &self,
+        paths: &[(&Path, Choice)],
+        console: &mut Console,
+    ) -> anyhow::Result<Status> {
+        let normalizer = &mut self.normalizer(Identity::Compared);
+        let (path, choice) = paths[0];
+        let old = diff::read(path, choice, normalizer)?;
+        let (new, status) = match paths.get(1) {
+            Some(&(path, choice)) => (diff::read(path, choice, normalizer)?, Status::Done),
+            None => this_machine(Selection::default(), normalizer, console)?,
+        };
+        let comparison = diff::compare(&old, &new)?;
+        if self.json {
+            console.print(|out| write_json(out, &comparison.to_json()))?;
+        } else {
+            console.print(|out| comparison.write_differences(out, ""))?;
+            console.print(|out| writeln!(out, "{}", comparison.summary()))?;
         }
+        Ok(status.with_verdict(comparison.is_same()))
+    }
+
+    fn compare_fleet(
+        &self,
+        paths: &[(&Path, Choice)],
+        console: &mut Console,
+    ) -> anyhow::Result<Status> {
+        let fleet = diff::group(paths, &mut self.normalizer(Identity::Ignored));
+        console
+            .print(|out| if self.json { fleet.write_json(out) } else { fleet.write_text(out) })?;
+        let status = if fleet.unreadable.is_empty() { Status::Done } else { Status::Trouble };
+        Ok(status.with_verdict(fleet.is_same()))
     }
 
     fn compare_devices(
@@ -103,7 +121,7 @@ impl Flags {
             (&[both], 2) => [both, both],
             _ => bail!("give -d twice, and at most two files"),
         };
-        let normalizer = &mut Normalizer::new(report::parameters(), &self.ignore, true);
+        let normalizer = &mut self.normalizer(Identity::Ignored);
         let (mut machines, mut status) = (Vec::new(), Status::Done);
         for &(path, choice) in paths {
             machines.push((diff::read(path, choice, normalizer)?, files::shown(path)));
@@ -113,14 +131,19 @@ impl Flags {
             (here, status) = this_machine(Selection(ids.into()), normalizer, console)?;
             machines.push((here, "this machine".into()));
         }
-        let [(first, first_name), (last, last_name)] =
-            [&machines[0], &machines[machines.len() - 1]];
-        let sides =
-            diff::compare_devices([(ids[0], first, first_name), (ids[1], last, last_name)])?;
+        let (first, first_name) = &machines[0];
+        let (last, last_name) = &machines[machines.len() - 1];
+        let sides = diff::compare_devices(
+            Side { id: ids[0], machine: first, name: first_name },
+            Side { id: ids[1], machine: last, name: last_name },
+        )?;
         let width = console.width();
-        console.print(|out| match self.json {
-            true => write_json(out, &sides.comparison.to_json()),
-            false => sides.write_text(out, width),
+        console.print(|out| {
+            if self.json {
+                write_json(out, &sides.comparison.to_json())
+            } else {
+                sides.write_text(out, width)
+            }
         })?;
         Ok(status.with_verdict(sides.comparison.is_same()))
     }
@@ -137,16 +160,8 @@ impl Flags {
         })
     }
 
-    /// Prints the differences, and returns whether there are none.
-    fn print(&self, old: &Machine, new: &Machine, console: &mut Console) -> anyhow::Result<bool> {
-        let comparison = diff::compare(old, new)?;
-        console.print(|out| match self.json {
-            true => write_json(out, &comparison.to_json()),
-            false => comparison
-                .write_differences(out, "")
-                .and_then(|()| writeln!(out, "{}", comparison.summary())),
-        })?;
-        Ok(comparison.is_same())
+    fn normalizer(&self, identity: Identity) -> Normalizer {
+        Normalizer::new(report::parameters(), &self.ignore, identity)
     }
 }
 

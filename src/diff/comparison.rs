@@ -1,11 +1,11 @@
 //! What differs between two machines.
 
-use serde_json::json;
+use serde::Serialize;
 
 use super::machine::{Component, Machine};
 use super::pair;
-use super::pairing::Pair;
 use super::values::{self, Change, Counts, Detail};
+use crate::fields::Datum;
 
 pub struct Difference<'a> {
     pub old: Option<&'a Component>,
@@ -28,8 +28,15 @@ impl<'a> Comparison<'a> {
         let mut comparison = Comparison::default();
         let devices = pair::devices(old, new);
         let platforms = pair::platforms(old, new, &devices);
-        comparison.add(&devices, [&old.devices, &new.devices], [old, new]);
-        comparison.add(&platforms, [&old.platforms, &new.platforms], [old, new]);
+        for [before, after] in devices {
+            let (before, after) = (before.map(|i| &old.devices[i]), after.map(|i| &new.devices[i]));
+            comparison.add(old, before, new, after);
+        }
+        for [before, after] in platforms {
+            let (before, after) =
+                (before.map(|i| &old.platforms[i]), after.map(|i| &new.platforms[i]));
+            comparison.add(old, before, new, after);
+        }
         comparison.differences.sort_by_key(|difference| (difference.change(), difference.rank()));
         comparison
     }
@@ -51,35 +58,52 @@ impl<'a> Comparison<'a> {
         self.is_same() && (!has_devices || (self.values.compared == 0 && self.values.skipped > 0))
     }
 
-    fn add(&mut self, pairs: &[Pair], components: [&'a [Component]; 2], machines: [&Machine; 2]) {
-        for &[old, new] in pairs {
-            let (old, new) =
-                (old.map(|index| &components[0][index]), new.map(|index| &components[1][index]));
-            match (old, new) {
-                (Some(before), Some(after)) => self.add_pair(before, after),
-                (Some(only), _) | (_, Some(only))
-                    if machines[usize::from(old.is_some())].may_omit(only) =>
-                {
-                    self.skipped_devices += usize::from(only.is_device);
-                }
-                _ => self.differences.push(Difference { old, new, detail: None }),
-            }
+    fn add(
+        &mut self,
+        old_machine: &Machine,
+        old: Option<&'a Component>,
+        new_machine: &Machine,
+        new: Option<&'a Component>,
+    ) {
+        match (old, new) {
+            (Some(old), Some(new)) => self.add_pair(old, new),
+            (Some(only), None) if new_machine.may_omit(only) => self.skip(only),
+            (None, Some(only)) if old_machine.may_omit(only) => self.skip(only),
+            _ => self.differences.push(Difference { old, new, detail: None }),
+        }
+    }
+
+    fn skip(&mut self, component: &Component) {
+        if component.is_device {
+            self.skipped_devices += 1;
         }
     }
 
     fn add_pair(&mut self, old: &'a Component, new: &'a Component) {
-        self.paired_devices += usize::from(old.is_device);
-        let details = values::compare(old, new, &mut self.values).into_iter().map(Some);
-        let (old, new) = (Some(old), Some(new));
-        self.differences.extend(details.map(|detail| Difference { old, new, detail }));
+        if old.is_device {
+            self.paired_devices += 1;
+        }
+        for detail in values::compare(old, new, &mut self.values) {
+            self.differences.push(Difference {
+                old: Some(old),
+                new: Some(new),
+                detail: Some(detail),
+            });
+        }
     }
 
-    pub fn to_json(&self) -> serde_json::Value {
-        json!({
-            "same": self.is_same(),
-            "differences": Vec::from_iter(self.differences.iter().map(Difference::to_json)),
-            "not_compared": { "values": self.values.skipped, "devices": self.skipped_devices },
-        })
+    pub fn to_json(&self) -> ComparisonJson<'_> {
+        ComparisonJson { same: self.is_same(), found: self.found_json() }
+    }
+
+    pub(super) fn found_json(&self) -> FoundJson<'_> {
+        FoundJson {
+            differences: self.differences.iter().map(Difference::to_json).collect(),
+            not_compared: NotComparedJson {
+                values: self.values.skipped,
+                devices: self.skipped_devices,
+            },
+        }
     }
 }
 
@@ -105,19 +129,53 @@ impl Difference<'_> {
         }
     }
 
-    fn to_json(&self) -> serde_json::Value {
-        let (component, detail) = (self.component(), self.detail.as_ref());
-        json!({
-            "change": self.change(),
-            "object": component.noun(),
-            "old_id": self.old.map(|component| &component.id),
-            "new_id": self.new.map(|component| &component.id),
-            "name": component.name,
-            "platform": component.platform,
-            "pci": component.pci,
-            "field": detail.map(|detail| detail.param.symbol),
-            "old": detail.map(|detail| &detail.old),
-            "new": detail.map(|detail| &detail.new),
-        })
+    fn to_json(&self) -> DifferenceJson<'_> {
+        let component = self.component();
+        let detail = self.detail.as_ref();
+        DifferenceJson {
+            change: self.change(),
+            object: component.noun(),
+            old_id: self.old.map(|component| &*component.id),
+            new_id: self.new.map(|component| &*component.id),
+            name: component.name.as_deref(),
+            platform: component.platform.as_deref(),
+            pci: component.pci.as_deref(),
+            field: detail.map(|detail| detail.param.symbol),
+            old: detail.and_then(|detail| detail.old.as_ref()),
+            new: detail.and_then(|detail| detail.new.as_ref()),
+        }
     }
+}
+
+#[derive(Serialize)]
+pub struct ComparisonJson<'a> {
+    same: bool,
+    #[serde(flatten)]
+    found: FoundJson<'a>,
+}
+
+#[derive(Serialize)]
+pub struct FoundJson<'a> {
+    differences: Vec<DifferenceJson<'a>>,
+    not_compared: NotComparedJson,
+}
+
+#[derive(Serialize)]
+struct NotComparedJson {
+    values: usize,
+    devices: usize,
+}
+
+#[derive(Serialize)]
+struct DifferenceJson<'a> {
+    change: Change,
+    object: &'static str,
+    old_id: Option<&'a str>,
+    new_id: Option<&'a str>,
+    name: Option<&'a str>,
+    platform: Option<&'a str>,
+    pci: Option<&'a str>,
+    field: Option<&'static str>,
+    old: Option<&'a Datum>,
+    new: Option<&'a Datum>,
 }

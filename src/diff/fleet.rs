@@ -6,13 +6,13 @@ use std::io::{self, Write};
 use std::mem;
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::comparison::Comparison;
+use super::comparison::{Comparison, FoundJson};
 use super::machine::Machine;
 use super::text::summarised;
 use crate::streams::{files, note};
-use crate::text::{counted, printable};
+use crate::text::{counted, printable, write_json};
 
 /// How many of the largest groups, and of the fullest reports in each, an incomplete report is tried
 /// against. That keeps time linear.
@@ -23,8 +23,13 @@ pub struct Fleet {
     groups: Vec<Group>,
     /// Each group's index, by the hashes of its platforms and devices.
     indices: HashMap<Vec<(u64, u64)>, usize>,
-    /// Each file that could not be read, with the reason.
-    pub unreadable: Vec<(String, String)>,
+    pub unreadable: Vec<Unreadable>,
+}
+
+#[derive(Serialize)]
+pub struct Unreadable {
+    file: String,
+    error: String,
 }
 
 struct Group {
@@ -53,7 +58,7 @@ impl Fleet {
 
     pub fn add_unreadable(&mut self, path: &Path, error: &anyhow::Error) {
         note(format_args!("{error:#}"));
-        self.unreadable.push((files::shown(path), format!("{error:#}")));
+        self.unreadable.push(Unreadable { file: files::shown(path), error: format!("{error:#}") });
     }
 
     /// Merges each group of incomplete reports into a fuller group from which it does not differ.
@@ -61,29 +66,21 @@ impl Fleet {
     pub fn merge_incomplete(&mut self) {
         let groups = &mut self.groups;
         groups.sort_by_cached_key(|group| Reverse(group.files.len()));
-        let mut best_known_first = Vec::from_iter(0..groups.len());
+        let mut best_known_first = (0..groups.len()).collect::<Vec<_>>();
         best_known_first.sort_unstable_by_key(|&index| (Reverse(groups[index].known), index));
         // For each group that stays, those that joined it. Two may each agree with it, and yet differ
         // in what it does not know.
         let mut members = BTreeMap::<usize, Vec<usize>>::new();
         for index in best_known_first {
-            let compare =
-                |other: usize| Comparison::of(&groups[other].machine, &groups[index].machine);
-            let takes_it = |(other, joined): &(&usize, &mut Vec<usize>)| {
-                let comparison = compare(**other);
-                // A node that hung before it listed its devices must not pass for a healthy one.
-                comparison.is_same()
-                    && !comparison.is_vacuous()
-                    && comparison.skipped_devices == 0
-                    && joined.iter().take(CANDIDATES).all(|&member| compare(member).is_same())
-            };
-            match members.iter_mut().take(CANDIDATES).find(takes_it) {
-                Some((&other, joined)) => {
-                    joined.push(index);
-                    let files = mem::take(&mut groups[index].files);
-                    groups[other].files.extend(files);
-                }
-                None => _ = members.insert(index, Vec::new()),
+            let mut candidates = members.iter_mut().take(CANDIDATES);
+            let home = candidates
+                .find(|(other, joined)| can_join(&groups[index], &groups[**other], joined, groups));
+            if let Some((&other, joined)) = home {
+                joined.push(index);
+                let files = mem::take(&mut groups[index].files);
+                groups[other].files.extend(files);
+            } else {
+                members.insert(index, Vec::new());
             }
         }
         groups.retain(|group| !group.files.is_empty());
@@ -116,13 +113,44 @@ impl Fleet {
         writeln!(out, "{machines} in {}", counted(self.groups.len(), "group"))
     }
 
-    pub fn to_json(&self) -> Value {
-        let group = |(group, comparison): (&Group, Comparison)| {
-            let mut json = comparison.to_json();
-            json!({ "files": group.files, "differences": json["differences"].take(), "not_compared": json["not_compared"].take() })
-        };
-        let groups = Vec::from_iter(self.comparisons().map(group));
-        let unreadable = self.unreadable.iter().map(|(f, e)| json!({ "file": f, "error": e }));
-        json!({ "same": self.is_same(), "groups": groups, "unreadable": Vec::from_iter(unreadable) })
+    pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
+        let comparisons: Vec<_> = self.comparisons().collect();
+        let groups = comparisons.iter().map(|(group, comparison)| GroupJson {
+            files: &group.files,
+            found: comparison.found_json(),
+        });
+        write_json(
+            out,
+            &FleetJson {
+                same: self.is_same(),
+                groups: groups.collect(),
+                unreadable: &self.unreadable,
+            },
+        )
     }
+}
+
+/// Whether an incomplete group differs neither from a fuller one, nor from those that have joined that.
+fn can_join(group: &Group, fuller: &Group, joined: &[usize], groups: &[Group]) -> bool {
+    let comparison = Comparison::of(&fuller.machine, &group.machine);
+    // A node that hung before it listed its devices must not pass for a healthy one.
+    if !comparison.is_same() || comparison.is_vacuous() || comparison.skipped_devices > 0 {
+        return false;
+    }
+    let mut members = joined.iter().take(CANDIDATES).map(|&member| &groups[member]);
+    members.all(|member| Comparison::of(&member.machine, &group.machine).is_same())
+}
+
+#[derive(Serialize)]
+struct FleetJson<'a> {
+    same: bool,
+    groups: Vec<GroupJson<'a>>,
+    unreadable: &'a [Unreadable],
+}
+
+#[derive(Serialize)]
+struct GroupJson<'a> {
+    files: &'a [String],
+    #[serde(flatten)]
+    found: FoundJson<'a>,
 }

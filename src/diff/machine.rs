@@ -10,14 +10,22 @@ use crate::fields::Datum;
 pub struct Machine {
     pub platforms: Vec<Component>,
     pub devices: Vec<Component>,
-    /// Whether identity is ignored, as in a fleet.
-    pub is_anonymous: bool,
+    pub identity: Identity,
     /// Whether its report may have left out whole platforms.
     pub is_partial: bool,
     /// The names of the platforms whose devices may not all be in the report.
     pub open_platforms: HashSet<Option<String>>,
     /// The names of the others.
     pub closed_platforms: HashSet<Option<String>>,
+}
+
+/// Whether it counts which very card a device is: its UUID, its address and the like.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Identity {
+    #[default]
+    Compared,
+    /// As in a fleet, whose cards are all different ones.
+    Ignored,
 }
 
 /// A platform or a device.
@@ -66,13 +74,13 @@ impl Property {
 impl Machine {
     /// Whether another machine's component may be missing here only because the report is incomplete.
     pub fn may_omit(&self, component: &Component) -> bool {
-        let is_open = |platform| self.open_platforms.contains(platform);
-        match &component.platform {
-            None if !component.is_device => true,
-            None => self.is_partial || !self.open_platforms.is_empty(),
-            name if component.is_device && (is_open(name) || is_open(&None)) => true,
-            name => self.is_partial && !self.closed_platforms.contains(name),
+        let platform = &component.platform;
+        if platform.is_none() {
+            return !component.is_device || self.is_partial || !self.open_platforms.is_empty();
         }
+        let is_open = self.open_platforms.contains(platform) || self.open_platforms.contains(&None);
+        (component.is_device && is_open)
+            || (self.is_partial && !self.closed_platforms.contains(platform))
     }
 
     pub fn components(&self) -> impl Iterator<Item = &Component> {

@@ -4,95 +4,127 @@ use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
-use super::machine::{Component, KnownValue, Machine, Property};
+use super::machine::{Component, Identity, KnownValue, Machine, Property};
 use crate::catalog::codes::*;
 use crate::catalog::*;
 use crate::fields::{Datum, Field, FieldType};
 use crate::report::notation::{self, Notation};
-use crate::snapshot::{DeviceId, Failure, PciAddress, Snapshot, Subject, Value, is_blank};
+use crate::snapshot::{
+    DeviceId, Failure, PciAddress, Platform, Snapshot, Subject, Value, is_blank,
+};
 use crate::text::as_pasted;
 
 pub struct Normalizer {
     fields: Vec<(&'static Param, Field)>,
-    is_anonymous: bool,
+    identity: Identity,
     /// Each distinct value is stored once, because a fleet's machines share most of them.
     values: HashSet<Rc<KnownValue>>,
 }
 
 impl Normalizer {
     /// Differences are shown in the order of `params`.
-    pub fn new(
-        mut params: Vec<&'static Param>,
-        ignored: &[Field],
-        is_anonymous: bool,
-    ) -> Normalizer {
-        let is_ignored = |param: &Param| {
-            let is_named = |param| ignored.iter().any(|field| field.params().contains(&param));
-            is_named(param)
+    pub fn new(params: Vec<&'static Param>, ignored: &[Field], identity: Identity) -> Normalizer {
+        let is_named = |param| ignored.iter().any(|field| field.params().contains(&param));
+        let mut fields = Vec::new();
+        for param in params {
+            let is_ignored = is_named(param)
                 || unversioned(param).is_some_and(is_named)
-                || (is_anonymous && param.is_identity())
-        };
-        params.retain(|param| !is_ignored(param));
-        let fields = params.into_iter().map(|param| (param, Field::of(param))).collect();
-        Normalizer { fields, is_anonymous, values: HashSet::new() }
+                || (identity == Identity::Ignored && param.is_identity());
+            if !is_ignored {
+                fields.push((param, Field::of(param)));
+            }
+        }
+        Normalizer { fields, identity, values: HashSet::new() }
     }
 
     pub fn normalize(&mut self, snapshot: &Snapshot) -> Machine {
-        let (is_anonymous, is_partial) = (self.is_anonymous, snapshot.is_partial);
-        let mut machine = Machine { is_anonymous, is_partial, ..Machine::default() };
-        let kind = Field::named("type");
-        for (platform_index, platform) in snapshot.real_platforms().enumerate() {
-            let name = whole_name(platform.subject(), CL_PLATFORM_NAME);
-            for (id, device) in platform.listed(false) {
-                machine.devices.push(Component {
-                    id: id.to_string(),
-                    platform_index,
-                    platform: name.clone(),
-                    name: whole_name(device, CL_DEVICE_NAME),
-                    kind: kind.read(id, device).map(|datum| datum.bare()),
-                    uuid: device.uuid(),
-                    pci: device.stated_address().map(|address| address.with_domain().to_string()),
-                    ..self.component(id, device, true)
-                });
-            }
-            let own =
-                self.component(DeviceId::online(platform.number, 0), platform.subject(), false);
-            let (id, platform_name) = (platform.number.to_string(), name.clone());
-            let own = Component { id, platform_index, name: name.clone(), ..own };
-            machine.platforms.push(Component { platform: platform_name, ..own });
-            let is_unasked = platform.online.as_ref().is_err_and(Failure::is_skipped);
-            match platform.omitted {
-                Some(0) if !is_unasked => machine.closed_platforms.insert(name),
-                _ => machine.open_platforms.insert(name),
-            };
+        let mut machine = Machine {
+            identity: self.identity,
+            is_partial: snapshot.is_partial,
+            ..Machine::default()
+        };
+        for platform in snapshot.real_platforms() {
+            self.add_platform(&mut machine, platform);
         }
         machine
     }
 
-    fn component(&mut self, id: DeviceId, subject: Subject, is_device: bool) -> Component {
-        let (mut properties, mut hasher) =
-            (Vec::with_capacity(self.fields.len()), DefaultHasher::new());
-        for &(param, field) in &self.fields {
-            if (param.object == Object::Platform) == is_device {
-                continue;
-            }
-            let property = match subject.value(param) {
-                _ if !applies(param, subject) => Property::NotApplicable,
-                None => failed(param, subject).map_or(Property::Unknown, Property::Failed),
-                Some(_) if param.is_volatile() => Property::Volatile,
-                Some(_) => known_value(param, field, id, subject)
-                    .map_or(Property::Unknown, |v| Property::Known(intern(&mut self.values, v))),
+    fn add_platform(&mut self, machine: &mut Machine, platform: &Platform) {
+        let platform_index = machine.platforms.len();
+        let name = whole_name(platform.subject(), CL_PLATFORM_NAME);
+        for (id, device) in platform.listed(false) {
+            let properties = self.properties(id, device, |object| object != Object::Platform);
+            machine.devices.push(Component {
+                is_device: true,
+                id: id.to_string(),
+                platform_index,
+                platform: name.clone(),
+                name: whole_name(device, CL_DEVICE_NAME),
+                kind: Field::named("type").read(id, device).map(|datum| datum.bare()),
+                uuid: device.uuid(),
+                pci: device.stated_address().map(|address| address.with_domain().to_string()),
+                hash: hash(&properties),
+                properties,
+            });
+        }
+        // A field is read for a device, but those of a platform do not depend on which.
+        let any_device = DeviceId::online(platform.number, 0);
+        let properties =
+            self.properties(any_device, platform.subject(), |object| object == Object::Platform);
+        machine.platforms.push(Component {
+            id: platform.number.to_string(),
+            platform_index,
+            platform: name.clone(),
+            name: name.clone(),
+            hash: hash(&properties),
+            properties,
+            ..Component::default()
+        });
+        let is_unasked = platform.online.as_ref().is_err_and(Failure::is_skipped);
+        if platform.omitted == Some(0) && !is_unasked {
+            machine.closed_platforms.insert(name);
+        } else {
+            machine.open_platforms.insert(name);
+        }
+    }
+
+    /// Those of the parameters whose object is wanted.
+    fn properties(
+        &mut self,
+        id: DeviceId,
+        subject: Subject,
+        is_wanted: fn(Object) -> bool,
+    ) -> Vec<(&'static Param, Property)> {
+        let mut properties = Vec::with_capacity(self.fields.len());
+        for &(param, field) in self.fields.iter().filter(|(param, _)| is_wanted(param.object)) {
+            let property = if !applies(param, subject) {
+                Property::NotApplicable
+            } else if subject.value(param).is_none() {
+                failed(param, subject).map_or(Property::Unknown, Property::Failed)
+            } else if param.is_volatile() {
+                Property::Volatile
+            } else if let Some(value) = known_value(param, field, id, subject) {
+                Property::Known(intern(&mut self.values, value))
+            } else {
+                Property::Unknown
             };
-            property.hash(&mut hasher);
             properties.push((param, property));
         }
         properties.shrink_to_fit();
-        Component { is_device, properties, hash: hasher.finish(), ..Component::default() }
+        properties
     }
 }
 
+fn hash(properties: &[(&Param, Property)]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for (_, property) in properties {
+        property.hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
 fn whole_name(subject: Subject, param: &Param) -> Option<String> {
-    subject.text(param).filter(|_| !subject.is_partial(param)).map(as_pasted)
+    if subject.is_partial(param) { None } else { subject.text(param).map(as_pasted) }
 }
 
 fn intern(values: &mut HashSet<Rc<KnownValue>>, known_value: KnownValue) -> Rc<KnownValue> {

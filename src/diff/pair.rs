@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::machine::{Component, Machine};
+use super::machine::{Component, Identity, Machine};
 use super::pairing::{Pair, Pairing};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,31 +35,38 @@ const RULES: [&[Key]; 10] = [
 const FLEET_RULES: [&[Key]; 2] = [&[Platform, AllValues, Pci], &[Platform, AllValues]];
 
 pub fn devices(old: &Machine, new: &Machine) -> Vec<Pair> {
-    let mut pairing = Pairing::new(&old.devices, &new.devices);
     // `-l` output has no device types, and an excerpt no platforms. The rules then go without.
-    let is_usable = |which| {
-        let has_it =
-            |machine: &Machine| machine.devices.iter().any(|device| value(device, which).is_some());
-        !matches!(which, Platform | Type) || (has_it(old) && has_it(new))
-    };
-    let mut usable = vec![Uuid, Pci, Platform, Type, Name, AllValues];
-    usable.retain(|&key| is_usable(key));
-    for rule in FLEET_RULES.into_iter().filter(|_| old.is_anonymous).chain(RULES) {
-        let rule: Vec<Key> = rule.iter().copied().filter(|which| usable.contains(which)).collect();
-        let key =
-            |device| rule.iter().map(|&which| value(device, which)).collect::<Option<Vec<_>>>();
-        pairing.by(|device| key(device).filter(|key| !key.is_empty()));
+    let mut unusable = vec![Platform, Type];
+    unusable.retain(|&key| !has_key(old, key) || !has_key(new, key));
+    let first_rules: &[&[Key]] = if old.identity == Identity::Ignored { &FLEET_RULES } else { &[] };
+
+    let mut pairing = Pairing::new(&old.devices, &new.devices);
+    for rule in first_rules.iter().chain(&RULES) {
+        let keys: Vec<Key> = rule.iter().copied().filter(|key| !unusable.contains(key)).collect();
+        if !keys.is_empty() {
+            pairing.by(|device| {
+                keys.iter().map(|&key| value(device, key)).collect::<Option<Vec<_>>>()
+            });
+        }
     }
     pairing.pairs()
 }
 
+fn has_key(machine: &Machine, key: Key) -> bool {
+    machine.devices.iter().any(|device| value(device, key).is_some())
+}
+
 /// Platforms go with their devices, or else by name.
 pub fn platforms(old: &Machine, new: &Machine, devices: &[Pair]) -> Vec<Pair> {
-    let moves = devices.iter().filter_map(|&[a, b]| {
-        Some((old.devices[a?].platform_index, new.devices[b?].platform_index))
-    });
     // For each old platform, the new one that holds the first of its paired devices.
-    let successors: HashMap<usize, usize> = moves.rev().collect();
+    let mut successors = HashMap::new();
+    for pair in devices {
+        if let [Some(before), Some(after)] = *pair {
+            successors
+                .entry(old.devices[before].platform_index)
+                .or_insert(new.devices[after].platform_index);
+        }
+    }
     let successor = |platform: &Component| successors.get(&platform.platform_index).copied();
     let mut pairing = Pairing::new(&old.platforms, &new.platforms);
     pairing.by_each(

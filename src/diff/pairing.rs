@@ -36,10 +36,14 @@ impl<'a, T> Pairing<'a, T> {
                 free.entry(key).or_default().push_back(index);
             }
         }
-        for (item, partner) in self.old.iter().zip(&mut self.partners).filter(|(_, p)| p.is_none())
-        {
-            *partner = old_key(item).and_then(|key| free.get_mut(&key)?.pop_front());
-            partner.inspect(|&index| self.is_taken[index] = true);
+        for (item, partner) in self.old.iter().zip(&mut self.partners) {
+            if partner.is_none()
+                && let Some(key) = old_key(item)
+                && let Some(index) = free.get_mut(&key).and_then(VecDeque::pop_front)
+            {
+                *partner = Some(index);
+                self.is_taken[index] = true;
+            }
         }
     }
 

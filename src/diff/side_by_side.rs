@@ -6,7 +6,7 @@ use itertools::join;
 
 use super::comparison::Comparison;
 use super::machine::Component;
-use super::text::{by_label, shown};
+use super::text::{Items, by_label, shown};
 use super::values::Detail;
 use crate::catalog::Object;
 use crate::fields::Datum;
@@ -30,7 +30,7 @@ impl SideBySide<'_> {
         let titles = self.devices.map(|device| titled(&device.id, device.name.as_deref()));
         let platforms = self.devices.map(|device| device.platform.clone().unwrap_or_default());
         let details = self.comparison.differences.iter().filter_map(|d| d.detail.as_ref());
-        let details = Vec::from_iter(details);
+        let details = details.collect::<Vec<_>>();
         let values =
             details.chunk_by(|a, b| a.param == b.param).map(|own| (own[0].param, cells(own)));
 
@@ -46,15 +46,19 @@ impl SideBySide<'_> {
 
 /// What each side has of one parameter. Of a list, that is the items which the other lacks.
 fn cells(details: &[&Detail]) -> [String; 2] {
-    let (param, sides) = (details[0].param, details.iter().map(|d| (&d.old, &d.new)));
-    let (old, new): (Vec<_>, Vec<_>) = sides.unzip();
-    let is_list = old.iter().chain(&new).copied().flatten().all(|d| matches!(d, Datum::List(_)));
+    let param = details[0].param;
+    let old: Vec<&Datum> = details.iter().filter_map(|detail| detail.old.as_ref()).collect();
+    let new: Vec<&Datum> = details.iter().filter_map(|detail| detail.new.as_ref()).collect();
+    let is_list = old.iter().chain(&new).all(|datum| matches!(datum, Datum::List(_)));
+    let items = if param.object == Object::Context { Items::Summarised } else { Items::All };
     [old, new].map(|side| {
-        let show = |datum| shown(param, datum, param.object != Object::Context);
-        match join(side.into_iter().flatten().map(show), ", ") {
-            text if text.is_empty() => "-".into(),
-            text if is_list => format!("only here: {text}"),
-            text => text,
+        let text = join(side.into_iter().map(|datum| shown(param, datum, items)), ", ");
+        if text.is_empty() {
+            "-".into()
+        } else if is_list {
+            format!("only here: {text}")
+        } else {
+            text
         }
     })
 }
@@ -65,13 +69,16 @@ fn lines(label: &str, cells: [String; 2], width: usize) -> Vec<String> {
     let [left, right] = cells.map(|cell| wrapped(&printable(&cell), half.saturating_sub(2)));
     let (mut left, mut right) = (left.into_iter().peekable(), right.into_iter().peekable());
 
-    let is_above = !label.is_empty() && label.len() + 2 > first;
-    let mut lines = Vec::from_iter(is_above.then(|| label.to_owned()));
+    let mut lines = Vec::new();
+    if !label.is_empty() && label.len() + 2 > first {
+        lines.push(label.to_owned());
+    }
     while left.peek().or(right.peek()).is_some() {
         let start = up_to(if lines.is_empty() { label } else { "" }, first);
         let own = left.next().unwrap_or_default();
         // A word that runs into the other column has the line to itself.
-        let other = right.next_if(|_| longest_word(&own) + 2 <= half.max(2)).unwrap_or_default();
+        let has_room = longest_word(&own) + 2 <= half.max(2);
+        let other = if has_room { right.next().unwrap_or_default() } else { String::new() };
         let column = half.min(width.saturating_sub(first + longest_word(&other)));
         lines.push(start + &up_to(&own, column) + &other);
     }

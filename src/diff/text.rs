@@ -1,9 +1,9 @@
 //! A comparison for people.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::io::{self, Write};
 
+use indexmap::IndexMap;
 use itertools::join;
 
 use super::comparison::{Comparison, Difference};
@@ -49,36 +49,32 @@ impl Comparison<'_> {
 
 /// Devices with the same differences are listed together.
 fn lines(section: &[Difference]) -> Vec<String> {
-    let mut lines: Vec<_> =
-        section.iter().filter(|d| d.detail.is_none()).map(|d| whole(d.component())).collect();
-    let details = section.iter().filter_map(|difference| {
+    let mut lines = Vec::new();
+    // First, which components have each difference.
+    let mut owners = IndexMap::<_, Vec<&str>>::new();
+    for difference in section {
         let component = difference.component();
-        let own = difference.detail.as_ref()?;
-        let line = (own.param.id, detail(own));
-        Some(((component.noun(), component.name.as_deref(), line), component.id.as_str()))
-    });
-    let by_components =
-        grouped(details).into_iter().map(|((noun, name, line), ids)| ((noun, name, ids), line));
-    for ((noun, name, ids), details) in grouped(by_components) {
+        match &difference.detail {
+            None => lines.push(whole(component)),
+            Some(own) => {
+                let key = (component.noun(), component.name.as_deref(), own.param.id, detail(own));
+                owners.entry(key).or_default().push(&component.id);
+            }
+        }
+    }
+    // Then, which differences each such set of components has.
+    let mut shared = IndexMap::<_, Vec<_>>::new();
+    for ((noun, name, id, text), ids) in owners {
+        shared.entry((noun, name, ids)).or_default().extend(by_id(id).map(|param| (param, text)));
+    }
+    for ((noun, name, ids), details) in shared {
         let plural = if ids.len() > 1 { "s" } else { "" };
         lines.push(format!("in {noun}{plural} {}", titled(summarised(&ids), name)));
-        let details = details.into_iter().filter_map(|(id, text)| Some((by_id(id)?, text)));
-        lines.extend(by_label(details).iter().map(|(label, text)| format!("  {label}: {text}")));
+        for (label, text) in by_label(details.into_iter()) {
+            lines.push(format!("  {label}: {text}"));
+        }
     }
     lines
-}
-
-/// The values of each key, in the order that the keys first appear.
-fn grouped<K: Clone + Eq + Hash, V>(pairs: impl Iterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
-    let (mut groups, mut indices) = (Vec::new(), HashMap::new());
-    for (key, value) in pairs {
-        let index = *indices.entry(key.clone()).or_insert(groups.len());
-        if index == groups.len() {
-            groups.push((key, Vec::new()));
-        }
-        groups[index].1.push(value);
-    }
-    groups
 }
 
 fn whole(component: &Component) -> String {
@@ -91,15 +87,26 @@ fn whole(component: &Component) -> String {
 }
 
 fn detail(Detail { change, param, old, new }: &Detail) -> String {
-    let names_all = param.lists_extensions() && *change == Change::Lost;
-    join(old.iter().chain(new).map(|datum| shown(param, datum, names_all)), " -> ")
+    let is_lost_extension = param.lists_extensions() && *change == Change::Lost;
+    let items = if is_lost_extension { Items::All } else { Items::Summarised };
+    join(old.iter().chain(new).map(|datum| shown(param, datum, items)), " -> ")
 }
 
-pub fn shown(param: &'static Param, datum: &Datum, names_all: bool) -> String {
+/// How a long list is shown.
+#[derive(Clone, Copy)]
+pub enum Items {
+    All,
+    Summarised,
+}
+
+pub fn shown(param: &'static Param, datum: &Datum, items: Items) -> String {
     match (datum, Field::of(param).field_type()) {
-        (Datum::List(items), _) => {
-            let items = Vec::from_iter(items.iter().map(Datum::bare));
-            if names_all { items.join(", ") } else { summarised(&items) }
+        (Datum::List(list), _) => {
+            let list: Vec<String> = list.iter().map(Datum::bare).collect();
+            match items {
+                Items::All => list.join(", "),
+                Items::Summarised => summarised(&list),
+            }
         }
         (Datum::Number(bytes @ 1025..), FieldType::Bytes) => {
             format!("{bytes} ({})", binary_size(*bytes as f64))
@@ -111,17 +118,23 @@ pub fn shown(param: &'static Param, datum: &Datum, names_all: bool) -> String {
 }
 
 /// Labels each difference. Lists of image formats that differ in the same way are named once.
-pub fn by_label<T: Clone + Eq + Hash>(
+pub fn by_label<T: Eq + Hash>(
     differences: impl Iterator<Item = (&'static Param, T)>,
 ) -> Vec<(String, T)> {
-    let key = |(param, what): (&Param, T)| {
-        (((param.object != Object::Context).then_some(param.id), what), param.symbol)
-    };
-    let label = |((_, what), symbols): ((_, T), Vec<&str>)| match symbols.len() - 1 {
-        0 => (symbols[0].into(), what),
-        more => (format!("{} and {more} more", symbols[0]), what),
-    };
-    grouped(differences.map(key)).into_iter().map(label).collect()
+    let mut groups = IndexMap::<_, Vec<&str>>::new();
+    for (param, what) in differences {
+        let own_id = if param.object == Object::Context { None } else { Some(param.id) };
+        groups.entry((own_id, what)).or_default().push(param.symbol);
+    }
+    let mut labelled = Vec::new();
+    for ((_, what), symbols) in groups {
+        let label = match symbols.len() - 1 {
+            0 => symbols[0].into(),
+            more => format!("{} and {more} more", symbols[0]),
+        };
+        labelled.push((label, what));
+    }
+    labelled
 }
 
 pub fn summarised(items: &[impl ToString]) -> String {

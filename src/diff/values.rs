@@ -1,7 +1,8 @@
 //! How the values of two matched platforms or devices differ.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::machine::{Component, KnownValue, Property};
@@ -96,34 +97,40 @@ fn of_lists(
         let is_moved = |item: &Datum| {
             old_counts.get(name(item)) == Some(&1) && new_counts.get(name(item)) == Some(&1)
         };
-        for (items, moved) in [(&mut lost, &mut before), (&mut gained, &mut after)] {
-            items.retain(|item| !shown.contains(name(item)));
-            moved.extend(items.extract_if(.., |item| is_moved(item)));
-        }
+        lost.retain(|item| !shown.contains(name(item)));
+        gained.retain(|item| !shown.contains(name(item)));
+        before.extend(lost.extract_if(.., |item| is_moved(item)));
+        after.extend(gained.extract_if(.., |item| is_moved(item)));
     }
-    let list = |items: Vec<Datum>| (!items.is_empty()).then_some(Datum::List(items));
-    let all = [
-        (Change::Lost, list(lost), None),
-        (Change::Changed, list(before), list(after)),
-        (Change::Gained, None, list(gained)),
+    let list = |items: Vec<Datum>| if items.is_empty() { None } else { Some(Datum::List(items)) };
+    let mut details = vec![
+        Detail { change: Change::Lost, param, old: list(lost), new: None },
+        Detail { change: Change::Changed, param, old: list(before), new: list(after) },
+        Detail { change: Change::Gained, param, old: None, new: list(gained) },
     ];
-    let found = all.into_iter().filter(|(_, old, new)| old.is_some() || new.is_some());
-    found.map(|(change, old, new)| Detail { change, param, old, new }).collect()
+    details.retain(|detail| detail.old.is_some() || detail.new.is_some());
+    details
 }
 
 /// The items of one list that the other is known to lack.
 fn only_in(list: &KnownValue, other: &KnownValue) -> Vec<Datum> {
     let others = other.datum.items();
-    let is_absent = |item: &&Datum| match (others.binary_search(item), &other.lacks) {
-        (Ok(_), _) => false,
-        (_, Some(lacks)) => lacks.contains(item),
-        // A list that was cut off can end with the start of an item.
-        (Err(next), None) => {
-            list.lacks.is_none()
-                || !others.get(next).is_some_and(|next| next.bare().starts_with(&item.bare()))
+    let mut only = Vec::new();
+    for item in list.datum.items() {
+        let Err(next) = others.binary_search(item) else { continue };
+        let is_absent = match &other.lacks {
+            Some(lacks) => lacks.contains(item),
+            // A list that was cut off can end with the start of an item.
+            None if list.lacks.is_some() => {
+                !others.get(next).is_some_and(|next| next.bare().starts_with(&item.bare()))
+            }
+            None => true,
+        };
+        if is_absent {
+            only.push(item.clone());
         }
-    };
-    list.datum.items().iter().filter(is_absent).cloned().collect()
+    }
+    only
 }
 
 /// An item without its version.
@@ -132,8 +139,6 @@ fn name(item: &Datum) -> &str {
     text.rsplit_once(':').map_or(text, |(name, _)| name)
 }
 
-fn name_counts(list: &KnownValue) -> BTreeMap<&str, usize> {
-    let mut counts = BTreeMap::new();
-    list.datum.items().iter().for_each(|item| *counts.entry(name(item)).or_default() += 1);
-    counts
+fn name_counts(list: &KnownValue) -> HashMap<&str, usize> {
+    list.datum.items().iter().counts_by(name)
 }

@@ -1,5 +1,6 @@
 //! Properties of reading, on variations of the saved fixture.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use proptest::prelude::*;
@@ -7,14 +8,14 @@ use proptest::test_runner::Config;
 
 use super::{Choice, Import};
 use crate::catalog::{self, Kind};
-use crate::diff::{Comparison, Normalizer};
+use crate::diff::{Comparison, Identity, Normalizer};
 use crate::fields::{Datum, Field, Requirement};
 use crate::report::notation::{
     self,
     Notation::{Human, Raw},
 };
 use crate::report::{self, Format, Scope, View};
-use crate::snapshot::{Cause, Failure, Selection, Snapshot, Value, saved};
+use crate::snapshot::{Cause, Failure, Selection, Snapshot, Step, Value, saved};
 use crate::text::printable;
 
 const FIXTURE: &str = include_str!("../../tests/data/snapshot-v1.json");
@@ -60,8 +61,7 @@ fn snapshots() -> impl Strategy<Value = String> {
             match (&mut **answer, param.kind) {
                 _ if is_input => {}
                 (answer, _) if fate == 0 => {
-                    *answer =
-                        Err(Failure::new(crate::snapshot::Step::get(param), Cause::Error(-5)));
+                    *answer = Err(Failure::new(Step::get(param), Cause::Error(-5)));
                 }
                 (Ok(Value::Text(text)), Kind::Text) => *text = name,
                 (Ok(Value::Number(old)), _) => *old = number >> shift,
@@ -94,10 +94,10 @@ proptest! {
     ) {
         let whole = render(fixture(), &View { format, ..View::default() });
         let cut = String::from_utf8_lossy(&whole.as_bytes()[..100 + index.index(whole.len() - 100)]);
-        let mut normalizer = Normalizer::new(report::parameters(), &[], false);
+        let mut normalizer = Normalizer::new(report::parameters(), &[], Identity::Compared);
         let [old, new] = [fixture(), read(&cut).unwrap().snapshot].map(|s| normalizer.normalize(&s));
         for comparison in [Comparison::of(&old, &new), Comparison::of(&new, &old)] {
-            prop_assert!(comparison.is_same(), "{:#}", comparison.to_json());
+            prop_assert!(comparison.is_same(), "{:#}", serde_json::json!(comparison.to_json()));
         }
     }
 
@@ -118,7 +118,7 @@ proptest! {
         let text = crate::streams::files::decode(&bytes);
         let Ok(import) = read(&text) else { return Ok(()) };
         let saved = save(&import.snapshot);
-        let machine = Normalizer::new(report::parameters(), &[], false).normalize(&import.snapshot);
+        let machine = Normalizer::new(report::parameters(), &[], Identity::Compared).normalize(&import.snapshot);
         prop_assert!(Comparison::of(&machine, &machine).is_same());
         for format in FORMATS {
             let view = View { format, scope: Scope::Everything, ..View::default() };
@@ -134,7 +134,9 @@ proptest! {
 }
 
 /// Every value, as the table and the report print it, meets `=` and fails `!=`, or is refused.
-fn require_each_value(snapshot: &Snapshot) {
+/// Gives the names of the fields that had a value which was not refused.
+fn require_each_value(snapshot: &Snapshot) -> BTreeSet<&'static str> {
+    let mut compared = BTreeSet::new();
     let all = Selection::default();
     let firsts = snapshot.devices(&all).filter(|(id, _)| id.index == 0);
     for ((id, device), field) in firsts.flat_map(|device| Field::all().map(move |f| (device, f))) {
@@ -150,10 +152,19 @@ fn require_each_value(snapshot: &Snapshot) {
                 if let Ok(requirement) = Requirement::of(field, &format!("{operator}{value}")) {
                     let shortfall = requirement.shortfall(id, device);
                     assert_eq!(shortfall.is_none(), is_met, "{}{operator}{value}", field.name);
+                    compared.insert(field.name);
                 }
             }
         }
+        // Only a text or a list can be empty or ambiguous, and so be refused in every spelling.
+        let may_be_refused = matches!(datum, Datum::Text(_) | Datum::List(_));
+        assert!(
+            may_be_refused || compared.contains(field.name),
+            "{} is always refused",
+            field.name
+        );
     }
+    compared
 }
 
 #[test]
@@ -163,7 +174,11 @@ fn printed_values_of_every_simulated_device_can_be_required() {
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "raw"));
     assert!(paths.len() > 10);
     for path in paths {
-        require_each_value(&read(&fs::read_to_string(path).unwrap()).unwrap().snapshot);
+        let compared =
+            require_each_value(&read(&fs::read_to_string(&path).unwrap()).unwrap().snapshot);
+        for name in ["name", "type", "opencl", "memory", "extensions"] {
+            assert!(compared.contains(name), "{name} in {}", path.display());
+        }
     }
 }
 
@@ -172,6 +187,8 @@ proptest! {
 
     #[test]
     fn any_printed_value_can_be_required(saved in snapshots()) {
-        require_each_value(&read(&saved).unwrap().snapshot);
+        let compared = require_each_value(&read(&saved).unwrap().snapshot);
+        // At most 80 values are changed, and the fixture has more than twice as many fields.
+        prop_assert!(compared.len() > 100, "{compared:?}");
     }
 }
