@@ -166,7 +166,7 @@ impl Verdict {
             "count": { "wanted": self.wanted(), "found": self.passing.len() },
             "devices": Value::from_iter(self.devices.iter().map(DeviceVerdict::to_json)),
             "missing": Value::from_iter(self.missing.iter().map(ToString::to_string)),
-            "faults": Value::from_iter(self.faults.iter().map(Fault::to_json)),
+            "faults": Value::from_iter(self.faults.iter().map(|fault| json!(fault))),
             "failed_platforms": Value::from_iter(self.failed_platforms.iter().map(platform)),
         })
     }

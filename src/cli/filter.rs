@@ -69,5 +69,5 @@ fn parse_min_memory(size: &str) -> Result<Requirement, String> {
 }
 
 pub fn parse_device(text: &str) -> Result<DeviceId, &'static str> {
-    text.parse().ok().filter(|id: &DeviceId| !id.offline).ok_or("expected P:D, such as 0:1")
+    text.parse().ok().filter(|id: &DeviceId| !id.is_offline()).ok_or("expected P:D, such as 0:1")
 }

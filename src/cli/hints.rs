@@ -1,36 +1,27 @@
 //! What stderr says after a report: the faults, and why a report is empty.
 
-use crate::probe::Registrations;
 use crate::snapshot::{Cause, Culprit, Fault, Platform, Selection, Snapshot};
 use crate::streams::{note, say};
+use crate::sys::HAS_ICD_FILES;
 
 pub fn explain(snapshot: &Snapshot, selection: &Selection) {
-    snapshot.build_log.iter().for_each(say);
-    snapshot.distinct_faults().for_each(note);
-    let certain = Vec::from_iter(snapshot.faults.iter().filter(|f| f.failure.is_certain_fault()));
-    let is_at_start = |fault: &&Fault| matches!(fault.culprit, Culprit::Icds(_));
-    if certain.iter().any(is_at_start) {
-        let remedy = match cfg!(windows) {
-            true => "update or uninstall the driver",
-            false => "update the driver or move its ICD file away",
-        };
-        note(format_args!("OpenCL applications will fail until that is fixed: {remedy}"));
-    } else if snapshot.platform_count == 0 && !certain.is_empty() {
-        note("OpenCL applications will fail until that is fixed");
+    for line in &snapshot.build_log {
+        say(line);
     }
-    if snapshot.faults.iter().any(|fault| is_at_start(&fault)) && snapshot.platform_count > 0 {
-        note(
-            "the drivers that can start are reported; platform and device numbers are provisional",
-        );
+    for fault in snapshot.distinct_faults() {
+        note(fault);
     }
+    explain_start(snapshot);
     let is_late = snapshot.faults.iter().any(|fault| fault.failure.is_deadline());
     if is_late {
         note("the deadline cut the run short; what is marked as skipped was never asked");
     }
 
     for platform in snapshot.real_platforms() {
-        let refusal = platform.online.as_ref().err().filter(|f| !f.is_fault() && !f.is_deadline());
-        if let Some(failure) = refusal {
+        if let Err(failure) = &platform.online
+            && !failure.is_fault()
+            && !failure.is_deadline()
+        {
             note(format_args!("platform {} cannot list its devices: {failure}", platform.number));
         }
     }
@@ -44,10 +35,31 @@ pub fn explain(snapshot: &Snapshot, selection: &Selection) {
     }
 }
 
+/// What it means for the user if drivers could not start.
+fn explain_start(snapshot: &Snapshot) {
+    let is_at_start = |fault: &Fault| matches!(fault.culprit, Culprit::Icds(_));
+    let is_certain = |fault: &Fault| fault.failure.is_certain_fault();
+    if snapshot.faults.iter().any(|fault| is_at_start(fault) && is_certain(fault)) {
+        let remedy = if cfg!(windows) {
+            "update or uninstall the driver"
+        } else {
+            "update the driver or move its ICD file away"
+        };
+        note(format_args!("OpenCL applications will fail until that is fixed: {remedy}"));
+    } else if snapshot.platform_count == 0 && snapshot.faults.iter().any(is_certain) {
+        note("OpenCL applications will fail until that is fixed");
+    }
+    if snapshot.platform_count > 0 && snapshot.faults.iter().any(is_at_start) {
+        note(
+            "the drivers that can start are reported; platform and device numbers are provisional",
+        );
+    }
+}
+
 fn explain_emptiness(snapshot: &Snapshot, selection: &Selection) {
     if let Some(failure) = &snapshot.start_failure {
         match &failure.cause {
-            Cause::NoLoader(reason) if Registrations::IS_IN_FILES => note(format_args!(
+            Cause::NoLoader(reason) if HAS_ICD_FILES => note(format_args!(
                 "no OpenCL loader ({reason}); install one, such as ocl-icd-libopencl1"
             )),
             Cause::NoLoader(reason) => note(format_args!("no OpenCL loader ({reason})")),
@@ -56,13 +68,14 @@ fn explain_emptiness(snapshot: &Snapshot, selection: &Selection) {
     } else if snapshot.platform_count == 0 && !snapshot.is_live {
         note("the file lists no OpenCL platform");
     } else if snapshot.platform_count == 0 {
-        let variable = std::env::var_os("OCL_ICD_VENDORS").filter(|value| !value.is_empty());
-        match variable.filter(|_| Registrations::IS_IN_FILES) {
-            Some(value) => note(format_args!(
+        let vendors = std::env::var_os("OCL_ICD_VENDORS").unwrap_or_default();
+        if HAS_ICD_FILES && !vendors.is_empty() {
+            note(format_args!(
                 "no OpenCL platform: no working driver in OCL_ICD_VENDORS ({})",
-                value.display()
-            )),
-            None => note("no OpenCL platform: no driver is installed, or none could load"),
+                vendors.display()
+            ));
+        } else {
+            note("no OpenCL platform: no driver is installed, or none could load");
         }
     } else if !selection.is_everything() {
         let from = if snapshot.is_live { "" } else { " --from FILE" };

@@ -63,7 +63,7 @@ pub struct Flags {
 impl Flags {
     pub fn run(&self, program: &Path, console: &mut Console) -> anyhow::Result<Status> {
         let view = self.view(program);
-        view.unmatched_props().for_each(note);
+        view.unmatched_props().into_iter().for_each(note);
         let snapshot = self.source.gather(&view.plan(), console)?;
         console.conclude(&snapshot, &view.selection, |out| report::write(out, &view, &snapshot))
     }

@@ -10,7 +10,7 @@ use crate::catalog::*;
 use crate::fields::{Datum, Field, FieldType};
 use crate::report::notation::{self, Notation};
 use crate::snapshot::{
-    DeviceId, Failure, PciAddress, Platform, Snapshot, Subject, Value, is_blank,
+    DeviceId, DeviceList, Failure, PciAddress, Platform, Snapshot, Subject, Value, is_blank,
 };
 use crate::text::as_pasted;
 
@@ -52,7 +52,7 @@ impl Normalizer {
     fn add_platform(&mut self, machine: &mut Machine, platform: &Platform) {
         let platform_index = machine.platforms.len();
         let name = whole_name(platform.subject(), CL_PLATFORM_NAME);
-        for (id, device) in platform.listed(false) {
+        for (id, device) in platform.listed(DeviceList::Online) {
             let properties = self.properties(id, device, |object| object != Object::Platform);
             machine.devices.push(Component {
                 is_device: true,

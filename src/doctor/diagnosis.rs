@@ -9,7 +9,7 @@ use super::facts::Facts;
 use super::finding::Finding;
 use super::rules;
 use crate::probe::{Experiment, Timeouts};
-use crate::snapshot::Fault;
+use crate::sys::HAS_ICD_FILES;
 use crate::sys::threads::in_parallel;
 
 pub struct Diagnosis {
@@ -29,9 +29,10 @@ impl Diagnosis {
             // A remedy that the deadline cut short has not been shown to fail.
             finding.record_outcome(outcome?.filter(|&works| works || !is_late));
         }
-        match is_late {
-            true => findings.push(rules::deadline(&facts)),
-            false => findings.extend(rules::unexplained(&facts, &findings)),
+        if is_late {
+            findings.push(rules::deadline(&facts))
+        } else {
+            findings.extend(rules::unexplained(&facts, &findings))
         }
         findings.iter_mut().for_each(|finding| rules::name_gpus(&facts, finding));
         findings.sort_by_key(|finding| finding.severity);
@@ -45,7 +46,7 @@ impl Diagnosis {
     pub fn to_json(&self) -> Value {
         let facts = &self.facts;
         let path = |path: &std::path::Path| path.to_string_lossy().into_owned();
-        let experiment = |experiment: &Experiment| json!({ "platforms": platforms(experiment), "faults": Vec::from_iter(experiment.snapshot.faults.iter().map(Fault::to_json)) });
+        let experiment = |experiment: &Experiment| json!({ "platforms": platforms(experiment), "faults": experiment.snapshot.faults });
         let drivers = facts.drivers.iter().map(|driver| {
             json!({
                 "file": driver.icd.file.as_deref().map(path),
@@ -66,7 +67,7 @@ impl Diagnosis {
             "healthy": self.is_healthy(),
             "findings": self.findings,
             "loader": loader,
-            "folder": crate::probe::Registrations::IS_IN_FILES.then(|| path(&facts.registrations.location)),
+            "folder": HAS_ICD_FILES.then(|| path(&facts.registrations.location)),
             "variables": Value::from_iter(facts.variables.iter().map(|(name, value)| (*name, value.to_string_lossy()))),
             "drivers": Vec::from_iter(drivers),
             "together": experiment(&facts.together),

@@ -6,7 +6,7 @@ use crate::catalog::*;
 use crate::fields::Field;
 use crate::probe::Experiment;
 use crate::report::View;
-use crate::snapshot::{DeviceId, Failure, Plan, Selection, Subject};
+use crate::snapshot::{DeviceId, DeviceList, Failure, Plan, Selection, Subject};
 
 /// A platform, and the names of its devices.
 #[derive(Clone, PartialEq, Serialize)]
@@ -39,7 +39,7 @@ pub fn platforms(experiment: &Experiment) -> Vec<PlatformSummary> {
     let listed = experiment.snapshot.platforms.iter().map(|platform| PlatformSummary {
         name: platform.subject().name(CL_PLATFORM_NAME),
         version: platform.subject().name(CL_PLATFORM_VERSION),
-        devices: platform.listed(false).map(|(_, device)| name(device)).collect(),
+        devices: platform.listed(DeviceList::Online).map(|(_, device)| name(device)).collect(),
     });
     listed.collect()
 }

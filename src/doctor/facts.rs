@@ -16,6 +16,7 @@ use super::system::System;
 use super::vendor::{NVIDIA_LIBRARY, Vendor};
 use crate::probe::{Experiment, Library, LoaderInfo, Registrations, Timeouts, Variable};
 use crate::snapshot::Icd;
+use crate::sys::HAS_ICD_FILES;
 use crate::sys::threads::{alongside, in_parallel, within};
 use crate::text::quoted;
 
@@ -94,7 +95,7 @@ impl Facts {
             is_incomplete: false,
         };
         facts.try_drivers(timeouts)?;
-        if Registrations::IS_IN_FILES
+        if HAS_ICD_FILES
             && facts.driver_of(Vendor::Nvidia).is_none()
             && let Library::Driver(path) = Library::open(&[NVIDIA_LIBRARY], &[], timeouts)?
         {
@@ -156,9 +157,10 @@ impl Facts {
             checkup.symptom.is_some() && alone_checkups.clone().all(|c| c.symptom.is_none());
         let has_culprit = alone_checkups.chain(starts.iter().flatten()).any(Checkup::has_fault);
         let is_open = (all.runs_kernel || checkup.has_fault() || is_new) && !has_culprit;
-        (self.together, self.checkup) = match is_open {
-            true => all.confirm((together, checkup))?,
-            false => (together, Checkup::default()),
+        (self.together, self.checkup) = if is_open {
+            all.confirm((together, checkup))?
+        } else {
+            (together, Checkup::default())
         };
 
         let mut unmatched = platforms(&self.together);
@@ -295,12 +297,9 @@ impl Facts {
         let gaps = [
             (self.is_incomplete, "whatever the deadline left no time for"),
             (cfg!(target_os = "macos"), "how drivers are registered on this system"),
+            (!HAS_ICD_FILES, "each driver alone, since this loader always loads them all"),
             (
-                !Registrations::IS_IN_FILES,
-                "each driver alone, since this loader always loads them all",
-            ),
-            (
-                Registrations::IS_IN_FILES && is_unselective,
+                HAS_ICD_FILES && is_unselective,
                 "each driver alone, since this library ignores OCL_ICD_VENDORS and may read no ICD file",
             ),
             (cfg!(windows), "drivers that the registry does not name, such as OpenCLOn12"),

@@ -146,9 +146,10 @@ impl Finding {
 
 /// The command that sets a variable.
 pub fn export(name: &str, value: &OsStr) -> String {
-    match cfg!(windows) {
-        true => format!("set {}", quoted(format!("{name}={}", value.display()))),
-        false => format!("export {name}={}", quoted(value)),
+    if cfg!(windows) {
+        format!("set {}", quoted(format!("{name}={}", value.display())))
+    } else {
+        format!("export {name}={}", quoted(value))
     }
 }
 

@@ -9,7 +9,7 @@ use super::node::Denial;
 use super::system::System;
 use super::vendor::{Vendor, is_before_gen8, is_before_opencl};
 use crate::catalog::{CL_DEVICE_HOST_UNIFIED_MEMORY, CL_DEVICE_VENDOR_ID};
-use crate::snapshot::{PciAddress, Platform, Subject};
+use crate::snapshot::{DeviceList, PciAddress, Platform, Subject};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Standing {
@@ -167,7 +167,7 @@ impl Evidence<'_> {
 }
 
 fn gpus_of(platform: &Platform) -> impl Iterator<Item = Subject<'_>> {
-    platform.listed(false).map(|(_, device)| device).filter(|&device| is_gpu(device))
+    platform.listed(DeviceList::Online).map(|(_, device)| device).filter(|&device| is_gpu(device))
 }
 
 fn is_at(gpu: &Gpu, address: PciAddress) -> bool {

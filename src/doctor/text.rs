@@ -8,7 +8,8 @@ use super::driver::Driver;
 use super::experiments::{PlatformSummary, devices, platforms};
 use super::facts::Facts;
 use super::finding::{Finding, Severity};
-use crate::probe::{Experiment, Library, LoaderInfo, Registrations};
+use crate::probe::{Experiment, Library, LoaderInfo};
+use crate::sys::HAS_ICD_FILES;
 use crate::text::{counted, printable, quoted};
 
 impl Diagnosis {
@@ -43,7 +44,7 @@ pub fn fact_lines(facts: &Facts) -> Vec<String> {
     let mut lines = Vec::new();
     let mut add = |label: &str, text: String| lines.push(format!("{label:<10}{text}"));
     add("Loader", facts.loader.as_ref().map_or("none".into(), loader));
-    if Registrations::IS_IN_FILES {
+    if HAS_ICD_FILES {
         add("Folder", facts.registrations.location.display().to_string());
     }
     for (name, value) in &facts.variables {

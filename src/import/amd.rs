@@ -1,7 +1,6 @@
 //! The labels and spellings of the clinfo that comes with AMD's drivers.
 
 use super::meaning::Meaning::{self, Detail, Filler, Param as Of};
-use super::scan::Statement;
 use super::words;
 use crate::catalog::*;
 use crate::snapshot::{PciAddress, Value};
@@ -108,16 +107,6 @@ pub static LABELS: &[(&str, Meaning)] = &[
     ("Version:", Of(CL_DEVICE_VERSION)),
     ("Extensions:", Of(CL_DEVICE_EXTENSIONS)),
 ];
-
-/// Whether it has the run of tabs that AMD's clinfo pads with.
-pub fn has_tabs(statement: &Statement) -> bool {
-    statement.source.contains(":\t\t")
-}
-
-/// Whether its label is one word, such as `Name:`.
-pub fn is_short(statement: &Statement) -> bool {
-    statement.source.split_once(':').is_some_and(|(label, _)| !label.contains(' '))
-}
 
 /// Reads a value that is not a string or a checklist.
 pub fn value(param: &Param, cell: &str) -> Option<Value> {

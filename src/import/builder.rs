@@ -4,10 +4,11 @@ use std::mem;
 
 use super::gaps::{device_gaps, platform_gaps};
 use super::meaning::{Dialect, Meaning};
+use super::outcome::{Import, Skipped};
 use super::platforms::PlatformList;
 use super::reports::{Reports, check_limit};
 use super::scan::{Ending, Statement, scan};
-use super::{Import, Skipped, amd, cell, words};
+use super::{cell, words};
 use crate::catalog::*;
 use crate::report::layout::Style;
 use crate::snapshot::{Answers, ApiVersion, Failure, NullCall, Snapshot, Value};
@@ -208,7 +209,7 @@ impl Builder {
         }
         // Prose seldom pads a label, and short labels are anyone's.
         let is_short = statement.label.is_common
-            || (is_amd && !amd::has_tabs(statement) && amd::is_short(statement));
+            || (is_amd && !statement.has_amd_tabs() && statement.has_short_amd_label());
         let is_plain = |param: &Param| {
             matches!(param.kind, Kind::Text) && !(is_amd && param.object == Object::Platform)
         };
@@ -224,8 +225,10 @@ impl Builder {
         let is_certain =
             |param: &Param| param.object == Object::Platform || param == CL_DEVICE_TYPE;
         match self.understood {
-            _ if amd::has_tabs(statement) || statement.param().is_some_and(is_certain) => true,
-            _ if amd::is_short(statement) => self.platforms.len() > 0 && self.trailing.count == 0,
+            _ if statement.has_amd_tabs() || statement.param().is_some_and(is_certain) => true,
+            _ if statement.has_short_amd_label() => {
+                self.platforms.len() > 0 && self.trailing.count == 0
+            }
             0 => statement.is_padded && !self.is_foreign,
             _ => self.trailing.count < PROSE_LINES,
         }

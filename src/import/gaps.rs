@@ -1,7 +1,7 @@
 //! What a report that was cut off lacks, in words.
 
 use crate::catalog::CL_DEVICE_EXTENSIONS;
-use crate::snapshot::Platform;
+use crate::snapshot::{DeviceList, Platform};
 use crate::text::counted;
 
 fn gap(prefix: &str, count: usize, noun: &str) -> Option<String> {
@@ -18,7 +18,7 @@ pub fn platform_gaps(platforms: &[Platform], stated: u32) -> Vec<String> {
 pub fn device_gaps(platforms: &[Platform]) -> Vec<String> {
     let absent =
         platforms.iter().filter_map(|platform| platform.omitted).fold(0, usize::saturating_add);
-    let devices = platforms.iter().flat_map(|platform| platform.listed(false));
+    let devices = platforms.iter().flat_map(|platform| platform.listed(DeviceList::Online));
     let unfinished =
         devices.filter(|(_, device)| device.answer(CL_DEVICE_EXTENSIONS).is_none()).count();
     gap("", absent, "device").into_iter().chain(gap("the end of ", unfinished, "device")).collect()

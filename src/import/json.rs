@@ -1,11 +1,13 @@
 //! A snapshot from the output of `--json`: the reverse of `report::json`.
 
 use super::json_tree::Json;
-use super::{Import, Skipped, words};
-use crate::catalog::{self, *};
+use super::outcome::{Import, Skipped};
+use super::words;
+use crate::catalog;
+use crate::catalog::*;
 use crate::snapshot::{
-    Answer, Answers, ApiVersion, Devices, Failure, Fault, Loader, NamedVersion, Platform,
-    QueueFamily, Snapshot, Value,
+    Answer, Answers, ApiVersion, Devices, Failure, Loader, NamedVersion, Platform, QueueFamily,
+    Snapshot, Value,
 };
 
 /// `None` if it is some other program's JSON.
@@ -35,8 +37,10 @@ pub fn read(text: &str) -> Option<Import> {
         detected_version: version(loader),
         answers: reader.answers(loader, CL_ICDL_NAME),
     });
-    snapshot.faults =
-        list("faults").iter().filter_map(|fault| Fault::from_json(&fault.to_value())).collect();
+    snapshot.faults = list("faults")
+        .iter()
+        .filter_map(|fault| serde_json::from_value(fault.to_value()).ok())
+        .collect();
 
     let is_bare = json.members().iter().all(|(key, value)| {
         matches!((key.as_str(), value), ("platforms" | "devices", Json::Array(items)) if items.is_empty())

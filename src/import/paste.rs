@@ -112,9 +112,10 @@ fn without_margin<'a>(line: &'a str, margin: &str) -> Option<&'a str> {
     for word in margin.split_whitespace() {
         rest = rest.trim_start();
         for c in word.chars() {
-            rest = match c.is_ascii_digit() {
-                true => rest.trim_start_matches(|c: char| c.is_ascii_digit()),
-                false => rest.strip_prefix(c)?,
+            rest = if c.is_ascii_digit() {
+                rest.trim_start_matches(|c: char| c.is_ascii_digit())
+            } else {
+                rest.strip_prefix(c)?
             };
         }
     }

@@ -88,9 +88,12 @@ impl PlatformList {
             |platform: &Platform| platform.subject().name(CL_PLATFORM_NAME).trim().to_owned();
         let index = match self.platforms.split_last() {
             Some((title, earlier)) if self.has_new_platform && title.answers.len() == 1 => {
-                let is_named = |&index: &usize| match title.subject().is_partial(CL_PLATFORM_NAME) {
-                    true => name(&earlier[index]).starts_with(&name(title)),
-                    false => name(&earlier[index]) == name(title),
+                let is_named = |&index: &usize| {
+                    if title.subject().is_partial(CL_PLATFORM_NAME) {
+                        name(&earlier[index]).starts_with(&name(title))
+                    } else {
+                        name(&earlier[index]) == name(title)
+                    }
                 };
                 let (named, own) =
                     ((next..earlier.len()).take(SEARCH).find(is_named), earlier.len());
@@ -160,7 +163,7 @@ impl PlatformList {
         let is_first = count == 0
             && (first == CL_DEVICE_NAME
                 || stated.is_none()
-                || (amd::has_tabs(statement) && stated > Some(0)));
+                || (statement.has_amd_tabs() && stated > Some(0)));
         if param == first || is_retagged || is_first || (is_repeated && is_next) {
             let early = if is_repeated && !is_retagged {
                 self.take_early(param, dialect)

@@ -2,7 +2,7 @@
 
 use anyhow::{bail, ensure};
 
-use super::Import;
+use super::outcome::Import;
 use crate::text::counted;
 
 #[derive(Clone, Copy)]

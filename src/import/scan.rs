@@ -7,7 +7,8 @@ use anyhow::Result;
 
 use super::labels::{self, Label, PADDING, VALUE_COLUMN};
 use super::meaning::{Dialect, Meaning};
-use super::{Skipped, clip, matrix};
+use super::outcome::Skipped;
+use super::{clip, matrix};
 use crate::catalog::*;
 
 /// How far a value stands from the start of a label that is not nested.
@@ -48,6 +49,16 @@ pub enum Ending {
 }
 
 impl Statement<'_> {
+    /// Whether it has the run of tabs that AMD's clinfo pads with.
+    pub fn has_amd_tabs(&self) -> bool {
+        self.source.contains(":\t\t")
+    }
+
+    /// Whether its label is one word, such as `Name:`.
+    pub fn has_short_amd_label(&self) -> bool {
+        self.source.split_once(':').is_some_and(|(label, _)| !label.contains(' '))
+    }
+
     pub fn param(&self) -> Option<&'static Param> {
         self.label.meaning.param()
     }
@@ -141,9 +152,10 @@ impl<'a, F: FnMut(Statement<'a>) -> Result<()>> Scanner<'a, F> {
             }
             let [start, end] = [text, rest].map(|part| line.len() - part.len());
             let is_intact = label.dialect == Dialect::List || rest.starts_with("  ");
-            let next = match is_joined || !is_intact {
-                true => labels::next_in(rest, Some(label.dialect)),
-                false => labels::next_padded(rest, Some(label.dialect)),
+            let next = if is_joined || !is_intact {
+                labels::next_in(rest, Some(label.dialect))
+            } else {
+                labels::next_padded(rest, Some(label.dialect))
             };
             let (value, next) = match next {
                 Some((value, next)) => (value.trim(), next),

@@ -57,8 +57,7 @@ impl FaultLog {
                 let platform = call.platform.number();
                 self.platforms.insert(platform, call.platform);
                 for (index, &first) in (0..).zip(first_ids) {
-                    self.first_ids
-                        .insert(DeviceId { platform, offline: call.offline, index }, first);
+                    self.first_ids.insert(DeviceId { platform, list: call.list, index }, first);
                 }
             }
             (AnyCall::GetInfo(call), _) if name_query(call.target).as_ref() == Some(call) => {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::queries;
 use super::supervisor::Supervisor;
 use crate::protocol::{ListPlatforms, PlatformId};
-use crate::snapshot::{Failure, Plan, Platform};
+use crate::snapshot::{DeviceList, Failure, Plan, Platform};
 
 /// Usually one group has all the drivers. After a fault at start, each driver is a group.
 pub struct Group {
@@ -48,7 +48,7 @@ impl Group {
             return;
         }
         let start = Instant::now();
-        let devices = queries::list_online_devices(&mut self.supervisor, id);
+        let devices = queries::list_devices(&mut self.supervisor, id, DeviceList::Online);
         // Some drivers do most of their starting here. A list that failed is not repeated.
         if devices.is_ok() {
             self.start_time += start.elapsed();

@@ -9,6 +9,7 @@ use super::registrations::Registrations;
 use super::worker::Launcher;
 use super::worker_env::{Output, WorkerEnv};
 use crate::snapshot::Icd;
+use crate::sys::HAS_ICD_FILES;
 
 pub trait Host: Send + Sync {
     /// For workers that load just these drivers, or else whichever the loader finds.
@@ -41,6 +42,6 @@ impl Host for ThisMachine {
     }
 
     fn can_choose_drivers(&self) -> bool {
-        Registrations::IS_IN_FILES
+        HAS_ICD_FILES
     }
 }

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use super::options::Timeouts;
 use super::process::WorkerProcess;
-use super::registrations::Registrations;
 use super::worker_env::{Output, Variable, WorkerEnv};
-use crate::catalog::{CL_ICDL_NAME, CL_ICDL_OCL_VERSION, CL_ICDL_VERSION};
+use crate::catalog::{CL_ICDL_NAME, CL_ICDL_OCL_VERSION, CL_ICDL_VERSION, Param};
 use crate::protocol::*;
 use crate::snapshot::{ApiVersion, Cause, Failure, Icd};
+use crate::sys::HAS_ICD_FILES;
 
 #[derive(Clone)]
 pub struct LoaderInfo {
@@ -44,28 +44,33 @@ impl LoaderInfo {
         let path = worker.call(LoaderPath {}).ok().flatten();
         let opencl = worker.call(LoaderVersion {}).ok();
         // These queries start the drivers, so after a fault they would only repeat it.
-        let [name, version, declared] =
-            [CL_ICDL_NAME, CL_ICDL_VERSION, CL_ICDL_OCL_VERSION].map(|param| {
-                let answer =
-                    (!is_lost).then(|| worker.call(GetInfo::new(Target::Loader, param)))?;
-                Some(answer.ok()?.text()?.to_owned())
-            });
+        let mut ask = |param| if is_lost { None } else { ask_text(&mut worker, param) };
+        let (name, version, declared) =
+            (ask(CL_ICDL_NAME), ask(CL_ICDL_VERSION), ask(CL_ICDL_OCL_VERSION));
         let path = path.and_then(|path| dunce::canonicalize(path).ok());
         let declared = declared.and_then(|text| ApiVersion::parse(&text));
-        let is_selective =
-            Registrations::IS_IN_FILES && !is_lost && !count.is_ok_and(|count| count > 0);
+        let is_selective = HAS_ICD_FILES && !is_lost && !count.is_ok_and(|count| count > 0);
         Ok(Ok(LoaderInfo { name, version, opencl, declared, path, is_selective }))
     }
 
     /// We tell versions apart by their entry points up to 3.0, and take its word beyond that.
     pub fn supported(&self) -> Option<ApiVersion> {
-        self.opencl.max(self.declared.filter(|_| self.opencl >= Some(ApiVersion(3, 0))))
+        if self.opencl >= Some(ApiVersion(3, 0)) {
+            self.opencl.max(self.declared)
+        } else {
+            self.opencl
+        }
     }
 
     pub fn is_ocl_icd(&self) -> bool {
         let name = self.name.as_deref().unwrap_or_default();
         name.contains("OpenCL ICD Loader") && !name.contains("Khronos")
     }
+}
+
+fn ask_text(worker: &mut WorkerProcess, param: &Param) -> Option<String> {
+    let value = worker.call(GetInfo::new(Target::Loader, param)).ok()?;
+    value.text().map(String::from)
 }
 
 /// What came of opening a library.

@@ -28,21 +28,19 @@ pub fn ask(supervisor: &mut Supervisor, null: PlatformId, snapshot: &Snapshot) -
         (Err(error), [only]) if error.code() == Some(CL_DEVICE_NOT_FOUND) => Some(only.number),
         _ => None,
     };
-    let mut context = |is_default: bool, otherwise: &str| {
-        let mut usable = snapshot.real_platforms().filter(|platform| platform.online_count() > 0);
-        let platform = usable.find(|platform| (Some(platform.number) == default) == is_default);
-        let Some(device) = platform.map(|p| DeviceId::online(p.number, 0)) else {
-            return otherwise.into();
-        };
-        let created = supervisor.ask(ContextOnDevice { device });
-        success(&created.map(|()| Some(DeviceRef::Listed(device))), snapshot)
+    let usable = snapshot.real_platforms().filter(|platform| platform.online_count() > 0);
+    let (own, others): (Vec<_>, Vec<_>) =
+        usable.partition(|platform| Some(platform.number) == default);
+    let default_context = match own.first() {
+        Some(platform) => context_on(supervisor, platform, snapshot),
+        None if default.is_some() => NO_DEVICES.into(),
+        None => NO_PLATFORM.into(),
     };
-    let outcomes = [
-        name,
-        device_list(&first_device, snapshot),
-        context(true, if default.is_some() { NO_DEVICES } else { NO_PLATFORM }),
-        context(false, "<error: no devices in non-default plaforms>"),
-    ];
+    let other_context = match others.first() {
+        Some(platform) => context_on(supervisor, platform, snapshot),
+        None => "<error: no devices in non-default plaforms>".into(),
+    };
+    let outcomes = [name, device_list(&first_device, snapshot), default_context, other_context];
     let mut calls: Vec<_> =
         NullCall::PLAIN.iter().zip(outcomes).map(|(c, said)| NullCall::new(c, said)).collect();
     if default.is_some() && snapshot.platform_count == 1 {
@@ -57,6 +55,13 @@ pub fn ask(supervisor: &mut Supervisor, null: PlatformId, snapshot: &Snapshot) -
         });
     }
     calls
+}
+
+/// Makes a context on the platform's first device, without naming the platform.
+fn context_on(supervisor: &mut Supervisor, platform: &Platform, snapshot: &Snapshot) -> String {
+    let device = DeviceId::online(platform.number, 0);
+    let created = supervisor.ask(ContextOnDevice { device });
+    success(&created.map(|()| Some(DeviceRef::Listed(device))), snapshot)
 }
 
 fn device_list(first_device: &Result<Option<DeviceRef>, Failure>, snapshot: &Snapshot) -> String {

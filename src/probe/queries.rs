@@ -7,15 +7,14 @@ use crate::catalog::{self, CL_PLATFORM_NAME, Gate, Object};
 use crate::protocol::{
     AnyCall, GetInfo, ListDevices, ListImageFormats, LoaderVersion, PlatformId, Target, typed,
 };
-use crate::snapshot::{Answers, DeviceId, Devices, Loader, Plan, Query, Subject};
+use crate::snapshot::{Answers, DeviceId, DeviceList, Devices, Loader, Plan, Query, Subject};
 
-pub fn list_online_devices(supervisor: &mut Supervisor, platform: PlatformId) -> Devices {
-    let ids = supervisor.list(ListDevices { platform, offline: false })?;
-    Ok(vec![Answers::new(); ids.len()])
-}
-
-pub fn list_offline_devices(supervisor: &mut Supervisor, platform: PlatformId) -> Devices {
-    let ids = supervisor.list(ListDevices { platform, offline: true })?;
+pub fn list_devices(
+    supervisor: &mut Supervisor,
+    platform: PlatformId,
+    list: DeviceList,
+) -> Devices {
+    let ids = supervisor.list(ListDevices { platform, list })?;
     Ok(vec![Answers::new(); ids.len()])
 }
 
@@ -53,7 +52,7 @@ pub struct Sheet<'a> {
 
 impl Queries {
     pub fn new(plan: &Plan) -> Queries {
-        let online = plan.all_queries(false);
+        let online = plan.all_queries(DeviceList::Online);
         let mut rest = Vec::new();
         if plan.exhaustive {
             rest.extend(catalog::all().map(|param| Query { param, gate: Gate::Always }));
@@ -64,7 +63,7 @@ impl Queries {
         }
         let mut platform_basics = of(Object::Platform, &online);
         platform_basics.retain(|query| needed.contains(&query.param));
-        let offline = DeviceQueries::new(&plan.all_queries(true), &rest);
+        let offline = DeviceQueries::new(&plan.all_queries(DeviceList::Offline), &rest);
         Queries {
             loader: of(Object::Loader, &plan.queries),
             platform_basics,

@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 
 use super::library::LoaderInfo;
 use crate::snapshot::Icd;
-use crate::sys::{self, Dll};
+use crate::sys::{self, Dll, HAS_ICD_FILES};
 
 pub const SYSTEM_FOLDER: &str = "/etc/OpenCL/vendors";
+const VENDORS: &str = "OCL_ICD_VENDORS";
 /// An ICD file holds one path.
 const MAX_ICD_BYTES: u64 = 8192;
 
@@ -35,44 +36,62 @@ pub enum Entry {
 }
 
 impl Registrations {
-    /// Windows registers drivers in its registry, and macOS has only Apple's.
-    pub const IS_IN_FILES: bool = !cfg!(any(windows, target_os = "macos"));
-
     /// By the rules of this loader, or of ocl-icd if there is none.
     pub fn of(loader: Option<&LoaderInfo>) -> Registrations {
-        if !Registrations::IS_IN_FILES {
-            return if cfg!(windows) {
-                Registrations::of_windows()
-            } else {
-                Registrations::default()
-            };
+        if cfg!(windows) {
+            return Registrations::of_windows();
         }
-        let variable = |name| Some((PathBuf::from(env::var_os(name)?), Some(name)));
-        let built_in = || (built_in_folder(loader.and_then(|loader| loader.path.as_deref())), None);
-        if loader.is_some_and(|loader| !loader.is_ocl_icd()) {
-            let (location, variable) = variable("OCL_ICD_VENDORS").unwrap_or_else(built_in);
-            let entries = listed_libraries()
-                .iter()
-                .flat_map(|l| from_library(l))
-                .chain(from_folder(&location))
-                .collect();
-            return Registrations { entries, location, variable, dlls: Vec::new() };
+        if !HAS_ICD_FILES {
+            return Registrations::default();
         }
+        let path = loader.and_then(|loader| loader.path.as_deref());
+        if loader.is_none_or(LoaderInfo::is_ocl_icd) {
+            Registrations::of_ocl_icd(path)
+        } else {
+            Registrations::of_khronos(path)
+        }
+    }
 
-        let variable = |name| variable(name).filter(|(value, _)| !value.as_os_str().is_empty());
-        let folder = variable("OPENCL_VENDOR_PATH").unwrap_or_else(built_in);
-        let (location, variable) = variable("OCL_ICD_VENDORS").unwrap_or(folder.clone());
-        let is_folder = location.is_dir() || location.metadata().is_err_and(|e| is_denial(&e));
-        let entries = match &location {
-            path if is_folder || variable != Some("OCL_ICD_VENDORS") => from_folder(path),
-            path if is_icd(path) => {
-                let in_folder = (path.components().count() == 1).then(|| folder.0.join(path));
-                let mut paths = in_folder.into_iter().chain([path.clone()]);
-                Vec::from_iter(paths.find(|path| path.exists()).and_then(from_file))
-            }
-            library => Vec::from_iter(from_library(library)),
+    fn of_khronos(loader: Option<&Path>) -> Registrations {
+        let mut found =
+            Registrations::chosen_by(VENDORS).unwrap_or_else(|| Registrations::built_into(loader));
+        found.entries.extend(listed_libraries().iter().filter_map(|library| from_library(library)));
+        found.entries.extend(from_folder(&found.location));
+        found
+    }
+
+    /// ocl-icd passes over an empty variable, and lets `OCL_ICD_VENDORS` name one file or library too.
+    fn of_ocl_icd(loader: Option<&Path>) -> Registrations {
+        let chosen_by = |name| {
+            Registrations::chosen_by(name).filter(|found| !found.location.as_os_str().is_empty())
         };
-        Registrations { location, variable, entries, dlls: Vec::new() }
+        let usual =
+            chosen_by("OPENCL_VENDOR_PATH").unwrap_or_else(|| Registrations::built_into(loader));
+        let Some(mut found) = chosen_by(VENDORS) else {
+            return Registrations { entries: from_folder(&usual.location), ..usual };
+        };
+        let path = &found.location;
+        if path.is_dir() || path.metadata().is_err_and(|error| is_denial(&error)) {
+            found.entries = from_folder(path);
+        } else if !is_icd(path) {
+            found.entries.extend(from_library(path));
+        } else if path.components().count() == 1 && usual.location.join(path).exists() {
+            found.entries.extend(from_file(usual.location.join(path)));
+        } else if path.exists() {
+            found.entries.extend(from_file(path.clone()));
+        }
+        found
+    }
+
+    /// Without its entries. `None` if the variable is not set.
+    fn chosen_by(variable: &'static str) -> Option<Registrations> {
+        let location = env::var_os(variable)?.into();
+        Some(Registrations { location, variable: Some(variable), ..Registrations::default() })
+    }
+
+    /// Without its entries.
+    fn built_into(loader: Option<&Path>) -> Registrations {
+        Registrations { location: built_in_folder(loader), ..Registrations::default() }
     }
 
     fn of_windows() -> Registrations {
@@ -98,11 +117,7 @@ impl Registrations {
     }
 
     pub fn system() -> Registrations {
-        let entries = if Registrations::IS_IN_FILES {
-            from_folder(SYSTEM_FOLDER.as_ref())
-        } else {
-            Vec::new()
-        };
+        let entries = if HAS_ICD_FILES { from_folder(SYSTEM_FOLDER.as_ref()) } else { Vec::new() };
         Registrations { location: SYSTEM_FOLDER.into(), entries, ..Registrations::default() }
     }
 
@@ -146,25 +161,28 @@ fn from_folder(folder: &Path) -> Vec<Entry> {
 
 /// `None` for a file that nobody meant as a registration.
 fn from_file(path: PathBuf) -> Option<Entry> {
-    let read = || {
-        // Opening a pipe would wait for ever.
-        let is_file = fs::metadata(&path)?.is_file();
-        let file =
-            is_file.then(|| File::open(&path)).ok_or(io::Error::other("it is not a file"))??;
-        let mut contents = Vec::new();
-        file.take(MAX_ICD_BYTES).read_to_end(&mut contents).map(|_| contents)
-    };
-    match (read(), is_icd(&path)) {
-        (Ok(contents), true) => Some(Entry::Registered(Icd { file: Some(path), contents })),
-        (Err(error), true) => Some(Entry::Unreadable(path, error)),
-        (contents, false) => {
-            let icd = Icd { file: Some(path), contents: contents.ok()? };
-            let name = icd.library();
-            let names_library = name.trim_end().ends_with(".so") || name.contains(".so.");
-            (names_library && icd.contents.trim_ascii() == name.trim().as_bytes())
-                .then_some(Entry::Misnamed(icd))
-        }
+    let contents = read_start(&path);
+    if is_icd(&path) {
+        return Some(match contents {
+            Ok(contents) => Entry::Registered(Icd { file: Some(path), contents }),
+            Err(error) => Entry::Unreadable(path, error),
+        });
     }
+    let icd = Icd { file: Some(path), contents: contents.ok()? };
+    let name = icd.library();
+    let names_library = name.trim_end().ends_with(".so") || name.contains(".so.");
+    let has_nothing_else = icd.contents.trim_ascii() == name.trim().as_bytes();
+    (names_library && has_nothing_else).then_some(Entry::Misnamed(icd))
+}
+
+fn read_start(path: &Path) -> io::Result<Vec<u8>> {
+    // Opening a pipe would wait for ever.
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is not a file"));
+    }
+    let mut contents = Vec::new();
+    File::open(path)?.take(MAX_ICD_BYTES).read_to_end(&mut contents)?;
+    Ok(contents)
 }
 
 fn from_library(library: &Path) -> Option<Entry> {

@@ -18,7 +18,7 @@ use super::queries::{self, Queries, Sheet};
 use super::supervisor::Supervisor;
 use crate::catalog::{Gate, platform_ext};
 use crate::protocol::{PlatformId, Target};
-use crate::snapshot::{Answers, DeviceId, Loader, Plan, Snapshot};
+use crate::snapshot::{Answers, DeviceId, DeviceList, Loader, Plan, Snapshot};
 
 const HAS_OFFLINE_DEVICES: Gate = platform_ext("cl_amd_offline_devices");
 
@@ -263,9 +263,10 @@ impl<'a> Probe<'a> {
             if platform.subject().meets(&HAS_OFFLINE_DEVICES) != Some(true) {
                 return;
             }
-            let mut devices = queries::list_offline_devices(supervisor, PlatformId::of(platform));
+            let mut devices =
+                queries::list_devices(supervisor, PlatformId::of(platform), DeviceList::Offline);
             for (index, answers) in (0..).zip(devices.iter_mut().flatten()) {
-                let id = DeviceId { platform: number, offline: true, index };
+                let id = DeviceId { platform: number, list: DeviceList::Offline, index };
                 if plan.selection.has_device(id) {
                     let sheet = &mut device_sheet(id, &platform.answers, answers);
                     queries.offline.ask_plain(supervisor, sheet);

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use super::registrations::Registrations;
 use crate::snapshot::{Failure, Icd};
 use crate::streams::say;
+use crate::sys::HAS_ICD_FILES;
 use crate::sys::temp::TempFolder;
 use crate::sys::threads::lock;
 use crate::text::decode_utf8;
@@ -68,7 +68,7 @@ impl WorkerEnv {
         output: Output,
     ) -> io::Result<WorkerEnv> {
         let vendors = match icds {
-            Some(icds) if Registrations::IS_IN_FILES => {
+            Some(icds) if HAS_ICD_FILES => {
                 Some(TempFolder::new("clinfo-vendors-", |folder| register(icds, folder))?)
             }
             _ => None,

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::measurement::{Limits, Slice, Subtest, Test, Timing};
 use super::memory::{Mismatch, Pattern, Shortage};
 use crate::catalog::{self, Object, Param};
-use crate::snapshot::{ApiVersion, DeviceId, DeviceRef, Failure, Platform, Resource, Step, Value};
+use crate::snapshot::{
+    ApiVersion, DeviceId, DeviceList, DeviceRef, Failure, Platform, Resource, Step, Value,
+};
 
 pub trait Call: Clone + Into<AnyCall> {
     type Answer;
@@ -57,7 +59,7 @@ calls! {
     /// Numbers the platform's devices for later calls. Gives for each the number that it was first
     /// listed under: the NULL platform, or a driver that is registered twice, lists devices again.
     /// Offline devices can be asked only until the next such list.
-    ListDevices { platform: PlatformId, offline: bool } -> Vec<DeviceId>;
+    ListDevices { platform: PlatformId, list: DeviceList } -> Vec<DeviceId>;
     /// Asks for the parameter with this id.
     GetInfo { target: Target, id: u32 } -> Value;
     /// Gives the lists of image formats that have these ids, all from one context.
@@ -169,7 +171,7 @@ impl AnyCall {
     pub fn first_step(&self) -> Step {
         match self {
             Self::ListPlatforms(_) | Self::StartLibrary(_) => Step::COUNT_PLATFORMS,
-            Self::ListDevices(call) if !call.offline => Step::COUNT_DEVICES,
+            Self::ListDevices(call) if call.list == DeviceList::Online => Step::COUNT_DEVICES,
             Self::GetInfo(call) if call.param().object != Object::Kernel => Step::get(call.param()),
             Self::LoaderVersion(_) | Self::LoaderPath(_) => Step::ExamineLoader,
             Self::OpenLibraries(_) => Step::Open("the library".into()),
@@ -187,7 +189,7 @@ impl AnyCall {
     pub fn makes_context(&self) -> bool {
         match self {
             Self::GetInfo(call) => call.param().object == Object::Kernel,
-            Self::ListDevices(call) => call.offline,
+            Self::ListDevices(call) => call.list == DeviceList::Offline,
             Self::ContextOnDevice(_) | Self::ContextFromType(_) | Self::ListImageFormats(_) => true,
             Self::RunTestKernel(_) | Self::Measure(_) | Self::Load(_) | Self::Hold(_) => true,
             _ => false,

@@ -9,12 +9,17 @@ use crate::text::printable;
 
 pub fn null_behavior(out: &mut impl Write, calls: &[NullCall]) -> io::Result<()> {
     writeln!(out, "NULL platform behavior")?;
-    calls.iter().try_for_each(|NullCall { call, outcome, platform, devices }| {
-        let platform = platform.iter().map(|name| nested("Platform Name", &printable(name)));
-        let devices = devices.iter().map(|name| nested("Device Name", &printable(name)));
-        let names: String = platform.chain(devices).collect();
-        writeln!(out, "{}{names}", line(&printable(call), &printable(outcome)))
-    })
+    for call in calls {
+        write!(out, "{}", line(&printable(&call.call), &printable(&call.outcome)))?;
+        if let Some(name) = &call.platform {
+            write!(out, "{}", nested("Platform Name", &printable(name)))?;
+        }
+        for name in &call.devices {
+            write!(out, "{}", nested("Device Name", &printable(name)))?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
 }
 
 /// Says where the loader's version is at odds with its own claim, or behind a platform's.
@@ -22,13 +27,17 @@ pub fn version_notes(out: &mut impl Write, loader: &Loader, snapshot: &Snapshot)
     let version = |subject: Subject, param| ApiVersion::parse(subject.text(param)?);
     let Some(detected) = loader.detected_version else { return Ok(()) };
     let declared = version(Subject::new(&loader.answers), CL_ICDL_OCL_VERSION);
-    if let Some(declared) = declared.filter(|&declared| declared < detected) {
+    if let Some(declared) = declared
+        && declared < detected
+    {
         writeln!(out, "\tNOTE:\tyour OpenCL library declares to support OpenCL {declared},")?;
         writeln!(out, "\t\tbut it seems to support up to OpenCL {detected} too.")?;
     }
     let newest =
         snapshot.platforms.iter().filter_map(|p| version(p.subject(), CL_PLATFORM_VERSION));
-    if let Some(newest) = newest.max().filter(|&newest| Some(newest) > declared.max(Some(detected)))
+    if let Some(newest) = newest.max()
+        && newest > detected
+        && Some(newest) > declared
     {
         writeln!(out, "\tNOTE:\tyour OpenCL library only supports OpenCL {detected},")?;
         writeln!(out, "\t\tbut some installed platforms support OpenCL {newest}.")?;

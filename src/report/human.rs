@@ -3,9 +3,10 @@
 use itertools::join;
 
 use super::layout::{Row, Style};
+use super::matrix;
 use super::notation::{self, Notation, nested};
-use super::{View, matrix};
-use crate::catalog::names::{Names, QUEUE_THREAD_LOCAL};
+use super::view::View;
+use crate::catalog::names::QUEUE_THREAD_LOCAL;
 use crate::catalog::*;
 use crate::snapshot::{Failure, PciAddress, Subject, Value};
 use crate::text::binary_size;
@@ -14,10 +15,7 @@ const NOT_AVAILABLE: &str = "(n/a)";
 
 /// What follows the row's label, or `None` if the row is left out.
 pub fn cell(view: &View, row: &Row, subject: Subject) -> Option<String> {
-    let failure = row.params.iter().enumerate().find_map(|(index, param)| {
-        let failure = subject.answer(param)?.as_ref().err()?;
-        (index == 0 || !is_dispensable(param, failure, subject)).then_some(failure)
-    });
+    let failure = first_failure(row, subject);
     let shown = view.shows(subject, &row.gate, &row.shows_refusal, failure);
     if let Style::Precision(extensions) = row.style
         && (!shown || subject.meets(&extensions) == Some(false))
@@ -38,6 +36,18 @@ pub fn cell(view: &View, row: &Row, subject: Subject) -> Option<String> {
     Some(if is_absent { NOT_AVAILABLE.into() } else { text })
 }
 
+/// The failure that stands in place of the row's values.
+fn first_failure<'a>(row: &Row, subject: Subject<'a>) -> Option<&'a Failure> {
+    for (index, param) in row.params.iter().enumerate() {
+        if let Some(Err(failure)) = subject.answer(param)
+            && (index == 0 || !is_dispensable(param, failure, subject))
+        {
+            return Some(failure);
+        }
+    }
+    None
+}
+
 /// Whether a heading applies, but a pasted report had none of its rows.
 fn heads_nothing(heading: &Row, subject: Subject) -> bool {
     let mut params = heading.rows_below().flat_map(|row| row.params);
@@ -54,34 +64,26 @@ fn is_dispensable(param: &Param, failure: &Failure, subject: Subject) -> bool {
 
 fn styled(row: &Row, subject: Subject) -> Option<String> {
     let number = |index: usize| subject.number(row.params.get(index)?);
-    let plain =
-        |param: &Param| Some(notation::value(param.kind, subject.value(param)?, Notation::Human));
-    let with_size =
-        |count: u64, unit: f64| format!("{count} ({})", binary_size(count as f64 * unit));
-    let numbers = || match subject.value(row.params[0])? {
-        Value::Numbers(numbers) => Some(numbers.iter().copied()),
-        _ => None,
-    };
-    let checks = |bits| match row.params[0].kind {
-        Kind::Bits(names) | Kind::NarrowBits(names) => {
-            let clear = subject.clear_bits(row.params[0]).unwrap_or(u64::MAX);
-            checklist(names, row.style.listed_bits(), bits, clear)
-        }
-        _ => String::new(),
-    };
-
+    let checks = |bits| checklist(row, subject, bits);
     Some(match row.style {
-        Style::Plain => plain(row.params[0])? + row.params[0].unit.suffix(),
+        Style::Plain => {
+            let param = row.params[0];
+            notation::value(param.kind, subject.value(param)?, Notation::Human)
+                + param.unit.suffix()
+        }
         Style::Memory => match number(0)? {
             bytes @ 0..=1024 => bytes.to_string(),
             bytes => with_size(bytes, 1.0),
         },
-        Style::Kibibytes => join(numbers()?.map(|kib| with_size(kib, 1024.0)), " "),
+        Style::Kibibytes => {
+            join(numbers(row, subject)?.iter().map(|&kib| with_size(kib, 1024.0)), " ")
+        }
         Style::Alignment => format!("{} bits ({} bytes)", number(0)?, number(0)? / 8),
         Style::Timestamp => timestamp(number(0)?),
         Style::Ranges => ranges(number(0)?),
         Style::Fields(labels) => {
-            labels.iter().zip(numbers()?).map(|(label, n)| nested(label, &n.to_string())).collect()
+            let fields = labels.iter().zip(numbers(row, subject)?);
+            fields.map(|(label, number)| nested(label, &number.to_string())).collect()
         }
         Style::Checklist(_) => checks(number(0)?),
         Style::HostQueue => {
@@ -124,23 +126,52 @@ fn styled(row: &Row, subject: Subject) -> Option<String> {
     })
 }
 
-fn checklist(names: &Names, count: usize, bits: u64, clear: u64) -> String {
-    let listed = &names.known[..count];
-    let answer = |set: bool| if set { "Yes" } else { "No" };
-    let rest = listed.iter().fold(bits, |rest, name| rest & !name.value);
-    let known = listed.iter().filter(|name| (bits | clear) & name.value != 0);
-    let lines = known.map(|name| nested(name.label, answer(bits & name.value != 0)));
-    let others = notation::bits(names, rest, Notation::Human);
-    lines.chain(others.iter().map(|label| nested(label, "Yes"))).collect()
+fn numbers<'a>(row: &Row, subject: Subject<'a>) -> Option<&'a [u64]> {
+    match subject.value(row.params[0])? {
+        Value::Numbers(numbers) => Some(numbers),
+        _ => None,
+    }
+}
+
+/// A count of units of this many bytes, and then the whole in binary units.
+fn with_size(count: u64, unit: f64) -> String {
+    format!("{count} ({})", binary_size(count as f64 * unit))
+}
+
+/// Yes or No for each bit that the row lists, unless a report left it unknown, and then the other
+/// bits that are set.
+fn checklist(row: &Row, subject: Subject, bits: u64) -> String {
+    let (Kind::Bits(names) | Kind::NarrowBits(names)) = row.params[0].kind else {
+        return String::new();
+    };
+    let clear = subject.clear_bits(row.params[0]).unwrap_or(u64::MAX);
+    let mut text = String::new();
+    let mut others = bits;
+    for name in &names.known[..row.style.listed_bits()] {
+        if bits & name.value != 0 {
+            text += &nested(name.label, "Yes");
+        } else if clear & name.value != 0 {
+            text += &nested(name.label, "No");
+        }
+        others &= !name.value;
+    }
+    for label in notation::bits(names, others, Notation::Human) {
+        text += &nested(&label, "Yes");
+    }
+    text
 }
 
 /// `core` for a version that is not ruled out, and the name of each extension that is listed.
 fn providers(sources: &[Gate], subject: Subject) -> String {
-    let name = |gate: &Gate| match (gate, subject.meets(gate)) {
-        (Gate::Lists(_, name), met) => (met == Some(true)).then_some(*name),
-        (_, met) => (met != Some(false)).then_some("core"),
-    };
-    join(sources.iter().filter_map(name), ", ")
+    let mut names = Vec::new();
+    for gate in sources {
+        match (gate, subject.meets(gate)) {
+            (Gate::Lists(_, name), Some(true)) => names.push(*name),
+            (Gate::Lists(..), _) | (_, Some(false)) => {}
+            _ => names.push("core"),
+        }
+    }
+    names.join(", ")
 }
 
 /// The first of the extensions that the device has. If its list was lost, a nonzero

@@ -1,55 +1,72 @@
 //! C clinfo's JSON, made valid. It is assembled by hand because its uneven spacing is kept.
 
-use std::collections::BTreeMap;
 use std::fmt::Write as _;
 
+use indexmap::IndexMap;
 use itertools::join;
 
-use super::View;
 use super::layout::{LOADER, Row};
 use super::notation::{self, Notation, dotted_version};
+use super::view::View;
 use crate::catalog::names::{self, Names};
 use crate::catalog::{
     CL_DEVICE_NAME, CL_DEVICE_PARTITION_TYPES_EXT, CL_PLATFORM_NAME, Kind, Object, Param,
 };
-use crate::snapshot::{Answer, Fault, Platform, QueueFamily, Snapshot, Subject, Value};
+use crate::snapshot::{Answer, DeviceList, Platform, QueueFamily, Snapshot, Subject, Value};
 use crate::text::is_unsafe;
 
 pub fn report(view: &View, snapshot: &Snapshot) -> String {
-    let platform = |platform: &Platform| match view.list {
-        true => name(platform.subject(), CL_PLATFORM_NAME),
-        false => object(properties(view, view.platform_rows(), platform.subject())),
-    };
+    let platforms = &snapshot.platforms;
     let mut members = vec![
-        member("platforms", array(snapshot.platforms.iter().map(platform))),
-        member("devices", array(snapshot.platforms.iter().map(|p| devices(view, p)))),
+        member("platforms", array(platforms.iter().map(|own| platform(view, own.subject())))),
+        member("devices", array(platforms.iter().map(|own| devices(view, own)))),
     ];
-    if let Some(loader) = snapshot.loader.as_ref().filter(|loader| !loader.answers.is_empty()) {
+    if let Some(loader) = &snapshot.loader
+        && !loader.answers.is_empty()
+    {
         let mut about = properties(view, LOADER.iter(), Subject::new(&loader.answers));
-        about.extend(loader.detected_version.map(|v| member("_detected_version", string(v))));
+        if let Some(version) = loader.detected_version {
+            about.push(member("_detected_version", string(version)));
+        }
         members.push(member("icd_loader", object(about)));
     }
     if !snapshot.faults.is_empty() {
-        members
-            .push(member("faults", spaced(&snapshot.faults.iter().map(Fault::to_json).collect())));
+        members.push(member("faults", spaced(&serde_json::json!(snapshot.faults))));
     }
     object(members)
 }
 
+fn platform(view: &View, platform: Subject) -> String {
+    if view.list {
+        name(platform, CL_PLATFORM_NAME)
+    } else {
+        object(properties(view, view.platform_rows(), platform))
+    }
+}
+
 fn devices(view: &View, platform: &Platform) -> String {
     let mut members = Vec::new();
-    for (offline, key, error_key) in
-        [(false, "online", "error"), (true, "offline", "offline_error")]
+    for (list, key, error_key) in
+        [(DeviceList::Online, "online", "error"), (DeviceList::Offline, "offline", "offline_error")]
     {
-        let Some(listing) = platform.devices(offline) else { continue };
-        let device = |(_, device)| match view.list {
-            true => view.matches(CL_DEVICE_NAME.symbol).then(|| name(device, CL_DEVICE_NAME)),
-            false => Some(object(properties(view, view.device_rows(offline), device))),
-        };
+        let Some(listing) = platform.devices(list) else { continue };
+        let mut items = Vec::new();
+        for (_, device) in view.devices(platform, list) {
+            if !view.list {
+                items.push(object(properties(view, view.device_rows(list), device)));
+            } else if view.matches(CL_DEVICE_NAME.symbol) {
+                items.push(name(device, CL_DEVICE_NAME));
+            }
+        }
+        let mut devices = array(items);
         // C clinfo breaks its one line here.
-        let gap = if !offline && platform.offline.is_some() && view.is_whole() { "\n" } else { "" };
-        members.push(member(key, array(view.devices(platform, offline).filter_map(device)) + gap));
-        members.extend(listing.as_ref().err().map(|failure| member(error_key, string(failure))));
+        if list == DeviceList::Online && platform.offline.is_some() && view.is_whole() {
+            devices.push('\n');
+        }
+        members.push(member(key, devices));
+        if let Err(failure) = listing {
+            members.push(member(error_key, string(failure)));
+        }
     }
     object(members)
 }
@@ -161,22 +178,20 @@ fn queue_family(family: &QueueFamily) -> String {
 /// An object of objects, given each one's name and members. Where a name repeats, parsers saw the
 /// last entry in the first one's place. That entry stays, and holds them all as `versions`.
 fn by_name<'a>(entries: impl Iterator<Item = (&'a String, String)>, close: &str) -> String {
-    let (mut order, mut groups) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+    let mut groups = IndexMap::<&String, Vec<String>>::new();
     for (name, members) in entries {
-        let group = groups.entry(name).or_insert_with(|| {
-            order.push(name);
-            Vec::new()
-        });
-        group.push(members);
+        groups.entry(name).or_default().push(members);
     }
-    let entry = |name: &String| match groups[name].as_slice() {
-        all @ [_, .., last] => {
-            let versions = member("versions", array(all.iter().map(|members| object([members]))));
-            member(name, format!("{{ {last}, {versions}{close}"))
+    let mut items = Vec::new();
+    for (name, all) in groups {
+        let mut members = all[all.len() - 1].clone();
+        if all.len() > 1 {
+            members += ", ";
+            members += &member("versions", array(all.iter().map(|members| object([members]))));
         }
-        only => member(name, format!("{{ {}{close}", only.concat())),
-    };
-    format!("{{{} }}", join(order.into_iter().map(entry), ", "))
+        items.push(member(name, format!("{{ {members}{close}")));
+    }
+    format!("{{{} }}", items.join(", "))
 }
 
 fn member(key: &str, value: impl ToString) -> String {

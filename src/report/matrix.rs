@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use crate::catalog::Param;
 use crate::catalog::images::*;
 use crate::snapshot::{Subject, Value};
@@ -18,7 +20,9 @@ type Matrix = BTreeMap<ImageFormat, [char; 3]>;
 
 /// Image types with the same formats share a matrix. `None` if no list is known.
 pub fn cell(device: Subject) -> Option<String> {
-    LISTS.iter().find_map(|list| device.value(list))?;
+    if LISTS.iter().all(|list| device.value(list).is_none()) {
+        return None;
+    }
     let mut groups = Vec::<(Matrix, Vec<&str>)>::new();
     for (name, lists) in IMAGE_TYPES.into_iter().zip(LISTS.chunks(ACCESSES.len())) {
         let matrix = matrix(device, lists);
@@ -31,7 +35,9 @@ pub fn cell(device: Subject) -> Option<String> {
     let mut text = String::from(if groups.is_empty() { "" } else { LEGEND });
     for (matrix, names) in groups {
         text += &format!("\n      {TYPES_LABEL} {}", names.join(", "));
-        text.extend(bands(&matrix).iter().map(|orders| band(&matrix, orders)));
+        for orders in bands(&matrix) {
+            text += &band(&matrix, &orders);
+        }
     }
     Some(text)
 }
@@ -54,7 +60,7 @@ fn column_width(order: u32) -> usize {
 /// The channel orders, in runs that fit on a line.
 fn bands(matrix: &Matrix) -> Vec<Vec<u32>> {
     let (mut bands, mut room) = (Vec::<Vec<u32>>::new(), 0);
-    for order in BTreeSet::from_iter(matrix.keys().map(|format| format.order)) {
+    for order in matrix.keys().map(|format| format.order).dedup() {
         match bands.last_mut() {
             Some(band) if column_width(order) <= room => band.push(order),
             _ => {
@@ -69,20 +75,25 @@ fn bands(matrix: &Matrix) -> Vec<Vec<u32>> {
 
 /// Its corner has the count of the whole matrix.
 fn band(matrix: &Matrix, orders: &[u32]) -> String {
-    let line = |label: String, cell: &dyn Fn(u32) -> String| {
-        let cells = orders.iter().map(|&order| format!("{:<1$}", cell(order), column_width(order)));
-        let line =
-            format!("{:<FIRST_COLUMN$} {}", format!("        {label}"), String::from_iter(cells));
-        format!("\n{}", line.trim_end())
-    };
+    let mut text = band_line(&format!("{COUNT_LABEL} {}", matrix.len()), orders, order_name);
     let first = ImageFormat { order: orders[0], data_type: 0 };
     let own = matrix.range(first..).take_while(|(format, _)| orders.contains(&format.order));
-    let rows = BTreeSet::from_iter(own.map(|(format, _)| format.data_type)).into_iter();
-    let rows = rows.map(|data_type| {
-        let letters = |order| matrix.get(&ImageFormat { order, data_type });
-        line(data_type_name(data_type), &|order| {
-            letters(order).map_or(".".into(), String::from_iter)
-        })
-    });
-    line(format!("{COUNT_LABEL} {}", matrix.len()), &order_name) + &String::from_iter(rows)
+    let data_types: BTreeSet<u32> = own.map(|(format, _)| format.data_type).collect();
+    for data_type in data_types {
+        text += &band_line(&data_type_name(data_type), orders, |order| {
+            match matrix.get(&ImageFormat { order, data_type }) {
+                Some(letters) => letters.iter().collect(),
+                None => ".".into(),
+            }
+        });
+    }
+    text
+}
+
+fn band_line(label: &str, orders: &[u32], cell: impl Fn(u32) -> String) -> String {
+    let mut line = format!("\n{:<FIRST_COLUMN$} ", format!("        {label}"));
+    for &order in orders {
+        line += &format!("{:<1$}", cell(order), column_width(order));
+    }
+    line.trim_end().into()
 }

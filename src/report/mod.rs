@@ -1,4 +1,8 @@
-//! The classic views of a snapshot: text, raw, JSON and the list.
+//! C clinfo's views of a snapshot: text, raw, JSON and the list.
+//!
+//! A [`View`] comes from the flags. It gives the plan of what to ask, and [`write`] prints the snapshot
+//! that comes back. Start with `layout/`, the table of the report's rows, and `view.rs`, which chooses
+//! among them. `text.rs` and `json.rs` print them, with cells from `human.rs` and `notation.rs`.
 
 mod closing;
 mod human;

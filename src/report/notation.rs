@@ -76,9 +76,18 @@ pub fn boolean(number: u64, notation: Notation) -> String {
 /// The names of the bits that are set, then the rest as one number.
 pub fn bits(names: &Names, bits: u64, notation: Notation) -> Vec<String> {
     let bits = bits & !names.ignored;
-    let set = names.known.iter().filter(|name| bits & name.value != 0);
-    let rest = names.known.iter().fold(bits, |rest, name| rest & !name.value);
-    set.map(|name| notation.name(name)).chain((rest != 0).then(|| hex(rest))).collect()
+    let mut words = Vec::new();
+    let mut rest = bits;
+    for name in names.known {
+        if bits & name.value != 0 {
+            words.push(notation.name(name));
+            rest &= !name.value;
+        }
+    }
+    if rest != 0 {
+        words.push(hex(rest));
+    }
+    words
 }
 
 fn enum_value(names: &Names, number: u64, notation: Notation) -> String {
@@ -91,14 +100,22 @@ fn enum_value(names: &Names, number: u64, notation: Notation) -> String {
 
 /// The names in a list of enum values, or `None` if it is another kind of list.
 pub fn enum_list(kind: Kind, numbers: &[u64], notation: Notation) -> Option<Vec<String>> {
-    let name = |&number: &u64| match kind {
-        Kind::Enums(_, names) => enum_value(names, number, notation),
-        Kind::Partitions => enum_value(names::PARTITION_TYPES, number, notation),
-        _ => spirv::Capability::from_u32(number as u32)
-            .map_or_else(|| number.to_string(), |capability| format!("{capability:?}")),
+    let names = match kind {
+        Kind::Enums(_, names) => names,
+        Kind::Partitions => names::PARTITION_TYPES,
+        Kind::SpirvCapabilities => {
+            return Some(numbers.iter().map(|&id| spirv_capability(id)).collect());
+        }
+        _ => return None,
     };
-    let is_enum_list = matches!(kind, Kind::Enums(..) | Kind::Partitions | Kind::SpirvCapabilities);
-    is_enum_list.then(|| numbers.iter().map(name).collect())
+    Some(numbers.iter().map(|&number| enum_value(names, number, notation)).collect())
+}
+
+fn spirv_capability(id: u64) -> String {
+    match spirv::Capability::from_u32(id as u32) {
+        Some(capability) => format!("{capability:?}"),
+        None => id.to_string(),
+    }
 }
 
 /// The value, with nothing in it that a terminal would act on.

@@ -4,9 +4,10 @@ use std::io::{self, Write};
 
 use super::layout::{LOADER, Row};
 use super::notation::{self, Notation, line, padded};
-use super::{Format, View, closing, human};
+use super::view::{Format, View};
+use super::{closing, human};
 use crate::catalog::{CL_DEVICE_NAME, CL_PLATFORM_NAME, Kind};
-use crate::snapshot::{Answer, DeviceId, Platform, Snapshot, Subject};
+use crate::snapshot::{Answer, DeviceId, DeviceList, Platform, Snapshot, Subject};
 
 pub fn write(out: &mut impl Write, view: &View, snapshot: &Snapshot) -> io::Result<()> {
     let longest_suffix = snapshot.platforms.iter().map(|platform| platform.suffix().len()).max();
@@ -42,10 +43,10 @@ impl<W: Write> Printer<'_, W> {
             // the platform with twice the number. Where that has none, every device gets one.
             let twin = snapshot.platform(platform.number * 2).map_or(0, Platform::online_count);
             let gaps = twin.wrapping_sub(1);
-            self.devices(platform, false, gaps)?;
+            self.devices(platform, DeviceList::Online, gaps)?;
             if platform.offline.is_some() {
                 self.gap()?;
-                self.devices(platform, true, gaps)?;
+                self.devices(platform, DeviceList::Offline, gaps)?;
             }
             self.gap()?;
         }
@@ -63,23 +64,25 @@ impl<W: Write> Printer<'_, W> {
     }
 
     fn platform_title(&mut self, platform: &Platform) -> io::Result<()> {
-        let (number, name) = (platform.number, platform.subject().name(CL_PLATFORM_NAME));
-        match (self.view.list, self.raw) {
-            _ if !self.view.props.is_empty() => Ok(()),
-            (true, true) => writeln!(self.out, "{number}: {name}"),
-            (true, false) => writeln!(self.out, "Platform #{number}: {name}"),
-            _ if platform.subject().answer(CL_PLATFORM_NAME).is_none() => Ok(()),
-            (false, raw) => {
-                let label = if raw { CL_PLATFORM_NAME.symbol } else { "Platform Name" };
-                writeln!(self.out, "{}{}", self.tag(platform, "*"), line(label, &name))
-            }
+        if !self.view.props.is_empty() {
+            return Ok(());
         }
+        let name = platform.subject().name(CL_PLATFORM_NAME);
+        if self.view.list {
+            let prefix = if self.raw { "" } else { "Platform #" };
+            writeln!(self.out, "{prefix}{}: {name}", platform.number)?;
+        } else if platform.subject().answer(CL_PLATFORM_NAME).is_some() {
+            let label = if self.raw { CL_PLATFORM_NAME.symbol } else { "Platform Name" };
+            writeln!(self.out, "{}{}", self.tag(platform, "*"), line(label, &name))?;
+        }
+        Ok(())
     }
 
     /// The first `gaps` devices are followed by a blank line.
-    fn devices(&mut self, platform: &Platform, offline: bool, gaps: usize) -> io::Result<()> {
+    fn devices(&mut self, platform: &Platform, list: DeviceList, gaps: usize) -> io::Result<()> {
         let view = self.view;
-        let count = match platform.devices(offline) {
+        let offline = list == DeviceList::Offline;
+        let count = match platform.devices(list) {
             Some(Ok(devices)) if offline => devices.len().to_string(),
             Some(Ok(devices)) => {
                 devices.len().saturating_add(platform.omitted.unwrap_or(0)).to_string()
@@ -96,13 +99,13 @@ impl<W: Write> Printer<'_, W> {
             self.count(&self.tag(platform, "*"), "Number of devices", "#DEVICES", &count)?;
         }
 
-        for (id, device) in view.devices(platform, offline) {
+        for (id, device) in view.devices(platform, list) {
             if view.list {
                 self.list_line(platform, id, device)?;
                 continue;
             }
             let index = if offline { -i64::from(id.index) } else { id.index.into() };
-            self.rows(&self.tag(platform, &index.to_string()), view.device_rows(offline), device)?;
+            self.rows(&self.tag(platform, &index.to_string()), view.device_rows(list), device)?;
             if (id.index as usize) < gaps {
                 self.gap()?;
             }
@@ -111,46 +114,58 @@ impl<W: Write> Printer<'_, W> {
     }
 
     fn list_line(&mut self, platform: &Platform, id: DeviceId, device: Subject) -> io::Result<()> {
-        let DeviceId { platform: number, offline, index } = id;
         let view = self.view;
-        if self.raw && !view.matches(CL_DEVICE_NAME.symbol) {
+        if self.raw {
+            if view.matches(CL_DEVICE_NAME.symbol) {
+                let dot = if id.is_offline() { '*' } else { '.' };
+                writeln!(
+                    self.out,
+                    "{}{dot}{}: {}",
+                    id.platform,
+                    id.index,
+                    device.name(CL_DEVICE_NAME)
+                )?;
+            }
             return Ok(());
-        } else if self.raw {
-            let (dot, name) = (if offline { '*' } else { '.' }, device.name(CL_DEVICE_NAME));
-            return writeln!(self.out, "{number}{dot}{index}: {name}");
         }
-        let devices = platform.devices(offline).and_then(|devices| devices.as_ref().ok());
-        let ends_tree = offline == platform.offline.is_some()
-            && devices.is_some_and(|devices| index as usize + 1 == devices.len());
-        let (branch, kind) =
-            (if ends_tree { '`' } else { '+' }, if offline { "Offline " } else { "" });
-        let name = view.device_rows(offline).find_map(|row| human::cell(view, row, device));
-        writeln!(self.out, " {branch}-- {kind}Device #{index}: {}", name.unwrap_or_default())
+        let last_list = platform.offline.as_ref().unwrap_or(&platform.online);
+        let ends_tree = id.is_offline() == platform.offline.is_some()
+            && last_list.as_ref().is_ok_and(|devices| id.index as usize + 1 == devices.len());
+        let branch = if ends_tree { '`' } else { '+' };
+        let kind = if id.is_offline() { "Offline " } else { "" };
+        let name = view.device_rows(id.list).find_map(|row| human::cell(view, row, device));
+        writeln!(self.out, " {branch}-- {kind}Device #{}: {}", id.index, name.unwrap_or_default())
     }
 
     fn rows(
         &mut self,
         tag: &str,
-        mut rows: impl Iterator<Item = &'static Row>,
+        rows: impl Iterator<Item = &'static Row>,
         subject: Subject,
     ) -> io::Result<()> {
         if self.raw {
-            self.view.cells(rows, subject).try_for_each(|(entry, answer)| {
-                writeln!(self.out, "{tag}{}", line(entry.key, &raw_cell(entry.param.kind, answer)))
-            })
+            for (entry, answer) in self.view.cells(rows, subject) {
+                writeln!(
+                    self.out,
+                    "{tag}{}",
+                    line(entry.key, &raw_cell(entry.param.kind, answer))
+                )?;
+            }
         } else {
-            rows.try_for_each(|row| match human::cell(self.view, row, subject) {
-                Some(cell) => writeln!(self.out, "{}", line(row.label, &cell)),
-                None => Ok(()),
-            })
+            for row in rows {
+                if let Some(cell) = human::cell(self.view, row, subject) {
+                    writeln!(self.out, "{}", line(row.label, &cell))?;
+                }
+            }
         }
+        Ok(())
     }
 
     fn tag(&self, platform: &Platform, index: &str) -> String {
-        match self.raw {
-            true => padded(&format!("[{}/{index}]", platform.suffix()), self.tag_width),
-            false => String::new(),
+        if !self.raw {
+            return String::new();
         }
+        padded(&format!("[{}/{index}]", platform.suffix()), self.tag_width)
     }
 
     fn count(&mut self, tag: &str, label: &str, raw_label: &str, count: &str) -> io::Result<()> {

@@ -3,7 +3,7 @@
 use super::layout::{DEVICE, LOADER, PLATFORM, RawEntry, Row, Style};
 use crate::catalog::*;
 use crate::snapshot::{
-    Answer, Cause, DeviceId, Failure, Plan, Platform, Query, Selection, Subject,
+    Answer, Cause, DeviceId, DeviceList, Failure, Plan, Platform, Query, Selection, Subject,
 };
 
 /// What is worth asking of a device that only exists to be compiled for.
@@ -51,7 +51,7 @@ pub struct View {
 impl View {
     pub fn plan(&self) -> Plan {
         let mut queries = self.queries(self.platform_rows());
-        queries.extend(self.queries(self.device_rows(false)));
+        queries.extend(self.queries(self.device_rows(DeviceList::Online)));
         queries.extend(self.queries(LOADER.iter()));
         if self.list || (self.format != Format::Json && self.props.is_empty()) {
             queries.push(CL_PLATFORM_NAME.into());
@@ -64,7 +64,9 @@ impl View {
         Plan {
             selection: self.selection.clone(),
             queries,
-            offline_queries: self.offline.then(|| self.queries(self.device_rows(true))),
+            offline_queries: self
+                .offline
+                .then(|| self.queries(self.device_rows(DeviceList::Offline))),
             null_platform: self.null_platform,
             null_behavior: self.is_whole() && self.format == Format::Text,
             loader: self.shows_platform_rows(),
@@ -106,26 +108,33 @@ impl View {
     }
 
     pub(super) fn platform_rows(&self) -> impl Iterator<Item = &'static Row> {
-        PLATFORM.iter().filter(|_| self.shows_platform_rows())
+        let rows = if self.shows_platform_rows() { PLATFORM } else { &[] };
+        rows.iter()
     }
 
-    pub(super) fn device_rows(&self, offline: bool) -> impl Iterator<Item = &'static Row> {
-        DEVICE.iter().filter(move |row| match row.params.first() {
-            first if self.list => first == Some(&CL_DEVICE_NAME),
-            _ if matches!(row.style, Style::Matrix) => self.image_formats && !offline,
-            first if offline && self.scope == Scope::Applicable => {
-                first.is_some_and(|param| OFFLINE_PARAMS.contains(param))
-            }
-            _ => true,
-        })
+    pub(super) fn device_rows(&self, list: DeviceList) -> impl Iterator<Item = &'static Row> {
+        DEVICE.iter().filter(move |row| self.has_device_row(row, list))
+    }
+
+    fn has_device_row(&self, row: &Row, list: DeviceList) -> bool {
+        let first = row.params.first();
+        if self.list {
+            first == Some(&CL_DEVICE_NAME)
+        } else if matches!(row.style, Style::Matrix) {
+            self.image_formats && list == DeviceList::Online
+        } else if list == DeviceList::Offline && self.scope == Scope::Applicable {
+            first.is_some_and(|param| OFFLINE_PARAMS.contains(param))
+        } else {
+            true
+        }
     }
 
     pub(super) fn devices<'a>(
         &self,
         platform: &'a Platform,
-        offline: bool,
+        list: DeviceList,
     ) -> impl Iterator<Item = (DeviceId, Subject<'a>)> {
-        platform.listed(offline).filter(|(id, _)| self.selection.has_device(*id))
+        platform.listed(list).filter(|(id, _)| self.selection.has_device(*id))
     }
 
     /// The names and answers that raw and JSON output show for these rows.
@@ -151,9 +160,11 @@ impl View {
         shows_refusal: &Gate,
         failure: Option<&Failure>,
     ) -> bool {
+        if self.scope == Scope::Everything {
+            return true;
+        }
         let applies = subject.meets(gate);
         match failure.map(|failure| &failure.cause) {
-            _ if self.scope == Scope::Everything => true,
             None | Some(Cause::Crashed(_) | Cause::TimedOut(_) | Cause::Deadline(_)) => {
                 applies != Some(false) || self.scope == Scope::Answered
             }
@@ -167,19 +178,32 @@ impl View {
     }
 
     /// What to say of each `--prop` that no device could have.
-    pub fn unmatched_props(&self) -> impl Iterator<Item = String> {
-        self.props.iter().filter_map(|part| {
-            let entries = || PLATFORM.iter().chain(DEVICE).chain(LOADER).flat_map(Row::entries);
-            let found = Vec::from_iter(entries().filter(|entry| has_part(entry.key, part)));
-            let is_hidden = |e: &RawEntry| e.param.object == Object::Context && !self.image_formats;
-            let advice = match resembling(part, entries().map(|entry| entry.key))[..] {
-                _ if !found.iter().all(is_hidden) => return None,
-                _ if !found.is_empty() => "add --image-formats".into(),
-                [] => "'clinfo fields WORD' searches them".into(),
-                ref near => format!("the nearest are {}", near.join(", ")),
-            };
-            Some(format!("--prop {part} matches no property; {advice}"))
-        })
+    pub fn unmatched_props(&self) -> Vec<String> {
+        let mut messages = Vec::new();
+        for part in &self.props {
+            if let Some(advice) = self.advice_if_unmatched(part) {
+                messages.push(format!("--prop {part} matches no property; {advice}"));
+            }
+        }
+        messages
+    }
+
+    fn advice_if_unmatched(&self, part: &str) -> Option<String> {
+        let entries: Vec<RawEntry> =
+            PLATFORM.iter().chain(DEVICE).chain(LOADER).flat_map(Row::entries).collect();
+        let found: Vec<&RawEntry> =
+            entries.iter().filter(|entry| has_part(entry.key, part)).collect();
+        if found.iter().any(|entry| self.image_formats || entry.param.object != Object::Context) {
+            return None;
+        }
+        if !found.is_empty() {
+            return Some("add --image-formats".into());
+        }
+        let near = resembling(part, entries.iter().map(|entry| entry.key));
+        if near.is_empty() {
+            return Some("'clinfo fields WORD' searches them".into());
+        }
+        Some(format!("the nearest are {}", near.join(", ")))
     }
 }
 
@@ -190,13 +214,18 @@ fn has_part(key: &str, part: &str) -> bool {
 
 /// Up to three keys whose words are most like those of the part.
 fn resembling<'a>(part: &str, keys: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-    let words = || part.split('_').filter(|word| !word.is_empty());
-    let likeness = |key: &str| {
-        let best =
-            |word| key.split('_').map(|own| strsim::jaro_winkler(word, own)).fold(0.0, f64::max);
-        words().map(best).sum::<f64>() / words().count() as f64
-    };
-    let mut near = Vec::from_iter(keys.map(|key| (likeness(key), key)).filter(|(l, _)| *l > 0.8));
+    let mut near: Vec<(f64, &str)> = keys.map(|key| (likeness(part, key), key)).collect();
+    near.retain(|&(likeness, _)| likeness > 0.8);
     near.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.len().cmp(&b.1.len())));
     near.into_iter().map(|(_, key)| key).take(3).collect()
+}
+
+/// From 0 to 1: how near each word of the part comes to some word of the key, on average.
+fn likeness(part: &str, key: &str) -> f64 {
+    let words: Vec<&str> = part.split('_').filter(|word| !word.is_empty()).collect();
+    let mut sum = 0.0;
+    for word in &words {
+        sum += key.split('_').map(|own| strsim::jaro_winkler(word, own)).fold(0.0, f64::max);
+    }
+    sum / words.len() as f64
 }

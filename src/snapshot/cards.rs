@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::{DeviceId, PciAddress, Subject};
+use super::device_id::DeviceId;
+use super::subject::Subject;
+use super::value::PciAddress;
 
 /// What tells a device's card from others.
 #[derive(Clone)]
@@ -19,62 +21,111 @@ enum Key<'a> {
     AnyDomain(PciAddress),
 }
 
+/// What can show that two devices are one card, the surest first.
+#[derive(Clone, Copy)]
+enum Evidence {
+    Uuid,
+    Address,
+    /// One of them does not state its domain.
+    AddressWithoutDomain,
+}
+
 impl Identity {
     pub fn of(device: Subject) -> Identity {
         Identity { uuid: device.uuid(), address: device.stated_address() }
     }
 
-    /// What its card is filed under, and what it looks for among earlier cards, the surest first.
-    fn keys(&self) -> ([Option<Key<'_>>; 3], [Option<Key<'_>>; 3]) {
-        let (uuid, exact) = (self.uuid.as_deref().map(Key::Uuid), self.address.map(Key::Address));
-        let short = self.address.map(|address| PciAddress { domain: None, ..address });
-        let any_domain = short.map(Key::AnyDomain);
-        let loose = if short == self.address { any_domain } else { short.map(Key::Address) };
-        ([uuid, exact, any_domain], [uuid, exact, loose])
+    /// What its card is filed under.
+    fn keys(&self) -> impl Iterator<Item = Key<'_>> {
+        let any_domain = self.address.map(|address| Key::AnyDomain(address.without_domain()));
+        [self.sought(Evidence::Uuid), self.sought(Evidence::Address), any_domain]
+            .into_iter()
+            .flatten()
+    }
+
+    /// What it looks for among the earlier cards.
+    fn sought(&self, evidence: Evidence) -> Option<Key<'_>> {
+        Some(match evidence {
+            Evidence::Uuid => Key::Uuid(self.uuid.as_ref()?),
+            Evidence::Address => Key::Address(self.address?),
+            Evidence::AddressWithoutDomain => match self.address? {
+                address @ PciAddress { domain: None, .. } => Key::AnyDomain(address),
+                address => Key::Address(address.without_domain()),
+            },
+        })
     }
 }
 
 /// The same as [`number`], for one list in which each platform's devices stand together.
 pub fn number_listed<T>(devices: &[T], of: fn(&T) -> (DeviceId, &Identity)) -> Vec<usize> {
-    let platforms = devices.chunk_by(|a, b| of(a).0.platform == of(b).0.platform);
-    let identities = platforms.map(|own| own.iter().map(|device| of(device).1).collect());
-    number(&Vec::from_iter(identities)).concat()
+    let mut platforms = Vec::new();
+    for own in devices.chunk_by(|a, b| of(a).0.platform == of(b).0.platform) {
+        platforms.push(own.iter().map(|device| of(device).1).collect());
+    }
+    number(&platforms).concat()
 }
 
 /// For each platform's devices, the numbers of their cards. One platform never lists a card twice:
 /// MIG slices share an address, and so do AMD cards that differ only in the domain. Those are
 /// matched with another platform's in the order given.
 pub fn number(platforms: &[Vec<&Identity>]) -> Vec<Vec<usize>> {
-    let mut filed = HashMap::<Key, Vec<usize>>::new();
-    // For each card, the last platform that listed it.
-    let mut cards = Vec::new();
-    let mut numbers = vec![Vec::new(); platforms.len()];
-
     // A platform that gives both can link one that gives only UUIDs with one that gives addresses.
-    let mut order = Vec::from_iter(0..platforms.len());
-    order.sort_by_cached_key(|&p| {
-        !platforms[p].iter().any(|i| i.uuid.is_some() && i.address.is_some())
-    });
+    let gives_both = |device: &&Identity| device.uuid.is_some() && device.address.is_some();
+    let mut order: Vec<usize> = (0..platforms.len()).collect();
+    order.sort_by_cached_key(|&platform| !platforms[platform].iter().any(gives_both));
+
+    let mut cards = Cards::default();
+    let mut numbers = vec![Vec::new(); platforms.len()];
     for platform in order {
-        let devices = &platforms[platform];
-        let (mut found, mut untried) = (vec![None; devices.len()], HashMap::new());
-        for round in 0..3 {
-            for (device, card) in devices.iter().zip(&mut found).filter(|(_, c)| c.is_none()) {
-                let Some(key) = device.keys().1[round] else { continue };
-                let known = untried.entry(key).or_insert(filed.get(&key).into_iter().flatten());
-                *card = known.find(|&&card| cards[card] != platform).copied();
-                card.inspect(|&card| cards[card] = platform);
-            }
-        }
-        for (device, card) in devices.iter().zip(found) {
-            let card = card.unwrap_or_else(|| {
-                cards.push(platform);
-                cards.len() - 1
-            });
-            let keys = device.keys().0.into_iter().flatten();
-            keys.for_each(|key| filed.entry(key).or_default().push(card));
-            numbers[platform].push(card);
-        }
+        numbers[platform] = cards.add(platform, &platforms[platform]);
     }
     numbers
+}
+
+#[derive(Default)]
+struct Cards<'a> {
+    /// The numbers of the cards that have each key.
+    filed: HashMap<Key<'a>, Vec<usize>>,
+    /// For each card, the last platform that has listed it.
+    listed_by: Vec<usize>,
+}
+
+impl<'a> Cards<'a> {
+    /// Gives each device's card, which is a new one if no earlier platform has it.
+    fn add(&mut self, platform: usize, devices: &[&'a Identity]) -> Vec<usize> {
+        let mut numbers = Vec::new();
+        for (device, known) in devices.iter().zip(self.find(platform, devices)) {
+            let card = known.unwrap_or(self.listed_by.len());
+            if known.is_none() {
+                self.listed_by.push(platform);
+            }
+            for key in device.keys() {
+                self.filed.entry(key).or_default().push(card);
+            }
+            numbers.push(card);
+        }
+        numbers
+    }
+
+    /// Gives each device the earlier card that it is, if any. No card is given twice.
+    fn find(&mut self, platform: usize, devices: &[&'a Identity]) -> Vec<Option<usize>> {
+        let mut found = vec![None; devices.len()];
+        // Each key's cards are gone through once, however many devices have that key.
+        let mut untried = HashMap::new();
+        for evidence in [Evidence::Uuid, Evidence::Address, Evidence::AddressWithoutDomain] {
+            for (device, card) in devices.iter().zip(&mut found) {
+                if card.is_some() {
+                    continue;
+                }
+                let Some(key) = device.sought(evidence) else { continue };
+                let Some(filed) = self.filed.get(&key) else { continue };
+                let candidates = untried.entry(key).or_insert(filed.iter());
+                if let Some(&free) = candidates.find(|&&other| self.listed_by[other] != platform) {
+                    self.listed_by[free] = platform;
+                    *card = Some(free);
+                }
+            }
+        }
+        found
+    }
 }

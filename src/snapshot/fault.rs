@@ -3,80 +3,104 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
-use super::Step;
-use super::{Cause, DeviceId, Failure};
+use super::device_id::DeviceId;
+use super::failure::{Cause, Failure};
+use super::skip::Skip;
+use super::step::Step;
+use crate::text::decode_utf8;
 
 /// If calls are skipped although no driver has failed, as at the deadline, the first is kept as a
 /// fault too. It names no driver.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(into = "FaultJson", try_from = "FaultJson")]
 pub struct Fault {
     pub culprit: Culprit,
     pub failure: Failure,
 }
 
-impl Fault {
-    pub fn to_json(&self) -> serde_json::Value {
-        let (device, name) = match &self.culprit {
-            Culprit::Device { id, name, .. } => (Some(id), name),
-            _ => (None, &None),
-        };
-        let icds = if let Culprit::Icds(icds) = &self.culprit { icds.as_slice() } else { &[] };
-        let icd = |icd: &Icd| {
-            let file = icd.file.as_ref().map(|file| file.to_string_lossy());
-            json!({ "file": file, "library": icd.library() })
-        };
-        json!({
-            "kind": self.failure.cause.name(),
-            "detail": self.failure.cause.detail(),
-            "call": self.failure.step.to_string(),
-            "platform": self.culprit.platform(),
-            "platform_name": self.culprit.platform_name(),
-            "device": device.map(ToString::to_string),
-            "device_name": name,
-            "icds": icds.iter().map(icd).collect::<Vec<_>>(),
-        })
-    }
+/// A fault in every JSON output, and in a saved snapshot. docs/faults.md describes the keys.
+#[derive(Serialize, Deserialize)]
+struct FaultJson {
+    kind: String,
+    detail: String,
+    call: String,
+    platform: Option<u32>,
+    platform_name: Option<String>,
+    device: Option<String>,
+    device_name: Option<String>,
+    icds: Vec<IcdJson>,
+}
 
-    pub fn from_json(json: &serde_json::Value) -> Option<Fault> {
-        let text = |key: &str| json[key].as_str().map(String::from);
-        let icd = |icd: &serde_json::Value| {
-            let file = icd["file"].as_str().map(PathBuf::from);
-            Some(Icd { file, contents: icd["library"].as_str()?.into() })
+#[derive(Serialize, Deserialize)]
+struct IcdJson {
+    file: Option<String>,
+    library: String,
+}
+
+impl From<Fault> for FaultJson {
+    fn from(Fault { culprit, failure }: Fault) -> FaultJson {
+        let mut json = FaultJson {
+            kind: failure.cause.name().into(),
+            detail: failure.cause.detail(),
+            call: failure.step.to_string(),
+            platform: culprit.platform(),
+            platform_name: culprit.platform_name().map(String::from),
+            device: None,
+            device_name: None,
+            icds: Vec::new(),
         };
-        let icds: Vec<Icd> = json["icds"].as_array()?.iter().map(icd).collect::<Option<_>>()?;
-        let platform_name = text("platform_name");
-        let culprit = match (text("device"), json["platform"].as_u64()) {
-            (Some(id), _) => {
-                Culprit::Device { id: id.parse().ok()?, name: text("device_name"), platform_name }
+        match culprit {
+            Culprit::Device { id, name, .. } => {
+                json.device = Some(id.to_string());
+                json.device_name = name;
             }
-            (_, Some(number)) => {
-                Culprit::Platform { number: number.try_into().ok()?, platform_name }
+            Culprit::Icds(icds) => {
+                for icd in icds {
+                    let file = icd.file.as_ref().map(|file| file.to_string_lossy().into());
+                    json.icds.push(IcdJson { file, library: icd.library() });
+                }
             }
-            _ if icds.is_empty() => Culprit::Loader,
-            _ => Culprit::Icds(icds),
-        };
-        let cause = Cause::parse(&text("kind")?, &text("detail")?)?;
-        Some(Fault { culprit, failure: Failure::new(Step::parse(&text("call")?), cause) })
+            Culprit::Loader | Culprit::Platform { .. } => {}
+        }
+        json
     }
 }
 
-impl serde::Serialize for Fault {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.to_json().serialize(serializer)
+impl TryFrom<FaultJson> for Fault {
+    type Error = &'static str;
+
+    fn try_from(json: FaultJson) -> Result<Fault, &'static str> {
+        let platform_name = json.platform_name;
+        let culprit = if let Some(id) = json.device {
+            let id = id.parse().map_err(|_| "a fault's device is not P:D")?;
+            Culprit::Device { id, name: json.device_name, platform_name }
+        } else if let Some(number) = json.platform {
+            Culprit::Platform { number, platform_name }
+        } else if json.icds.is_empty() {
+            Culprit::Loader
+        } else {
+            let icd = |icd: IcdJson| Icd {
+                file: icd.file.map(PathBuf::from),
+                contents: icd.library.into(),
+            };
+            Culprit::Icds(json.icds.into_iter().map(icd).collect())
+        };
+        let cause = Cause::parse(&json.kind, &json.detail).ok_or("a fault is of no known kind")?;
+        Ok(Fault { culprit, failure: Failure::new(Step::parse(&json.call), cause) })
     }
 }
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Fault { culprit, failure } = self;
-        match failure.is_skipped() {
-            true if failure.is_deadline() => {
-                write!(f, "{} before this was asked: {}", failure.cause.detail(), failure.step)
+        match &failure.cause {
+            Cause::Skipped(reason @ Skip::Deadline) => {
+                write!(f, "{reason} before this was asked: {}", failure.step)
             }
-            true => write!(f, "{}; --no-isolate needs none", failure.cause.detail()),
-            false => write!(f, "{culprit} {}", failure.told()),
+            Cause::Skipped(reason) => write!(f, "{reason}; --no-isolate needs none"),
+            _ => write!(f, "{culprit} {}", failure.told()),
         }
     }
 }
@@ -150,7 +174,7 @@ pub struct Icd {
 
 impl Icd {
     pub fn library(&self) -> String {
-        crate::text::decode_utf8(&self.contents).lines().next().unwrap_or_default().to_owned()
+        decode_utf8(&self.contents).lines().next().unwrap_or_default().to_owned()
     }
 
     pub fn names(&self, library: &Path) -> bool {

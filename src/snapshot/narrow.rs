@@ -2,8 +2,21 @@
 
 use std::mem;
 
-use super::{Answer, Answers, Culprit, DeviceId, Devices, Fault, Plan, Query, Snapshot, Subject};
+use super::device_id::DeviceList;
+use super::fault::{Culprit, Fault};
+use super::machine::Snapshot;
+use super::plan::{Plan, Query};
+use super::platform::Devices;
+use super::subject::Subject;
+use super::value::Answers;
 use crate::catalog::Object;
+
+/// Where the answers were first found.
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    Live,
+    Report,
+}
 
 impl Snapshot {
     pub fn narrowed(mut self, plan: &Plan) -> Snapshot {
@@ -12,32 +25,43 @@ impl Snapshot {
             plan.selection.has_platform(platform.number)
                 && (!platform.is_null || plan.null_platform)
         });
-        self.loader.take_if(|_| !plan.loader);
-        self.null_behavior.retain(|_| plan.null_behavior);
+        if !plan.loader {
+            self.loader = None;
+        }
+        if !plan.null_behavior {
+            self.null_behavior.clear();
+        }
+        let online = plan.all_queries(DeviceList::Online);
+        let offline = plan.all_queries(DeviceList::Offline);
+        if online.iter().all(|query| query.param.object != Object::Kernel) {
+            self.build_log.clear();
+        }
 
-        let queries = [plan.all_queries(false), plan.all_queries(true)];
-        let builds = queries[0].iter().any(|query| query.param.object == Object::Kernel);
-        self.build_log.retain(|_| builds);
         // A snapshot that was taken live has a time, and answers to queries that were not due.
-        let is_report = self.origin.time.is_none();
+        let source = if self.origin.time.is_some() { Source::Live } else { Source::Report };
         for platform in &mut self.platforms {
-            keep_asked(&mut platform.answers, &queries[0], None, is_report);
-            platform.offline.take_if(|_| plan.offline_queries.is_none());
-            let lists = [(false, Some(&mut platform.online)), (true, platform.offline.as_mut())];
-            for (offline, list) in lists {
-                for (index, device) in (0..).zip(list.into_iter().flatten().flatten()) {
-                    let id = DeviceId { platform: platform.number, offline, index };
-                    let queries = &queries[usize::from(offline)];
-                    let queries = if plan.selection.has_device(id) { &queries[..] } else { &[] };
-                    keep_asked(device, queries, Some(&platform.answers), is_report);
+            if plan.offline_queries.is_none() {
+                platform.offline = None;
+            }
+            let mut own = mem::take(&mut platform.answers);
+            keep_asked(&mut own, &online, None, source);
+            for (id, answers) in platform.devices_mut() {
+                if plan.selection.has_device(id) {
+                    let queries = if id.is_offline() { &offline } else { &online };
+                    keep_asked(answers, queries, Some(&own), source);
+                } else {
+                    answers.clear();
                 }
             }
+            platform.answers = own;
         }
 
         // Drop the faults of calls that this plan would not have made.
-        let faults = mem::take(&mut self.faults).into_iter().zip(had_a_cell);
-        let faults = faults.filter(|(fault, had_a_cell)| !had_a_cell || self.has_cell(fault));
-        self.faults = faults.map(|(fault, _)| fault).collect();
+        for (fault, had_a_cell) in mem::take(&mut self.faults).into_iter().zip(had_a_cell) {
+            if !had_a_cell || self.has_cell(&fault) {
+                self.faults.push(fault);
+            }
+        }
         self
     }
 
@@ -67,17 +91,20 @@ fn keep_asked(
     answers: &mut Answers,
     queries: &[Query],
     platform: Option<&Answers>,
-    is_report: bool,
+    source: Source,
 ) {
     let mut unasked = mem::take(answers);
     for Query { param, gate } in queries {
         if unasked.is_empty() {
             break;
         }
-        let subject =
-            platform.map_or(Subject::new(answers), |p| Subject::new(p).with_device(answers));
-        let is_kept = |a: &Answer| (is_report && a.is_ok()) || subject.meets(gate) != Some(false);
-        if unasked.get(&param.id).is_some_and(is_kept) {
+        let Some(answer) = unasked.get(&param.id) else { continue };
+        let subject = match platform {
+            Some(platform) => Subject::new(platform).with_device(answers),
+            None => Subject::new(answers),
+        };
+        let was_printed = source == Source::Report && answer.is_ok();
+        if was_printed || subject.meets(gate) != Some(false) {
             answers.extend(unasked.remove_entry(&param.id));
         }
     }

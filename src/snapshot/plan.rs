@@ -1,6 +1,6 @@
 //! What a command needs to know, so that nothing else is asked.
 
-use super::DeviceId;
+use super::device_id::{DeviceId, DeviceList};
 use crate::catalog::{CL_PLATFORM_EXTENSIONS, Gate, Object, Param};
 
 #[derive(Debug, Default)]
@@ -20,18 +20,19 @@ pub struct Plan {
 
 impl Plan {
     /// The queries, and those that their gates depend on. Each comes after those that it needs.
-    pub fn all_queries(&self, offline: bool) -> Vec<Query> {
-        let mut queries = match &self.offline_queries {
-            queries if offline => queries.clone().unwrap_or_default(),
-            None => self.queries.clone(),
-            Some(_) => {
-                let needed =
-                    self.all_queries(true).into_iter().chain([CL_PLATFORM_EXTENSIONS.into()]);
-                let of_platform = needed.filter(|query| query.param.object == Object::Platform);
-                self.queries.iter().copied().chain(of_platform).collect()
-            }
+    pub fn all_queries(&self, list: DeviceList) -> Vec<Query> {
+        let mut queries = match list {
+            DeviceList::Online => self.queries.clone(),
+            DeviceList::Offline => self.offline_queries.clone().unwrap_or_default(),
         };
-        let (mut inputs, mut next) = (Vec::new(), 0);
+        // Platforms are asked once, so that must cover what their offline devices depend on.
+        if list == DeviceList::Online && self.offline_queries.is_some() {
+            let needed = self.all_queries(DeviceList::Offline).into_iter();
+            queries.extend(needed.filter(|query| query.param.object == Object::Platform));
+            queries.push(CL_PLATFORM_EXTENSIONS.into());
+        }
+        let mut inputs = Vec::new();
+        let mut next = 0;
         while let Some(query) = queries.get(next) {
             for input in query.gate.inputs() {
                 if !inputs.contains(&input) {

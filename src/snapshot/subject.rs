@@ -1,9 +1,17 @@
 //! Reading the answers of one platform or device, and judging gates by them.
 
-use super::{Answer, Answers, ApiVersion, PciAddress, Value, is_blank};
+use super::mask::is_blank;
+use super::value::{Answer, Answers, ApiVersion, PciAddress, Value};
 use crate::catalog::codes::CL_INVALID_VALUE;
 use crate::catalog::*;
 use crate::text::printable;
+
+/// A floating-point type that a device may lack.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Precision {
+    Half,
+    Double,
+}
 
 /// A platform, or a device together with its platform.
 #[derive(Clone, Copy)]
@@ -68,22 +76,27 @@ impl<'a> Subject<'a> {
 
     /// The PCI address from whichever query gives one.
     pub fn address(self) -> Option<PciAddress> {
-        let whole = |param| match self.value(param)? {
-            Value::Pci(address) => Some(*address),
-            _ => None,
-        };
-        let found = whole(CL_DEVICE_PCI_BUS_INFO_KHR).or_else(|| whole(CL_DEVICE_TOPOLOGY_AMD));
-        found.or_else(|| self.nvidia_address())
+        for param in [CL_DEVICE_PCI_BUS_INFO_KHR, CL_DEVICE_TOPOLOGY_AMD] {
+            if let Some(Value::Pci(address)) = self.value(param) {
+                return Some(*address);
+            }
+        }
+        self.nvidia_address()
     }
 
     /// The same, without the domain where its 0 is only assumed. AMD's query has none.
     pub fn stated_address(self) -> Option<PciAddress> {
         // That is the host bridge, so a driver that gives it knows no address.
         const ZEROS: PciAddress = PciAddress { domain: Some(0), bus: 0, device: 0, function: 0 };
-        let sources = [CL_DEVICE_PCI_BUS_INFO_KHR, CL_DEVICE_PCI_DOMAIN_ID_NV];
-        let has_domain = sources.iter().any(|param| self.value(param).is_some());
-        let address = self.address().filter(|address| address.with_domain() != ZEROS);
-        address.map(|at| PciAddress { domain: at.domain.filter(|_| has_domain), ..at })
+        let mut address = self.address()?;
+        if address.with_domain() == ZEROS {
+            return None;
+        }
+        let with_domain = [CL_DEVICE_PCI_BUS_INFO_KHR, CL_DEVICE_PCI_DOMAIN_ID_NV];
+        if with_domain.iter().all(|param| self.value(param).is_none()) {
+            address.domain = None;
+        }
+        Some(address)
     }
 
     /// The PCI address that NVIDIA's three queries give. Its slot is the device number.

@@ -5,7 +5,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{DeviceId, Failure};
+use super::device_id::DeviceId;
+use super::failure::Failure;
 
 pub type Answer = Result<Value, Failure>;
 
@@ -91,17 +92,19 @@ impl PciAddress {
         let numbers = text.split([':', '.']).map(|part| u64::from_str_radix(part, 16).ok());
         let numbers: Vec<u64> = numbers.collect::<Option<_>>()?;
         let (domain, &[bus, device, function]) = numbers.split_last_chunk()?;
-        (domain.len() < 2).then(|| PciAddress {
-            domain: domain.first().copied(),
-            bus,
-            device,
-            function,
-        })
+        if domain.len() > 1 {
+            return None;
+        }
+        Some(PciAddress { domain: domain.first().copied(), bus, device, function })
     }
 
     /// Where the domain is left out, it is 0.
     pub fn with_domain(self) -> PciAddress {
         PciAddress { domain: self.domain.or(Some(0)), ..self }
+    }
+
+    pub fn without_domain(self) -> PciAddress {
+        PciAddress { domain: None, ..self }
     }
 }
 

@@ -21,7 +21,9 @@ pub fn compile(context: &Context, device: Device, source: &str) -> Result<Progra
     let log = c_string(&program.build_log(device).unwrap_or_default());
     if !log.trim().is_empty() {
         say("=== CL_PROGRAM_BUILD_LOG ===");
-        log.lines().for_each(say);
+        for line in log.lines() {
+            say(line);
+        }
     }
     Err(error)
 }

@@ -155,7 +155,7 @@ impl Sweeper {
             let range = [start, end, part.address as u32, old.is_some().into()];
             let words = range.into_iter().chain(patterns.into_iter().flatten());
             let buffers = [&part.buffer, &self.report].map(Argument::Buffer);
-            let arguments = Vec::from_iter(buffers.into_iter().chain(words.map(Argument::Word)));
+            let arguments: Vec<_> = buffers.into_iter().chain(words.map(Argument::Word)).collect();
             let items = (end - start).div_ceil(BLOCK) as usize * self.group;
             let seconds = self.queue.run(
                 &self.kernel,

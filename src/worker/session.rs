@@ -11,7 +11,7 @@ use crate::catalog::codes::*;
 use crate::catalog::{CL_DEVICE_NAME, CL_DEVICE_PLATFORM, Object, Param, images};
 use crate::cl::{self, Context, Device, Library, Loader, Platform};
 use crate::protocol::*;
-use crate::snapshot::{Answer, Cause, DeviceId, DeviceRef, Failure, Skip, Step, Value};
+use crate::snapshot::{Answer, Cause, DeviceId, DeviceList, DeviceRef, Failure, Skip, Step, Value};
 
 /// A kernel to put kernel queries to, plain enough to get the device's usual work-group multiple.
 const PLAIN_KERNEL: &str = "kernel void probe(global float *x) { x[get_global_id(0)] *= 3.0f; }";
@@ -91,14 +91,14 @@ impl Session {
 
     fn list_devices(&mut self, call: ListDevices) -> Result<Vec<DeviceId>, Failure> {
         let platform = self.platform(call.platform)?;
-        let devices = if call.offline {
+        let devices = if call.list == DeviceList::Offline {
             self.list_offline_devices(platform)?
         } else {
             empty_if(CL_DEVICE_NOT_FOUND, platform.devices(Step::COUNT_DEVICES))?
         };
         let mut first_ids = Vec::new();
         for (index, device) in (0..).zip(devices) {
-            let id = DeviceId { platform: call.platform.number(), offline: call.offline, index };
+            let id = DeviceId { platform: call.platform.number(), list: call.list, index };
             self.devices.insert(id, device);
             first_ids.push(*self.first_ids.entry(device.handle()).or_insert(id));
         }
@@ -107,8 +107,8 @@ impl Session {
 
     fn list_offline_devices(&mut self, platform: Platform) -> Result<Vec<Device>, Failure> {
         // Those of the last list end with their context.
-        self.devices.retain(|id, _| !id.offline);
-        self.first_ids.retain(|_, id| !id.offline);
+        self.devices.retain(|id, _| !id.is_offline());
+        self.first_ids.retain(|_, id| !id.is_offline());
         self.offline_context = None;
 
         let context = Context::with_offline_devices(platform)?;
@@ -131,7 +131,7 @@ impl Session {
     fn kernel_info(&self, id: DeviceId, param: &Param) -> Result<Vec<u8>, Failure> {
         let device = self.device(id)?;
         let context = match &self.offline_context {
-            Some(context) if id.offline => context,
+            Some(context) if id.is_offline() => context,
             _ => &Context::on_device(device)?,
         };
         let program = compile(context, device, PLAIN_KERNEL)?;

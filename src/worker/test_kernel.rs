@@ -45,14 +45,21 @@ pub fn run(device: Device, call: &RunTestKernel) -> Result<Vec<String>, Failure>
     )?;
     queue.read(&to, &mut output)?;
 
-    let used = (0..TYPES.len()).filter(|&column| [true, true, double, half][column]);
-    for column in used.clone() {
+    let mut verified = Vec::new();
+    let is_used = [true, true, double, half];
+    for (column, name) in TYPES.into_iter().enumerate() {
+        if !is_used[column] {
+            continue;
+        }
         let pairs = output.iter().zip(&expected).skip(column).step_by(TYPES.len());
         let wrong = pairs.filter(|(found, wanted)| found != wanted).count();
         if wrong > 0 {
-            let detail = format!("{wrong} of {ITEMS} {} values differ", TYPES[column]);
-            return Err(Failure::wrong(Step::RunKernel, detail));
+            return Err(Failure::wrong(
+                Step::RunKernel,
+                format!("{wrong} of {ITEMS} {name} values differ"),
+            ));
         }
+        verified.push(name.into());
     }
-    Ok(used.map(|column| TYPES[column].into()).collect())
+    Ok(verified)
 }

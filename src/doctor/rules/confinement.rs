@@ -34,12 +34,13 @@ pub fn wsl(facts: &Facts) -> Vec<Finding> {
         return Vec::new();
     }
     let has = |vendor| system.wsl_drivers.iter().any(|(own, _)| *own == vendor);
-    let (verdict, mut remedy) = match has(Vendor::Nvidia) {
-        true => (
+    let (verdict, mut remedy) = if has(Vendor::Nvidia) {
+        (
             "under WSL, NVIDIA supplies CUDA but not OpenCL",
             vec!["Use pocl built with its CUDA back end, or run on Windows itself."],
-        ),
-        false => ("no OpenCL driver serves the GPU that WSL passes in", Vec::new()),
+        )
+    } else {
+        ("no OpenCL driver serves the GPU that WSL passes in", Vec::new())
     };
     remedy.extend(
         has(Vendor::Intel).then_some("Intel's runtime works under WSL: install or update it."),

@@ -2,19 +2,12 @@
 
 use std::env;
 
-use super::registration::{removal, remove};
+use super::unregister::{removal, remove, switch};
 use crate::doctor::driver::Driver;
 use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, Severity};
 use crate::probe::Library;
 use crate::sys::Dll;
-use crate::text::quoted;
-
-/// The command that has the loader take or skip a DLL, unless an adapter registers it.
-pub fn switch(dll: &Dll, enable: bool) -> String {
-    let (key, name) = (quoted(&dll.key), quoted(&dll.name));
-    format!("reg add {key} /v {name} /t REG_DWORD /d {} /f", u8::from(!enable))
-}
 
 /// Whether the file is in a place where Windows looks. It gives the same error for a missing DLL
 /// as for one whose own DLLs are missing.
@@ -64,14 +57,15 @@ pub fn broken(facts: &Facts) -> Vec<Finding> {
             .evidence([evidence])
             .evidence(dll.map(|dll| format!("it is {dll}")))
             .about(&driver.icd);
-        Some(match is_of_adapter {
-            true => finding.remedy("Reinstall the graphics driver."),
-            false => finding
+        Some(if is_of_adapter {
+            finding.remedy("Reinstall the graphics driver.")
+        } else {
+            finding
                 .remedy(format!(
                     "Reinstall the driver. If it is no longer wanted, {}.",
                     removal(facts, &driver.icd)
                 ))
-                .command(remove(facts, &driver.icd)),
+                .command(remove(facts, &driver.icd))
         })
     };
     facts.drivers.iter().filter_map(judge).collect()

@@ -2,8 +2,8 @@
 
 use itertools::join;
 
-use super::registration::{removal, remove};
 use super::switches::cache_complaint;
+use super::unregister::{removal, remove};
 use crate::doctor::checkup::{Checkup, Stage, Symptom, is_busy};
 use crate::doctor::driver::Driver;
 use crate::doctor::experiments::devices;
@@ -13,15 +13,15 @@ use crate::doctor::vendor::Vendor;
 
 /// How much of a driver's output is evidence.
 pub const QUOTED_LINES: usize = 5;
-const BUSY: &str = match cfg!(windows) {
-    true => "Look in Task Manager for the program that holds it. Keep the driver.",
-    false => {
-        "Look for the program that holds it, with nvidia-smi, rocm-smi or fuser -v on its node, and for limits on memory. Keep the driver."
-    }
+const BUSY: &str = if cfg!(windows) {
+    "Look in Task Manager for the program that holds it. Keep the driver."
+} else {
+    "Look for the program that holds it, with nvidia-smi, rocm-smi or fuser -v on its node, and for limits on memory. Keep the driver."
 };
-const READ_LOG: &str = match cfg!(windows) {
-    true => "Read the System log in Event Viewer, and update the driver.",
-    false => "Read the kernel's log, and update the driver.",
+const READ_LOG: &str = if cfg!(windows) {
+    "Read the System log in Event Viewer, and update the driver."
+} else {
+    "Read the kernel's log, and update the driver."
 };
 
 pub fn output_tail(output: &[String]) -> Vec<String> {
@@ -191,9 +191,10 @@ fn diagnose(
 }
 
 fn install(facts: &Facts, libraries: &[String]) -> String {
-    let how = match facts.system.confinement.is_container {
-        true => "Add it to the image, or update the toolkit that mounts the driver.",
-        false => "Install it, or add its folder to the linker's configuration.",
+    let how = if facts.system.confinement.is_container {
+        "Add it to the image, or update the toolkit that mounts the driver."
+    } else {
+        "Install it, or add its folder to the linker's configuration."
     };
     format!("The driver cannot open {}. {how}", join(libraries, " or "))
 }

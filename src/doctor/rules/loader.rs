@@ -9,8 +9,9 @@ use crate::doctor::experiments::{devices, gpu_count};
 use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, Severity, unset};
 use crate::doctor::vendor::Vendor;
-use crate::probe::{Library, Registrations, SYSTEM_FOLDER};
+use crate::probe::{Library, SYSTEM_FOLDER};
 use crate::snapshot::{ApiVersion, Icd};
+use crate::sys::HAS_ICD_FILES;
 use crate::text::quoted;
 
 pub fn absent(facts: &Facts) -> Vec<Finding> {
@@ -24,7 +25,7 @@ pub fn absent(facts: &Facts) -> Vec<Finding> {
         Some(variable) => finding
             .remedy(format!("The system's loader is sound, but {variable} leads past it."))
             .without(variable),
-        None if Registrations::IS_IN_FILES => finding
+        None if HAS_ICD_FILES => finding
             .remedy("Install one. On Debian and Ubuntu:")
             .command(format!("{}apt install ocl-icd-libopencl1", facts.system.sudo())),
         None if facts.variables.contains_key("OPENCL_DYLIB_PATH") => finding
@@ -69,9 +70,10 @@ pub fn shadowed(facts: &Facts) -> Vec<Finding> {
         .evidence(newest.map(|version| format!("the newest platform has OpenCL {version}")))
         .remedy("Let the linker find the system's loader first, or remove the toolkit's copy.");
     let search = env::join_paths(&others).ok().filter(|_| !others.is_empty());
-    vec![match facts.variables.contains_key("OPENCL_DYLIB_PATH") {
-        true => finding.without("OPENCL_DYLIB_PATH"),
-        false => finding.with([("LD_LIBRARY_PATH", search)]),
+    vec![if facts.variables.contains_key("OPENCL_DYLIB_PATH") {
+        finding.without("OPENCL_DYLIB_PATH")
+    } else {
+        finding.with([("LD_LIBRARY_PATH", search)])
     }]
 }
 

@@ -12,6 +12,7 @@ mod registration;
 mod shares;
 mod switches;
 mod unexplained;
+mod unregister;
 mod vendors;
 
 use super::facts::Facts;

@@ -42,9 +42,10 @@ pub fn denied(facts: &Facts) -> Vec<Finding> {
     let judge = |nodes: &[&Node]| {
         let (node, group) = (nodes[0], &nodes[0].group_name);
         // Boards have render nodes for displays and neural units too.
-        let (severity, verdict) = match is_blind && system.has_bus && facts.has_device() {
-            true => (Severity::Warning, "this user may not open a node that may be a GPU's"),
-            false => (Severity::Error, "this user may not use the GPU"),
+        let (severity, verdict) = if is_blind && system.has_bus && facts.has_device() {
+            (Severity::Warning, "this user may not open a node that may be a GPU's")
+        } else {
+            (Severity::Error, "this user may not use the GPU")
         };
         let finding = Finding::new("node-denied", severity, verdict)
             .evidence(nodes)

@@ -1,20 +1,20 @@
 //! ICD files, and the libraries that they name.
 
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
-use std::{env, iter};
+use std::path::Path;
 
 use super::confinement::nvidia_library;
-use super::dlls;
 use super::loader::is_no_library;
+use super::unregister::{remove, rename};
 use crate::doctor::driver::Driver;
 use crate::doctor::facts::Facts;
-use crate::doctor::finding::{Finding, Severity, export, unset};
+use crate::doctor::finding::{Finding, Severity};
 use crate::doctor::libraries::CANNOT_OPEN;
 use crate::doctor::vendor::Vendor;
-use crate::probe::{Entry, Library, Registrations};
+use crate::probe::{Entry, Library};
 use crate::snapshot::Icd;
 use crate::streams::files;
+use crate::sys::HAS_ICD_FILES;
 use crate::text::quoted;
 
 /// A GPU driver that is broken costs nothing on a machine without such a GPU.
@@ -27,41 +27,6 @@ fn severity(facts: &Facts, vendor: Option<Vendor>) -> Severity {
 /// The command that makes the ICD file name this library.
 pub fn register(facts: &Facts, file: &Path, library: impl AsRef<std::ffi::OsStr>) -> String {
     format!("echo {} | {}tee {}", quoted(library), facts.system.sudo(), quoted(file))
-}
-
-/// What [`remove`] does, in words.
-pub fn removal(facts: &Facts, icd: &Icd) -> &'static str {
-    if facts.registrations.dll(icd).is_some() {
-        "switch it off as an administrator"
-    } else {
-        "unregister it"
-    }
-}
-
-/// The command that unregisters the driver.
-pub fn remove(facts: &Facts, icd: &Icd) -> String {
-    const LIST: &str = "OCL_ICD_FILENAMES";
-    match (&icd.file, facts.registrations.dll(icd)) {
-        (Some(file), _) => {
-            rename(facts, file, |suffix| file.with_extension(format!("icd.off{suffix}")))
-        }
-        (None, Some(dll)) => dlls::switch(dll, false),
-        (None, None) if icd.names(&facts.registrations.location) => unset("OCL_ICD_VENDORS"),
-        (None, None) => {
-            let listed = facts.variables.get(LIST).into_iter().flat_map(env::split_paths);
-            match env::join_paths(listed.filter(|library| !icd.names(library))) {
-                Ok(others) if !others.is_empty() => export(LIST, &others),
-                _ => unset(LIST),
-            }
-        }
-    }
-}
-
-/// The command that gives the file a new name, with a number in it if that name is taken.
-fn rename(facts: &Facts, file: &Path, name: impl Fn(&str) -> PathBuf) -> String {
-    let numbered = (2..).map(|number| name(&format!("-{number}")));
-    let free = iter::once(name("")).chain(numbered).find(|name| name.symlink_metadata().is_err());
-    format!("{}mv -n {} {}", facts.system.sudo(), quoted(file), quoted(free.unwrap_or_default()))
 }
 
 /// The command that opens the path to everyone, from the first folder that this user cannot enter.
@@ -130,9 +95,10 @@ pub fn broken_libraries(facts: &Facts) -> Vec<Finding> {
 fn malformed(facts: &Facts, driver: &Driver) -> Option<Finding> {
     let (file, contents) = (driver.icd.file.as_ref()?, &driver.icd.contents);
     let is_one_line = facts.loader.as_ref().is_ok_and(|loader| !loader.is_ocl_icd());
-    let read = match is_one_line {
-        true => contents.strip_suffix(b"\n").unwrap_or(contents),
-        false => contents.split(|&byte| byte == b'\n').next()?,
+    let read = if is_one_line {
+        contents.strip_suffix(b"\n").unwrap_or(contents)
+    } else {
+        contents.split(|&byte| byte == b'\n').next()?
     };
     let text = files::decode(contents);
     let mut lines = text.split_terminator(['\n', '\r']).map(str::trim);
@@ -226,13 +192,14 @@ fn remedy_load_error(finding: Finding, message: &str, facts: &Facts, driver: &Dr
 pub fn duplicates(facts: &Facts) -> Vec<Finding> {
     let duplicate = |(index, driver): (usize, &Driver)| {
         // Windows drivers often name their DLL both for the adapter and for old loaders.
-        let path = driver.path().filter(|_| Registrations::IS_IN_FILES)?;
+        let path = driver.path().filter(|_| HAS_ICD_FILES)?;
         let first = facts.drivers[..index].iter().find(|other| other.path() == Some(path))?;
         let both =
             format!("{} and {} both lead to {}", first.title(), driver.title(), path.display());
-        let (severity, harm) = match facts.has_ocl_icd() {
-            true => (Severity::Warning, "so its devices can be listed twice"),
-            false => (Severity::Note, "but this loader loads it once"),
+        let (severity, harm) = if facts.has_ocl_icd() {
+            (Severity::Warning, "so its devices can be listed twice")
+        } else {
+            (Severity::Note, "but this loader loads it once")
         };
         let verdict = format!("one driver is registered twice, {harm}");
         let finding = Finding::new("duplicate", severity, verdict).evidence([both]);

@@ -9,6 +9,7 @@ use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, Severity};
 use crate::doctor::gpu::Gpu;
 use crate::doctor::share::Standing;
+use crate::snapshot::DeviceList;
 use crate::snapshot::cards::{self, Identity};
 use crate::text::counted;
 
@@ -43,13 +44,14 @@ pub fn not_ours(facts: &Facts) -> Vec<Finding> {
 
 pub fn same_cards(facts: &Facts) -> Vec<Finding> {
     let platforms = &facts.together.snapshot.platforms;
-    let identities =
-        platforms.iter().map(|p| Vec::from_iter(p.listed(false).map(|(_, d)| Identity::of(d))));
+    let identities = platforms
+        .iter()
+        .map(|p| Vec::from_iter(p.listed(DeviceList::Online).map(|(_, d)| Identity::of(d))));
     let identities = Vec::from_iter(identities);
     let numbers = cards::number(&Vec::from_iter(identities.iter().map(Vec::from_iter))).concat();
     let mut cards = BTreeMap::<usize, Vec<_>>::new();
     for (device, number) in
-        platforms.iter().flat_map(|platform| platform.listed(false)).zip(numbers)
+        platforms.iter().flat_map(|platform| platform.listed(DeviceList::Online)).zip(numbers)
     {
         cards.entry(number).or_default().push(device);
     }

@@ -70,11 +70,12 @@ pub fn filters(facts: &Facts) -> Vec<Finding> {
         let finding = Finding::error("device-filter", format!("{name} hides all {vendor} GPUs"))
             .about(&driver.icd)
             .evidence(set.iter().filter_map(|(name, _)| facts.assignment(name)));
-        Some(match facts.system.confinement.is_job {
-            true => finding.remedy("Ask the scheduler for a GPU when you start the job. Leave the variable alone: the others belong to other jobs."),
-            false => finding
+        Some(if facts.system.confinement.is_job {
+            finding.remedy("Ask the scheduler for a GPU when you start the job. Leave the variable alone: the others belong to other jobs.")
+        } else {
+            finding
                 .remedy("Correct or unset it, unless it was set to share the machine.")
-                .with(set.iter().map(|&(name, _)| (name, None::<&str>))),
+                .with(set.iter().map(|&(name, _)| (name, None::<&str>)))
         })
     };
     Vendor::ALL.into_iter().filter_map(judge).collect()

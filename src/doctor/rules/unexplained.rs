@@ -11,8 +11,7 @@ use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, Severity};
 use crate::doctor::gpu::Gpu;
 use crate::doctor::vendor::Vendor;
-use crate::probe::Registrations;
-use crate::sys::VENDORS_KEY;
+use crate::sys::{HAS_ICD_FILES, VENDORS_KEY};
 use crate::text::quoted;
 
 const POCL: &str =
@@ -36,7 +35,7 @@ pub fn unexplained(facts: &Facts, findings: &[Finding]) -> Vec<Finding> {
         devices(&facts.together).any(|(_, device)| device.number(CL_DEVICE_AVAILABLE) != Some(0));
     let has_drivers = !facts.registrations.entries.is_empty() && !is_no_library(facts);
     // Elsewhere the loader comes with the driver, so one remedy does for both.
-    let lacks_drivers = Registrations::IS_IN_FILES
+    let lacks_drivers = HAS_ICD_FILES
         && !has_drivers
         && facts.system_registrations.entries.is_empty()
         && errors().all(|finding| ["no-loader", "override-wrong"].contains(&finding.id));
@@ -116,11 +115,11 @@ fn unlisted(facts: &Facts, gpus: &[&Gpu]) -> Finding {
 fn ruled_out(facts: &Facts) -> String {
     let causes = [
         (true, "the loader"),
-        (Registrations::IS_IN_FILES, "the registration"),
+        (HAS_ICD_FILES, "the registration"),
         (true, "a crash or hang"),
         (facts.environment_for_one().is_some(), "another driver"),
         (cfg!(target_os = "linux"), "the permissions of device nodes"),
-        (Registrations::IS_IN_FILES, "filter variables, layers and preloads"),
+        (HAS_ICD_FILES, "filter variables, layers and preloads"),
     ];
     format!("ruled out: {}", join(causes.iter().filter(|cause| cause.0).map(|cause| cause.1), ", "))
 }
@@ -132,7 +131,7 @@ fn no_device(facts: &Facts, has_drivers: bool) -> Finding {
         return Finding::error("no-driver", "no OpenCL driver is registered")
             .evidence([format!("no display adapter names a DLL, and nor does {VENDORS_KEY}")])
             .remedy(INSTALL);
-    } else if !Registrations::IS_IN_FILES {
+    } else if !HAS_ICD_FILES {
         return unknown("there is no usable device")
             .evidence(["the loader lists no available device".into(), ruled_out(facts)])
             .remedy(format!("{INSTALL} For a bug report:"))

@@ -103,13 +103,21 @@ fn amd_unsupported(facts: &Facts) -> Option<Finding> {
         .evidence([kfd])
         .evidence(system.kfd_refusals.iter().map(|line| format!("the kernel says: {line}")));
     let has_switch = rocm_build(driver).is_none_or(|build| build < ROCM_6);
-    Some(match is_old && has_switch && system.kfd_refusals.is_empty() {
-        true => finding
-            .remedy("Up to ROCm 5.7, Polaris works with this variable in a slot with PCIe atomics. Otherwise use rusticl.")
-            .with([("ROC_ENABLE_PRE_VEGA", Some("1"))]),
-        false => finding
-            .remedy(format!("Use rusticl with RUSTICL_ENABLE=radeonsi, or {}.", if is_old { "ROCm 5.7 in a slot with PCIe atomics" } else { "a slot with PCIe atomics" }))
-            .command(format!("{}apt install mesa-opencl-icd", system.sudo())),
+    Some(if is_old && has_switch && system.kfd_refusals.is_empty() {
+        finding
+    .remedy("Up to ROCm 5.7, Polaris works with this variable in a slot with PCIe atomics. Otherwise use rusticl.")
+    .with([("ROC_ENABLE_PRE_VEGA", Some("1"))])
+    } else {
+        finding
+            .remedy(format!(
+                "Use rusticl with RUSTICL_ENABLE=radeonsi, or {}.",
+                if is_old {
+                    "ROCm 5.7 in a slot with PCIe atomics"
+                } else {
+                    "a slot with PCIe atomics"
+                }
+            ))
+            .command(format!("{}apt install mesa-opencl-icd", system.sudo()))
     })
 }
 

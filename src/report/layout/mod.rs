@@ -1,4 +1,7 @@
 //! The report's rows: their order, labels and nesting, and which parameters share a line.
+//!
+//! Start with `row.rs`, which says what a row can be. `platform.rs` and `device.rs` are the tables. Both
+//! printing a report and reading one back go by them.
 
 mod device;
 mod platform;

@@ -1,4 +1,7 @@
 //! The saved format, which docs/snapshot.md describes. Every released version must stay readable.
+//!
+//! [`write`] and [`read`] convert between a snapshot and the structs here, whose fields are the keys of
+//! the file. `properties.rs` does the same for the answers.
 
 mod properties;
 
@@ -8,7 +11,10 @@ use anyhow::{Context, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{ApiVersion, Devices, Fault, Loader, NullCall, Origin, Platform, Snapshot};
+use crate::snapshot::fault::Fault;
+use crate::snapshot::machine::{Loader, NullCall, Origin, Snapshot};
+use crate::snapshot::platform::{Devices, Platform};
+use crate::snapshot::value::ApiVersion;
 use crate::text::write_json;
 pub use properties::Unknown;
 use properties::{Properties, SavedFailure};
@@ -31,7 +37,7 @@ struct SavedSnapshot {
     null_platform: Option<SavedPlatform>,
     null_behavior: Vec<NullCall>,
     loader: Option<SavedLoader>,
-    faults: Vec<serde_json::Value>,
+    faults: Vec<Fault>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -68,7 +74,7 @@ pub fn write(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {
             detected_version: loader.detected_version.map(|version| version.to_string()),
             properties: Properties::of(&loader.answers),
         }),
-        faults: snapshot.faults.iter().map(Fault::to_json).collect(),
+        faults: snapshot.faults.clone(),
     };
     write_json(out, &saved)
 }
@@ -101,17 +107,21 @@ impl SavedSnapshot {
     fn restore(self, unknown: &mut Unknown) -> anyhow::Result<Snapshot> {
         let (count, listed) = (self.platform_count as usize, self.platforms.len());
         ensure!(listed <= count, "it has {listed} platforms, but counts {count}");
-        let null = self.null_platform.map(|null| (self.platform_count, null));
-        let platforms = (0..).zip(self.platforms).chain(null);
-        let platforms = platforms.map(|(n, saved)| saved.restore(n, self.platform_count, unknown));
-        let fault = |json| Fault::from_json(json).context("a fault is incomplete");
+        let mut platforms = Vec::new();
+        for (number, saved) in (0..).zip(self.platforms) {
+            platforms.push(saved.restore(number, unknown)?);
+        }
+        if let Some(saved) = self.null_platform {
+            platforms
+                .push(Platform { is_null: true, ..saved.restore(self.platform_count, unknown)? });
+        }
         Ok(Snapshot {
             platform_count: self.platform_count,
-            platforms: platforms.collect::<Result<_, _>>()?,
+            platforms,
             start_failure: self.platforms_failure.map(SavedFailure::restore).transpose()?,
             null_behavior: self.null_behavior,
             loader: self.loader.map(|loader| loader.restore(unknown)).transpose()?,
-            faults: self.faults.iter().map(fault).collect::<Result<_, _>>()?,
+            faults: self.faults,
             is_partial: self.partial,
             is_live: false,
             origin: Origin { version: self.clinfo, time: self.time, host: self.host },
@@ -134,19 +144,37 @@ impl SavedPlatform {
         }
     }
 
-    fn restore(self, number: u32, count: u32, unknown: &mut Unknown) -> anyhow::Result<Platform> {
+    fn restore(self, number: u32, unknown: &mut Unknown) -> anyhow::Result<Platform> {
         let answers = self.properties.restore(unknown)?;
-        let mut list = |devices: Vec<Properties>, failure: Option<SavedFailure>| match failure {
-            Some(failure) => failure.restore().map(Err),
-            None => {
-                devices.into_iter().map(|d| d.restore(unknown)).collect::<Result<_, _>>().map(Ok)
-            }
+        let online = restore_list(self.devices, self.devices_failure, unknown)?;
+        let offline = match self.offline_devices {
+            Some(devices) => Some(restore_list(devices, self.offline_devices_failure, unknown)?),
+            None => None,
         };
-        let online = list(self.devices, self.devices_failure)?;
-        let offline = self.offline_devices.map(|all| list(all, self.offline_devices_failure));
-        let (offline, omitted) = (offline.transpose()?, self.omitted_devices);
-        Ok(Platform { number, is_null: number == count, answers, online, offline, omitted })
+        Ok(Platform {
+            number,
+            is_null: false,
+            answers,
+            online,
+            offline,
+            omitted: self.omitted_devices,
+        })
     }
+}
+
+fn restore_list(
+    devices: Vec<Properties>,
+    failure: Option<SavedFailure>,
+    unknown: &mut Unknown,
+) -> anyhow::Result<Devices> {
+    if let Some(failure) = failure {
+        return Ok(Err(failure.restore()?));
+    }
+    let mut list = Vec::new();
+    for device in devices {
+        list.push(device.restore(unknown)?);
+    }
+    Ok(Ok(list))
 }
 
 impl SavedLoader {

@@ -8,7 +8,9 @@ use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{from_str, json};
 
 use crate::catalog::{self, Kind};
-use crate::snapshot::{Answer, Answers, Cause, DeviceRef, Failure, Step, Value};
+use crate::snapshot::failure::{Cause, Failure};
+use crate::snapshot::step::Step;
+use crate::snapshot::value::{Answer, Answers, DeviceRef, Value};
 
 /// The names of properties that a later release has added.
 pub type Unknown = BTreeSet<String>;

@@ -50,14 +50,15 @@ pub fn measure(bench: &mut Bench, width: u32) -> Result<Timing, Failure> {
 
 fn read(bench: &Bench, buffer: &Buffer, sums: &[u32], width: u32) -> Result<Timing, Failure> {
     // The order of the reads, the work-group size, and the words that a work item reads.
-    let shapes: &[(&str, u64, u64)] = match bench.limits.is_cpu {
-        true => &[("contiguous", 1, 1 << 18), ("coalesced", 64, 1 << 14)],
-        false => &[
+    let shapes: &[(&str, u64, u64)] = if bench.limits.is_cpu {
+        &[("contiguous", 1, 1 << 18), ("coalesced", 64, 1 << 14)]
+    } else {
+        &[
             ("coalesced", 256, 1024),
             ("coalesced", 128, 256),
             ("coalesced", 1024, 256),
             ("contiguous", 64, 256),
-        ],
+        ]
     };
     let words_a_loop = u64::from(CHAINS * width);
     let all_loops = bench.words as u64 / words_a_loop;

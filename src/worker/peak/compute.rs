@@ -118,9 +118,12 @@ impl Variant {
     fn sums(self, width: u32, launch: Launch) -> [u32; 16] {
         let steps = (launch.loops * STEPS_A_LOOP) as i64;
         std::array::from_fn(|item| {
-            let last = |lane: u32| match self.is_ring && lane / width % 2 == 1 {
-                true => 1,
-                false => item as i64 - 1024 + i64::from(lane) + steps,
+            let last = |lane: u32| {
+                if self.is_ring && lane / width % 2 == 1 {
+                    1
+                } else {
+                    item as i64 - 1024 + i64::from(lane) + steps
+                }
             };
             ((0..self.chains * width).map(last).sum::<i64>() * launch.repeats as i64) as u32
         })

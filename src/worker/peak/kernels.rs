@@ -27,7 +27,7 @@ impl Kernels {
     pub fn get(&self, context: &Context, device: Device, name: &str) -> Result<Kernel, Failure> {
         let together = self.together.get_or_init(|| {
             let lines = self.lines.iter().map(|(_, line)| line.as_str());
-            compile(context, device, &(self.shared.clone() + &String::from_iter(lines)))
+            compile(context, device, &(self.shared.clone() + &lines.collect::<String>()))
         });
         match (together, self.lines.iter().find(|(own, _)| own == name)) {
             (Ok(program), _) => Ok(program.kernel(name)?),

@@ -84,10 +84,10 @@ impl Soak {
         let seed = fastrand::u32(..) as usize / 2;
         let mut random = (seed..).map(|index| (noise(index) >> 8) as f32 / (1 << 24) as f32);
         let operands = random.by_ref().take(CLASSES * VECTORS * self.width);
-        let operands = Vec::from_iter(operands.map(|share| (2.0 * share - 1.0) * MAGNITUDE));
+        let operands: Vec<f32> = operands.map(|share| (2.0 * share - 1.0) * MAGNITUDE).collect();
         let factors = [1.0, -1.0].map(|sign| sign * (1.0 + random.next().unwrap_or(0.0)) / 2.0);
 
-        let bits = Vec::from_iter(operands.iter().map(|operand| operand.to_bits()));
+        let bits: Vec<u32> = operands.iter().map(|operand| operand.to_bits()).collect();
         self.bench.queue.write(&self.operands, &bits)?;
         let [a, b] = factors.map(|factor| Argument::Word(factor.to_bits()));
         let more = [Argument::Buffer(&self.operands), a, b];

@@ -42,20 +42,26 @@ fn round_trips<T>(
     send: impl Fn(&Buffer, &[u32]) -> Result<T, Failure>,
     fetch: impl Fn(&Buffer, &mut [u32]) -> Result<T, Failure>,
 ) -> Result<Vec<[T; 2]>, Failure> {
-    host.iter_mut().enumerate().for_each(|(at, word)| *word = noise(at));
+    for (at, word) in host.iter_mut().enumerate() {
+        *word = noise(at);
+    }
     let buffer = Buffer::new(&bench.context, host.len())?;
-    let kernel = (bench.can_launch == Some(true)).then(|| bench.kernel("add")).transpose()?;
+    let kernel = if bench.can_launch == Some(true) { Some(bench.kernel("add")?) } else { None };
     let mut trips = 0;
     let mut trip = || {
         trips += 1;
         let marks = (0..host.len()).step_by(PAGE_WORDS).map(|at| (at, noise(at) ^ trips));
-        marks.clone().for_each(|(at, mark)| host[at] = mark);
+        for (at, mark) in marks.clone() {
+            host[at] = mark;
+        }
         let sent = send(&buffer, host)?;
         if let Some(kernel) = &kernel {
             let add_nothing = [Argument::Buffer(&buffer), Argument::Word(0)];
             bench.queue.run_singly(kernel, &add_nothing, 1)?;
         }
-        marks.clone().for_each(|(at, mark)| host[at] = !mark);
+        for (at, mark) in marks.clone() {
+            host[at] = !mark;
+        }
         let fetched = fetch(&buffer, host)?;
         let is_back = marks.clone().all(|(at, mark)| host[at] == mark);
         verify(is_back, Step::Transfer, "the data did not come back")?;

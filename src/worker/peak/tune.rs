@@ -30,8 +30,10 @@ pub fn fastest(
         }
     }
     // Each is timed once more, in case another program was using the device the first time.
-    for (candidate, (size, seconds)) in results.iter_mut().filter(|_| candidates.len() > 1) {
-        *seconds = seconds.min(candidate.time(bench, *size)?);
+    if candidates.len() > 1 {
+        for (candidate, (size, seconds)) in &mut results {
+            *seconds = seconds.min(candidate.time(bench, *size)?);
+        }
     }
     let rate = |&(candidate, (size, seconds)): &(&Candidate, (u64, f64))| {
         candidate.work(size) as f64 / seconds
