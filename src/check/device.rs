@@ -1,9 +1,8 @@
 //! The verdict on one device.
 
-use itertools::join;
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::memory_verdict::MemoryVerdict;
+use super::memory_verdict::{MemoryJson, MemoryVerdict};
 use crate::catalog::{CL_DEVICE_NAME, CL_DEVICE_TYPE};
 use crate::fields::{Datum, Requirement};
 use crate::snapshot::cards::Identity;
@@ -24,10 +23,15 @@ pub struct DeviceVerdict {
     pub memory: Option<MemoryVerdict>,
 }
 
+#[derive(Serialize)]
 struct Unmet {
-    requirement: Requirement,
+    field: &'static str,
+    operator: &'static str,
+    wanted: Datum,
     found: Option<Datum>,
     message: String,
+    #[serde(skip)]
+    is_about_type: bool,
 }
 
 impl DeviceVerdict {
@@ -36,18 +40,25 @@ impl DeviceVerdict {
         device: Subject,
         requirements: impl Iterator<Item = &'a Requirement>,
     ) -> DeviceVerdict {
-        let unmet = |requirement: &Requirement| {
-            let (message, found) =
-                (requirement.shortfall(id, device)?, requirement.field.read(id, device));
-            Some(Unmet { requirement: requirement.clone(), found, message })
-        };
+        let mut unmet = Vec::new();
+        for requirement in requirements {
+            let Some(message) = requirement.shortfall(id, device) else { continue };
+            unmet.push(Unmet {
+                field: requirement.field.name,
+                operator: requirement.operator(),
+                wanted: requirement.wanted.clone(),
+                found: requirement.field.read(id, device),
+                message,
+                is_about_type: requirement.field.params() == [CL_DEVICE_TYPE],
+            });
+        }
         let name = device.text(CL_DEVICE_NAME).map(|name| name.trim().to_owned());
         DeviceVerdict {
             id,
             name,
             identity: Identity::of(device),
             same_as: None,
-            unmet: requirements.filter_map(unmet).collect(),
+            unmet,
             is_spared: false,
             run: None,
             memory: None,
@@ -60,8 +71,7 @@ impl DeviceVerdict {
 
     /// Whether it is not even of the wanted type, like the CPU in a check of GPUs.
     pub fn is_other_type(&self) -> bool {
-        let is_type = |unmet: &Unmet| unmet.requirement.field.params() == [CL_DEVICE_TYPE];
-        self.unmet.iter().any(|unmet| is_type(unmet) && unmet.found.is_some())
+        self.unmet.iter().any(|unmet| unmet.is_about_type && unmet.found.is_some())
     }
 
     /// The call of the test kernel or the memory test that went wrong, or was not made.
@@ -101,41 +111,59 @@ impl DeviceVerdict {
     }
 
     fn outcome(&self) -> String {
-        let run = self.run.as_ref().map(|run| match run {
-            Ok(types) => format!("test kernel verified in {}", types.join(", ")),
-            Err(failure) if failure.is_skipped() => format!("test kernel not run: {failure}"),
-            Err(failure) => format!("test kernel failed: {failure}"),
-        });
-        let unmet = self.unmet.iter().map(|unmet| unmet.message.clone());
-        let memory = self.memory.as_ref().map(ToString::to_string);
-        let ok = self.passes().then(|| "ok".into());
-        join(ok.into_iter().chain(unmet).chain(run).chain(memory), "; ")
+        let mut parts = Vec::new();
+        if self.passes() {
+            parts.push("ok".into());
+        }
+        for unmet in &self.unmet {
+            parts.push(unmet.message.clone());
+        }
+        if let Some(run) = &self.run {
+            parts.push(match run {
+                Ok(types) => format!("test kernel verified in {}", types.join(", ")),
+                Err(failure) if failure.is_skipped() => format!("test kernel not run: {failure}"),
+                Err(failure) => format!("test kernel failed: {failure}"),
+            });
+        }
+        if let Some(memory) = &self.memory {
+            parts.push(memory.to_string());
+        }
+        parts.join("; ")
     }
 
-    pub fn to_json(&self) -> Value {
-        let unmet = self.unmet.iter().map(|Unmet { requirement, found, message }| {
-            json!({
-                "field": requirement.field.name,
-                "operator": requirement.operator(),
-                "wanted": requirement.wanted,
-                "found": found,
-                "message": message,
-            })
-        });
+    pub fn to_json(&self) -> DeviceJson<'_> {
         let run = self.run.as_ref().map(|run| match run {
-            Ok(types) => json!({ "passed": true, "verified": types, "error": null }),
+            Ok(types) => RunJson { passed: true, verified: types, error: None },
             Err(failure) => {
-                json!({ "passed": false, "verified": [], "error": failure.to_string() })
+                RunJson { passed: false, verified: &[], error: Some(failure.to_string()) }
             }
         });
-        json!({
-            "id": self.id.to_string(),
-            "name": self.name,
-            "passed": self.passes(),
-            "unmet": Value::from_iter(unmet),
-            "run": run,
-            "memory": self.memory.as_ref().map(MemoryVerdict::to_json),
-            "same_as": self.same_as.map(|id| id.to_string()),
-        })
+        DeviceJson {
+            id: self.id.to_string(),
+            name: self.name.as_deref(),
+            passed: self.passes(),
+            unmet: &self.unmet,
+            run,
+            memory: self.memory.as_ref().map(MemoryVerdict::to_json),
+            same_as: self.same_as.map(|id| id.to_string()),
+        }
     }
+}
+
+#[derive(Serialize)]
+pub struct DeviceJson<'a> {
+    id: String,
+    name: Option<&'a str>,
+    passed: bool,
+    unmet: &'a [Unmet],
+    run: Option<RunJson<'a>>,
+    memory: Option<MemoryJson>,
+    same_as: Option<String>,
+}
+
+#[derive(Serialize)]
+struct RunJson<'a> {
+    passed: bool,
+    verified: &'a [String],
+    error: Option<String>,
 }

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::protocol::{Mismatch, Shortage};
-use crate::snapshot::Failure;
+use crate::snapshot::{Failure, Step};
 use crate::text::{binary_size, counted};
 
 #[derive(Default)]
@@ -41,32 +41,53 @@ impl MemoryVerdict {
         if let Some(Problem::Failed(failure)) = &self.problem { Some(failure) } else { None }
     }
 
-    pub fn to_json(&self) -> Value {
-        let (mut available, mut wrong) = (None, None);
+    pub fn to_json(&self) -> MemoryJson {
+        let mut json = MemoryJson {
+            passed: self.problem.is_none(),
+            bytes: self.bytes,
+            passes: self.passes,
+            error: self.problem.as_ref().map(ToString::to_string),
+            available_bytes: None,
+            wrong: None,
+        };
         match self.problem {
-            Some(Problem::Short { shortage, .. }) => available = Some(describe(shortage).0),
-            Some(Problem::Wrong { pattern, mismatch: Mismatch { words, first_offset, bits } }) => {
-                wrong = Some(json!({
-                    "words": words, "first_offset": first_offset, "bits": bits, "pattern": pattern
-                }));
+            Some(Problem::Short { shortage, .. }) => {
+                json.available_bytes = Some(describe(shortage).0)
+            }
+            Some(Problem::Wrong { pattern, mismatch }) => {
+                json.wrong = Some(WrongJson { mismatch, pattern })
             }
             _ => {}
         }
-        json!({
-            "passed": self.problem.is_none(),
-            "bytes": self.bytes,
-            "passes": self.passes,
-            "error": self.problem.as_ref().map(ToString::to_string),
-            "available_bytes": available,
-            "wrong": wrong,
-        })
+        json
     }
+}
+
+#[derive(Serialize)]
+pub struct MemoryJson {
+    passed: bool,
+    bytes: u64,
+    passes: u64,
+    error: Option<String>,
+    available_bytes: Option<u64>,
+    wrong: Option<WrongJson>,
+}
+
+#[derive(Serialize)]
+struct WrongJson {
+    #[serde(flatten)]
+    mismatch: Mismatch,
+    pattern: &'static str,
 }
 
 impl fmt::Display for MemoryVerdict {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (size, passes) = (binary_size(self.bytes as f64), self.passes);
-        let (plural, next) = (if passes == 1 { "" } else { "es" }, passes + 1);
+        let plural = if passes == 1 { "" } else { "es" };
+        // A fault in freeing the memory comes after the last pass.
+        let is_at_end =
+            self.failure().is_some_and(|failure| matches!(failure.step, Step::Release(_)));
+        let pass = if is_at_end { passes.max(1) } else { passes + 1 };
         let how = match self.failure() {
             Some(failure) if failure.is_skipped() => "not finished",
             _ => "failed",
@@ -74,7 +95,7 @@ impl fmt::Display for MemoryVerdict {
         match &self.problem {
             None => write!(f, "{size} of memory verified in {passes} pass{plural}"),
             Some(problem) if self.bytes == 0 => write!(f, "memory not tested: {problem}"),
-            Some(problem) => write!(f, "memory test {how} in pass {next} over {size}: {problem}"),
+            Some(problem) => write!(f, "memory test {how} in pass {pass} over {size}: {problem}"),
         }
     }
 }

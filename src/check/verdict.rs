@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Write};
 
-use itertools::join;
-use serde_json::{Value, json};
+use itertools::{Itertools, join};
+use serde::Serialize;
 
-use super::device::DeviceVerdict;
+use super::device::{DeviceJson, DeviceVerdict};
 use crate::catalog::CL_PLATFORM_NAME;
 use crate::snapshot::{Culprit, DeviceId, Failure, Fault, Selection, Snapshot, cards};
 use crate::text::{printable, titled};
@@ -59,32 +59,34 @@ impl Verdict {
         selection: &Selection,
     ) -> Verdict {
         link_cards(&mut devices);
-        let failed_platforms = snapshot.real_platforms().filter_map(|platform| {
-            let failure = platform.online.as_ref().err()?.clone();
-            let name = platform.subject().text(CL_PLATFORM_NAME).map(|name| name.trim().into());
-            Some(FailedPlatform { number: platform.number, name, failure })
-        });
-        let cards = |passes| {
-            let own = devices.iter().filter(|d| !d.is_spared && d.passes() == passes);
-            BTreeSet::from_iter(own.map(DeviceVerdict::card))
-        };
+        let mut failed_platforms = Vec::new();
+        for platform in snapshot.real_platforms() {
+            if let Err(failure) = &platform.online {
+                let name = platform.subject().text(CL_PLATFORM_NAME).map(|name| name.trim().into());
+                failed_platforms.push(FailedPlatform {
+                    number: platform.number,
+                    name,
+                    failure: failure.clone(),
+                });
+            }
+        }
         let is_partial =
             snapshot.is_partial || snapshot.real_platforms().any(|p| p.omitted != Some(0));
         Verdict {
-            passing: if count == Count::All { &cards(true) - &cards(false) } else { cards(true) },
+            passing: passing_cards(&devices, count),
             devices,
             count,
             has_unseen: count == Count::All && selection.is_everything() && is_partial,
             missing: snapshot.missing(selection),
             start_failure: snapshot.start_failure.clone(),
-            failed_platforms: failed_platforms.collect(),
+            failed_platforms,
             faults: snapshot.faults.clone(),
         }
     }
 
     fn cards(&self) -> usize {
         let meant = self.devices.iter().filter(|device| !device.is_spared);
-        BTreeSet::from_iter(meant.map(DeviceVerdict::card)).len()
+        meant.map(DeviceVerdict::card).unique().count()
     }
 
     /// How many cards must pass.
@@ -112,31 +114,55 @@ impl Verdict {
             _ => self.wanted().to_string(),
         };
         let mut parts = vec![format!("{passing} of {cards} devices passed, {wanted} wanted")];
-        parts.extend(self.has_unseen.then(|| "the report may leave devices out".into()));
+        if self.has_unseen {
+            parts.push("the report may leave devices out".into());
+        }
         if !self.missing.is_empty() {
             parts.push(format!("missing {}", join(&self.missing, ", ")));
         }
         let failed = self.devices.iter().filter(|device| device.has_failed_test());
         let (runs, memories): (Vec<_>, Vec<_>) = failed.partition(|d| d.run_failure().is_some());
-        for (test, count) in [("test kernel", runs.len()), ("memory test", memories.len())] {
-            parts.extend((count > 0).then(|| format!("the {test} failed on {count}")));
+        if !runs.is_empty() {
+            parts.push(format!("the test kernel failed on {}", runs.len()));
         }
-        if let Some((first, others)) = self.faults.split_first() {
-            let is_certain = |f: &Fault| f.failure.is_certain_fault();
-            let kind =
-                if self.faults.iter().any(is_certain) { "a driver crashed or hung: " } else { "" };
-            let more = (!others.is_empty()).then(|| format!(" (and {} more)", others.len()));
-            parts.push(format!("{kind}{first}{}", more.unwrap_or_default()));
+        if !memories.is_empty() {
+            parts.push(format!("the memory test failed on {}", memories.len()));
         }
-        parts.extend(self.first_failing().map(|d| format!("{}: {}", d.title(), d.message())));
+        parts.extend(self.faults_in_brief());
+        if let Some(device) = self.first_failing() {
+            parts.push(format!("{}: {}", device.title(), device.message()));
+        }
         if !self.has_enough() {
-            let repeat = self.devices.iter().find_map(|device| Some((device.id, device.same_as?)));
-            parts.extend(repeat.map(|(id, first)| format!("{id} is the same card as {first}")));
-            let refused = self.failed_platforms.iter().find(|p| !p.failure.is_fault());
-            parts.extend(refused.map(|p| format!("{} {}", p.title(), p.message())));
-            parts.extend(self.start_failure.iter().map(ToString::to_string));
+            parts.extend(self.reasons_for_too_few());
         }
         parts.join("; ")
+    }
+
+    fn faults_in_brief(&self) -> Option<String> {
+        let (first, others) = self.faults.split_first()?;
+        let mut text = first.to_string();
+        if self.faults.iter().any(|fault| fault.failure.is_certain_fault()) {
+            text = format!("a driver crashed or hung: {text}");
+        }
+        if !others.is_empty() {
+            text += &format!(" (and {} more)", others.len());
+        }
+        Some(text)
+    }
+
+    /// What else can make fewer cards count than the user expects.
+    fn reasons_for_too_few(&self) -> Vec<String> {
+        let mut reasons = Vec::new();
+        if let Some((id, first)) = self.devices.iter().find_map(|d| Some((d.id, d.same_as?))) {
+            reasons.push(format!("{id} is the same card as {first}"));
+        }
+        if let Some(platform) = self.failed_platforms.iter().find(|p| !p.failure.is_fault()) {
+            reasons.push(format!("{} {}", platform.title(), platform.message()));
+        }
+        if let Some(failure) = &self.start_failure {
+            reasons.push(failure.to_string());
+        }
+        reasons
     }
 
     /// The device that best explains a failed check, unless the first fault already names it.
@@ -155,23 +181,66 @@ impl Verdict {
     }
 
     pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
-        let mut lines = self.devices.iter().map(|d| format!("{}: {}", d.title(), d.message()));
-        lines.try_for_each(|line| writeln!(out, "{}", printable(&line)))
+        for device in &self.devices {
+            writeln!(out, "{}: {}", printable(&device.title()), printable(&device.message()))?;
+        }
+        Ok(())
     }
 
-    pub fn to_json(&self) -> Value {
-        let platform = |FailedPlatform { number, name, failure }: &FailedPlatform| json!({ "platform": number, "name": name, "error": failure.to_string() });
-        json!({
-            "passed": self.passed(),
-            "count": { "wanted": self.wanted(), "found": self.passing.len() },
-            "devices": Value::from_iter(self.devices.iter().map(DeviceVerdict::to_json)),
-            "missing": Value::from_iter(self.missing.iter().map(ToString::to_string)),
-            "faults": Value::from_iter(self.faults.iter().map(|fault| json!(fault))),
-            "failed_platforms": Value::from_iter(self.failed_platforms.iter().map(platform)),
-        })
+    pub fn to_json(&self) -> VerdictJson<'_> {
+        let failed_platforms = self.failed_platforms.iter().map(|platform| PlatformJson {
+            platform: platform.number,
+            name: platform.name.as_deref(),
+            error: platform.failure.to_string(),
+        });
+        VerdictJson {
+            passed: self.passed(),
+            count: CountJson { wanted: self.wanted(), found: self.passing.len() },
+            devices: self.devices.iter().map(DeviceVerdict::to_json).collect(),
+            missing: self.missing.iter().map(ToString::to_string).collect(),
+            faults: &self.faults,
+            failed_platforms: failed_platforms.collect(),
+        }
     }
 }
 
+#[derive(Serialize)]
+pub struct VerdictJson<'a> {
+    passed: bool,
+    count: CountJson,
+    devices: Vec<DeviceJson<'a>>,
+    missing: Vec<String>,
+    faults: &'a [Fault],
+    failed_platforms: Vec<PlatformJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct CountJson {
+    wanted: usize,
+    found: usize,
+}
+
+#[derive(Serialize)]
+struct PlatformJson<'a> {
+    platform: u32,
+    name: Option<&'a str>,
+    error: String,
+}
+
+/// A card passes if one of its devices does. With `--count all`, all of them must.
+fn passing_cards(devices: &[DeviceVerdict], count: Count) -> BTreeSet<DeviceId> {
+    let meant = devices.iter().filter(|device| !device.is_spared);
+    let (passing, failing): (Vec<_>, Vec<_>) = meant.partition(|device| device.passes());
+    let mut cards: BTreeSet<DeviceId> = passing.iter().map(|device| device.card()).collect();
+    if count == Count::All {
+        for device in failing {
+            cards.remove(&device.card());
+        }
+    }
+    cards
+}
+
+/// Tells each device which earlier one is the same card.
 pub(super) fn link_cards(devices: &mut [DeviceVerdict]) {
     // Where an address repeats, passing devices are matched first, so that none counts twice.
     devices.sort_by_key(|device| (device.id.platform, !device.passes()));
