@@ -22,7 +22,9 @@ impl Baseline {
         let results = files::read(path).and_then(|text| parse(&text));
         let Results { mut devices, .. } =
             results.with_context(|| format!("cannot use {} as a baseline", files::shown(path)))?;
-        devices.iter_mut().for_each(|device| device.results.retain(|r| tests.contains(&r.test)));
+        for device in &mut devices {
+            device.results.retain(|row| tests.contains(&row.test));
+        }
         Ok(Baseline { devices })
     }
 
@@ -38,8 +40,8 @@ impl Baseline {
         others: Option<&[DeviceResults]>,
         tolerance: f64,
     ) -> Comparison {
-        let old = Vec::from_iter(&self.devices);
-        let new = Vec::from_iter(measured.iter().chain(others.unwrap_or_default()));
+        let old: Vec<_> = self.devices.iter().collect();
+        let new: Vec<_> = measured.iter().chain(others.unwrap_or_default()).collect();
         let mut pairing = Pairing::new(&old, &new);
         pairing.by(|device| {
             Some((device.uuid.as_ref().filter(|uuid| !is_blank(uuid))?, &device.platform))
@@ -67,10 +69,11 @@ impl Baseline {
         let is_alike = |old: &&DeviceResults| {
             (&old.platform, old.model()) == (&device.platform, device.model())
         };
-        let alike = Vec::from_iter(self.devices.iter().filter(is_alike));
-        let outcome = match alike.is_empty() {
-            true => "nor is its model, so it is not compared",
-            false => "and is compared with those of its model",
+        let alike: Vec<_> = self.devices.iter().filter(is_alike).collect();
+        let outcome = if alike.is_empty() {
+            "nor is its model, so it is not compared"
+        } else {
+            "and is compared with those of its model"
         };
         comparison
             .unmatched

@@ -182,12 +182,16 @@ pub fn unit(test: Test) -> &'static str {
 
 impl Outcome {
     pub fn of(test: Test, timing: &Timing) -> Outcome {
-        let (work, is_time) =
-            (timing.work as f64, test == Test::KernelLatency || timing.is_zero_copy);
-        let convert = |&seconds: &f64| match test {
-            _ if timing.is_zero_copy => seconds * 1e6,
-            Test::KernelLatency => seconds * 1e6 / work,
-            _ => work / seconds / 1e9,
+        let is_time = test == Test::KernelLatency || timing.is_zero_copy;
+        let work = timing.work as f64;
+        let convert = |&seconds: &f64| {
+            if timing.is_zero_copy {
+                seconds * 1e6
+            } else if is_time {
+                seconds * 1e6 / work
+            } else {
+                work / seconds / 1e9
+            }
         };
         let spread = Spread::of(timing.seconds.iter().map(convert).collect());
         let figure = Figure {

@@ -117,7 +117,7 @@ fn plot(series: &[Point]) -> String {
     const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
     const COLUMNS: usize = 60;
     let mean = |points: &[Point]| points.iter().map(|p| p.rate).sum::<f64>() / points.len() as f64;
-    let rates = Vec::from_iter(series.chunks(series.len().div_ceil(COLUMNS).max(1)).map(mean));
+    let rates: Vec<f64> = series.chunks(series.len().div_ceil(COLUMNS).max(1)).map(mean).collect();
     let top = rates.iter().copied().fold(0.0, f64::max);
     rates.iter().map(|rate| BARS[((8.0 * rate / top).round() as usize).clamp(1, 8) - 1]).collect()
 }
