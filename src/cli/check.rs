@@ -6,8 +6,11 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use clap::Args;
 
+use super::console::Console;
+use super::filter;
 use super::source::Source;
-use super::{Console, Status, filter, parse_count};
+use super::status::Status;
+use super::values::parse_count;
 use crate::check::{Amount, Check, Count, MemoryTest, junit};
 use crate::fields::parse_size;
 use crate::streams::{files, note};
@@ -77,15 +80,21 @@ impl Flags {
             (check.judge(&snapshot), snapshot)
         };
 
-        let status = console.conclude(&snapshot, &check.filter.selection, |out| match self.json {
-            true => write_json(out, &verdict.to_json()),
-            false if prints_junit => out.write_all(junit::report(&verdict).as_bytes()),
-            false => verdict.write_text(out),
+        let status = console.conclude(&snapshot, &check.filter.selection, |out| {
+            if self.json {
+                write_json(out, &verdict.to_json())
+            } else if prints_junit {
+                out.write_all(junit::report(&verdict).as_bytes())
+            } else {
+                verdict.write_text(out)
+            }
         });
         if !verdict.passed() {
             note(format_args!("check failed: {}", verdict.summary()));
         }
-        if let Some(path) = self.junit.as_ref().filter(|_| !prints_junit) {
+        if let Some(path) = &self.junit
+            && !prints_junit
+        {
             files::replace(path, junit::report(&verdict).as_bytes())?;
         }
         Ok(status?.with_verdict(verdict.passed()))
@@ -93,9 +102,10 @@ impl Flags {
 }
 
 fn parse_wanted(text: &str) -> Result<Count, String> {
-    match text.eq_ignore_ascii_case("all") {
-        true => Ok(Count::All),
-        false => parse_count(text).map(Count::AtLeast).map_err(|why| format!("{why}, or all")),
+    if text.eq_ignore_ascii_case("all") {
+        Ok(Count::All)
+    } else {
+        parse_count(text).map(Count::AtLeast).map_err(|why| format!("{why}, or all"))
     }
 }
 

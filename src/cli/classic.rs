@@ -1,10 +1,10 @@
 //! C clinfo's way of reading a command line: whole words, left to right, unknown ones ignored.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 
 use clap::{Arg, ArgAction, Command};
 
-use super::Status;
+use super::status::Status;
 use crate::snapshot::DeviceId;
 use crate::text::nearest;
 
@@ -17,16 +17,32 @@ pub struct Normalized {
     pub ignored: Vec<String>,
 }
 
+/// Why a command line is not run.
+#[derive(Debug)]
+pub struct Refusal {
+    pub status: Status,
+    pub message: String,
+}
+
+impl Refusal {
+    /// One that C clinfo makes too, and with its status.
+    fn classic(message: impl Into<String>) -> Refusal {
+        Refusal { status: Status::No, message: message.into() }
+    }
+
+    fn trouble(message: String) -> Refusal {
+        Refusal { status: Status::Trouble, message: format!("clinfo: {message}") }
+    }
+}
+
 /// Keeps the words that C clinfo would act on. If there is a subcommand, all words are kept, and
 /// the subcommand is moved to the front.
-pub fn normalize(
-    arguments: &[OsString],
-    command: &Command,
-) -> Result<Normalized, (Status, String)> {
-    let (mut kept, mut ignored) = (Vec::<OsString>::new(), Vec::new());
-    let texts: Vec<_> = arguments.iter().map(|word| word.to_string_lossy()).collect();
-    let mut words = texts.iter().map(|text| &**text).enumerate();
-    while let Some((index, word)) = words.next() {
+pub fn normalize(arguments: &[OsString], command: &Command) -> Result<Normalized, Refusal> {
+    let mut kept = Vec::<OsString>::new();
+    let mut ignored = Vec::new();
+    let mut words = arguments.iter().enumerate();
+    while let Some((index, original)) = words.next() {
+        let word = &*original.to_string_lossy();
         if word == "help" {
             let topic = arguments.get(index + 1).cloned();
             let kept = topic.into_iter().chain(["--help".into()]).collect();
@@ -37,54 +53,69 @@ pub fn normalize(
             kept[..=index].rotate_right(1);
             return Ok(Normalized { kept, ignored: Vec::new() });
         }
-        let (flag, attached) = match word.split_once('=') {
-            _ if word.starts_with("-d") && word.len() > 2 => ("-d", Some(&word[2..])),
-            Some((flag @ ("--timeout" | "--deadline" | "--from" | "--report"), value)) => {
-                (flag, Some(value))
-            }
-            _ => (word, None),
-        };
+        let (flag, attached) = split_attached_value(word);
         let Some(arg) = command.get_arguments().find(|arg| is_named(arg, flag)) else {
-            refuse_misspelt_command(word, index == 0, command)?;
+            refuse_misspelt_command(word, index, command)?;
             ignored.push(word.into());
             continue;
         };
-        let mut value = |missing: &str, status| {
-            attached.or_else(|| Some(words.next()?.1)).ok_or((status, missing.into()))
-        };
-        let refuse = |message| (Status::No, message);
         let long = format!("--{}", arg.get_long().unwrap_or_default());
-        let value = match long.as_str() {
-            "--device" => {
-                Some(parse_device(value(NO_DEVICE, Status::No)?).map_err(refuse)?.to_string())
-            }
-            "--prop" => {
-                let missing = "please specify part of a property's name after --prop";
-                Some(parse_prop(value(missing, Status::No)?).map_err(refuse)?)
-            }
-            "--timeout" | "--deadline" => {
-                let missing = format!("clinfo: {long} needs a number of seconds");
-                Some(value(&missing, Status::Trouble)?.into())
-            }
-            "--report" => Some(value("clinfo: --report needs a number", Status::Trouble)?.into()),
-            "--from" => Some(value("clinfo: --from needs a file", Status::Trouble)?.into()),
-            _ => None,
-        };
         if !matches!(arg.get_action(), ArgAction::Append) {
+            // The last one counts.
             kept.retain(|earlier| earlier.to_string_lossy().split('=').next() != Some(&long));
         }
-        kept.push(match (long.as_str(), value) {
-            ("--help", _) => word.into(),
+        match (long.as_str(), attached) {
+            // -h and --help differ.
+            ("--help" | "--version", _) => {
+                kept.push(original.clone());
+                break;
+            }
             // A file's name need not be UTF-8.
-            ("--from", _) if attached.is_some() => arguments[index].clone(),
-            ("--from", _) => OsString::from_iter(["--from=".as_ref(), &*arguments[index + 1]]),
-            (_, value) => value.map_or(long.clone(), |value| format!("{long}={value}")).into(),
-        });
-        if matches!(long.as_str(), "--help" | "--version") {
-            break;
+            ("--from", Some(_)) => kept.push(original.clone()),
+            (_, Some(value)) => kept.push(with_value(&long, Some(value.as_ref()))?),
+            _ if arg.get_action().takes_values() => {
+                kept.push(with_value(&long, words.next().map(|(_, value)| value.as_os_str()))?);
+            }
+            _ => kept.push(long.into()),
         }
     }
     Ok(Normalized { kept, ignored })
+}
+
+/// Of C clinfo's flags only `-d` can have its value in the same word. Ours take one after `=`.
+fn split_attached_value(word: &str) -> (&str, Option<&str>) {
+    if let Some(value) = word.strip_prefix("-d")
+        && !value.is_empty()
+    {
+        return ("-d", Some(value));
+    }
+    match word.split_once('=') {
+        Some((flag @ ("--timeout" | "--deadline" | "--from" | "--report"), value)) => {
+            (flag, Some(value))
+        }
+        _ => (word, None),
+    }
+}
+
+/// `--flag=value`, with the value as clap is to read it.
+fn with_value(long: &str, value: Option<&OsStr>) -> Result<OsString, Refusal> {
+    let Some(value) = value else {
+        return Err(match long {
+            "--device" => Refusal::classic(NO_DEVICE),
+            "--prop" => Refusal::classic("please specify part of a property's name after --prop"),
+            "--from" => Refusal::trouble("--from needs a file".into()),
+            "--report" => Refusal::trouble("--report needs a number".into()),
+            _ => Refusal::trouble(format!("{long} needs a number of seconds")),
+        });
+    };
+    let mut word = OsString::from(format!("{long}="));
+    let text = value.to_string_lossy();
+    match long {
+        "--device" => word.push(parse_device(&text).map_err(Refusal::classic)?.to_string()),
+        "--prop" => word.push(parse_prop(&text).map_err(Refusal::classic)?),
+        _ => word.push(value),
+    }
+    Ok(word)
 }
 
 fn is_named(arg: &Arg, word: &str) -> bool {
@@ -97,21 +128,21 @@ fn is_named(arg: &Arg, word: &str) -> bool {
 }
 
 /// A misspelt command must not pass for a successful report.
-fn refuse_misspelt_command(
-    word: &str,
-    is_first: bool,
-    command: &Command,
-) -> Result<(), (Status, String)> {
-    let subcommand = nearest(word, command.get_subcommands().map(Command::get_name));
-    let flag = nearest(word, command.get_arguments().filter_map(Arg::get_long));
-    let advice = match (subcommand, flag) {
-        _ if word.is_empty() || word.starts_with('-') => return Ok(()),
-        (Some(name), _) => format!("did you mean '{name}'?"),
-        _ if !is_first => return Ok(()),
-        (None, Some(flag)) => format!("did you mean '--{flag}'?"),
-        (None, None) => "try 'clinfo --help'".into(),
+fn refuse_misspelt_command(word: &str, index: usize, command: &Command) -> Result<(), Refusal> {
+    if word.is_empty() || word.starts_with('-') {
+        return Ok(());
+    }
+    let advice = if let Some(name) = nearest(word, command.get_subcommands().map(Command::get_name))
+    {
+        format!("did you mean '{name}'?")
+    } else if index > 0 {
+        return Ok(());
+    } else if let Some(flag) = nearest(word, command.get_arguments().filter_map(Arg::get_long)) {
+        format!("did you mean '--{flag}'?")
+    } else {
+        "try 'clinfo --help'".into()
     };
-    Err((Status::Trouble, format!("clinfo: unknown command '{word}'; {advice}")))
+    Err(Refusal::trouble(format!("unknown command '{word}'; {advice}")))
 }
 
 /// Reads P:D as `scanf` does: blanks and `+` may lead, junk may follow, and large numbers wrap.
@@ -129,9 +160,10 @@ pub fn parse_device(text: &str) -> Result<DeviceId, String> {
 }
 
 pub fn parse_prop(text: &str) -> Result<String, String> {
-    match text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-') {
-        true => Ok(text.to_ascii_uppercase().replace('-', "_")),
-        false => Err(format!("invalid property name substring '{text}'")),
+    if text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-') {
+        Ok(text.to_ascii_uppercase().replace('-', "_"))
+    } else {
+        Err(format!("invalid property name substring '{text}'"))
     }
 }
 
@@ -141,7 +173,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::cli::Cli;
+    use crate::cli::arguments::Cli;
 
     proptest! {
         #![proptest_config(crate::seeded())]

@@ -4,10 +4,10 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::Context;
 
-use super::{Status, hints};
-use crate::probe;
+use super::hints;
+use super::status::Status;
 use crate::snapshot::{Selection, Snapshot};
-use crate::sys;
+use crate::{probe, sys};
 
 type Out = BufWriter<Box<dyn Write>>;
 
@@ -51,8 +51,8 @@ impl Console {
     ) -> anyhow::Result<Status> {
         let printed = self.print(write);
         hints::explain(snapshot, selection);
-        printed
-            .map(|()| if snapshot.faults.is_empty() { Status::Done } else { Status::DriverFault })
+        printed?;
+        Ok(if snapshot.faults.is_empty() { Status::Done } else { Status::DriverFault })
     }
 }
 

@@ -8,8 +8,8 @@ use clap::Args;
 
 use super::console::Console;
 use super::filter;
-use super::parse_count;
 use super::status::Status;
+use super::values::parse_count;
 use crate::diff::{self, Identity, Machine, Normalizer, Side};
 use crate::fields::Field;
 use crate::import::Choice;

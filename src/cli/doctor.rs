@@ -8,7 +8,8 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use clap::Args;
 
-use super::{Console, Status};
+use super::console::Console;
+use super::status::Status;
 use crate::doctor::{Diagnosis, markdown};
 use crate::streams::note;
 use crate::text::write_json;

@@ -43,7 +43,7 @@ impl Flags {
     pub fn to_filter(&self) -> anyhow::Result<Filter> {
         let first = self.r#type.iter().chain(&self.extension);
         let all = first.chain(&self.min_memory).chain(&self.min_opencl).chain(&self.require);
-        let mut requirements = Vec::from_iter(all.cloned());
+        let mut requirements: Vec<Requirement> = all.cloned().collect();
         for path in &self.require_file {
             requirements.extend(requirement_file::read(path)?);
         }
@@ -62,9 +62,10 @@ pub fn lacks_unit(size: &str) -> bool {
 }
 
 fn parse_min_memory(size: &str) -> Result<Requirement, String> {
-    match lacks_unit(size) {
-        true => Err(format!("add a unit, as in {size}GB or {size}MB")),
-        false => shorthand("memory>=")(size),
+    if lacks_unit(size) {
+        Err(format!("add a unit, as in {size}GB or {size}MB"))
+    } else {
+        shorthand("memory>=")(size)
     }
 }
 

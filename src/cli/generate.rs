@@ -5,7 +5,9 @@ use std::io::Write;
 use clap::{Args, Command, ValueEnum};
 use clap_complete::Shell;
 
-use super::{Console, Status, man};
+use super::console::Console;
+use super::man;
+use super::status::Status;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -72,7 +72,10 @@ pub fn write(out: &mut impl Write, command: Command) -> io::Result<()> {
         ("FILES", FILES),
         ("SEE ALSO", SEE_ALSO),
     ];
-    closing.iter().try_for_each(|(title, body)| write!(out, "{}", section(title, body)))
+    for (title, body) in closing {
+        write!(out, "{}", section(title, body))?;
+    }
+    Ok(())
 }
 
 fn section(title: &str, body: Section) -> String {

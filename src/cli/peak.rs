@@ -6,7 +6,10 @@ use std::time::Duration;
 
 use clap::{ArgGroup, Args};
 
-use super::{Console, Status, filter, parse_duration};
+use super::console::Console;
+use super::filter;
+use super::status::Status;
+use super::values::parse_duration;
 use crate::peak::{Baseline, Peak};
 use crate::protocol::Test;
 use crate::text::write_json;
@@ -94,23 +97,26 @@ struct TestFlags {
 impl Flags {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         let tests = if self.soak.is_some() { vec![Test::Soak] } else { self.tests.chosen() };
+        let filter = self.filter.to_filter()?;
+        let baseline = match &self.baseline {
+            Some(path) => Some(Baseline::read(path, &tests)?),
+            None => None,
+        };
         let peak = Peak {
-            filter: self.filter.to_filter()?,
+            filter,
             platforms: self.cl_platform.clone(),
             indices: self.cl_device.clone(),
-            baseline: self
-                .baseline
-                .as_ref()
-                .map(|path| Baseline::read(path, &tests))
-                .transpose()?,
+            baseline,
             tests,
             soak: self.soak,
             compares_siblings: self.compare_siblings,
             tolerance: self.tolerance,
         };
         let (verdict, snapshot) = peak.run(console.options, &mut |text| {
-            let text = if self.json { "" } else { text };
-            console.print(|out| out.write_all(text.as_bytes())).map(|()| console.has_reader())
+            if !self.json {
+                console.print(|out| out.write_all(text.as_bytes()))?;
+            }
+            Ok(console.has_reader())
         })?;
         let status = console.conclude(&snapshot, &peak.filter.selection, |out| {
             if self.json { write_json(out, &verdict) } else { Ok(()) }

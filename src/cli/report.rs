@@ -4,8 +4,10 @@ use std::path::Path;
 
 use clap::Args;
 
+use super::classic;
+use super::console::Console;
 use super::source::Source;
-use super::{Console, Status, classic};
+use super::status::Status;
 use crate::report::{self, Format, Scope, View};
 use crate::snapshot::{DeviceId, Selection};
 use crate::streams::note;
@@ -63,27 +65,39 @@ pub struct Flags {
 impl Flags {
     pub fn run(&self, program: &Path, console: &mut Console) -> anyhow::Result<Status> {
         let view = self.view(program);
-        view.unmatched_props().into_iter().for_each(note);
+        for message in view.unmatched_props() {
+            note(message);
+        }
         let snapshot = self.source.gather(&view.plan(), console)?;
         console.conclude(&snapshot, &view.selection, |out| report::write(out, &view, &snapshot))
     }
 
     fn view(&self, program: &Path) -> View {
         // Windows often starts a program by its full path, with the user's name in it.
-        let name = program.file_name().filter(|_| cfg!(windows)).unwrap_or(program.as_os_str());
+        let name = if cfg!(windows) {
+            program.file_name().unwrap_or_default()
+        } else {
+            program.as_os_str()
+        };
         let is_named_raw = name.to_string_lossy().contains("raw");
         let raw = self.raw || !self.prop.is_empty() || (is_named_raw && !self.human);
+        let format = if self.json {
+            Format::Json
+        } else if raw {
+            Format::Raw
+        } else {
+            Format::Text
+        };
+        let scope = if self.always_all_props {
+            Scope::Everything
+        } else if self.all_props {
+            Scope::Answered
+        } else {
+            Scope::Applicable
+        };
         View {
-            format: match (self.json, raw) {
-                (true, _) => Format::Json,
-                (false, true) => Format::Raw,
-                (false, false) => Format::Text,
-            },
-            scope: match (self.always_all_props, self.all_props) {
-                (true, _) => Scope::Everything,
-                (false, true) => Scope::Answered,
-                (false, false) => Scope::Applicable,
-            },
+            format,
+            scope,
             list: self.list,
             props: self.prop.clone(),
             selection: Selection(self.device.clone()),

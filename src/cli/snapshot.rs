@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::console::Console;
 use super::source::Source;
-use super::{Console, Status};
+use super::status::Status;
 use crate::report::View;
 use crate::snapshot::{Mask, Origin, Plan, saved};
 use crate::streams::files;

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Console, parse_count};
+use super::console::Console;
+use super::values::parse_count;
 use crate::import::Choice;
 use crate::snapshot::{Plan, Snapshot};
 use crate::{import, probe};

@@ -1,0 +1,87 @@
+//! From the words of the command line to an exit status.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::ensure;
+use clap::{CommandFactory, FromArgMatches};
+
+use super::arguments::{Cli, Command};
+use super::classic;
+use super::console::{Console, written};
+use super::status::Status;
+use super::values::{parse_duration, parse_switch, variable};
+use crate::probe::{self, Timeouts};
+use crate::streams::{files, say};
+
+/// The first word is the program's name.
+pub fn run(words: &[OsString]) -> anyhow::Result<Status> {
+    let program = Path::new(words.first().map_or(OsStr::new(""), OsString::as_os_str));
+    let command = Cli::command();
+    let arguments = match classic::normalize(words.get(1..).unwrap_or_default(), &command) {
+        Ok(arguments) => arguments,
+        Err(refusal) => {
+            say(refusal.message);
+            return Ok(refusal.status);
+        }
+    };
+    for word in arguments.ignored {
+        say(format_args!("ignoring unknown command-line parameter {word}"));
+    }
+    let matches = command.try_get_matches_from(arguments.kept);
+    match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
+        Ok(cli) => run_command(cli, program),
+        Err(error) if error.use_stderr() => {
+            for line in error.to_string().lines() {
+                say(line);
+            }
+            Ok(Status::Trouble)
+        }
+        Err(help) => {
+            written(write!(io::stdout(), "{help}"))?;
+            Ok(Status::Done)
+        }
+    }
+}
+
+fn run_command(cli: Cli, program: &Path) -> anyhow::Result<Status> {
+    let options = options(&cli)?;
+    if options.isolate
+        && let Some(deadline) = options.timeouts.deadline
+    {
+        files::set_deadline(deadline);
+    }
+    let exits_zero = variable("CLINFO_EXIT_ZERO", parse_switch)? == Some(true);
+    let console = &mut Console::new(options)?;
+    match cli.command {
+        None => match cli.report.run(program, console)? {
+            Status::DriverFault if exits_zero => Ok(Status::Done),
+            status => Ok(status),
+        },
+        Some(Command::Devices(flags)) => flags.run(console),
+        Some(Command::Check(flags)) => flags.run(console),
+        Some(Command::Doctor(flags)) => flags.run(console),
+        Some(Command::Snapshot(flags)) => flags.run(console),
+        Some(Command::Diff(flags)) => flags.run(console),
+        Some(Command::Peak(flags)) => flags.run(console),
+        Some(Command::Fields(flags)) => flags.run(console),
+        Some(Command::Generate(flags)) => flags.run(Cli::command(), console),
+    }
+}
+
+fn options(cli: &Cli) -> anyhow::Result<probe::Options> {
+    let isolate = !cli.no_isolate;
+    ensure!(
+        isolate || cli.deadline.is_none(),
+        "--deadline needs worker processes; leave out --no-isolate"
+    );
+    let limit = flag_or_variable(cli.timeout, "CLINFO_TIMEOUT")?;
+    let deadline = flag_or_variable(cli.deadline, "CLINFO_DEADLINE")?;
+    Ok(probe::Options { isolate, timeouts: Timeouts::new(limit, deadline) })
+}
+
+fn flag_or_variable(flag: Option<Duration>, name: &str) -> anyhow::Result<Option<Duration>> {
+    if flag.is_some() { Ok(flag) } else { variable(name, parse_duration) }
+}
