@@ -19,7 +19,9 @@ macro_rules! fma_loop {
             let (a, b) = (black_box($splat(0.5)), black_box($splat(1.0)));
             let mut chains = black_box([a; CHAINS]);
             for _ in 0..STEPS {
-                chains.iter_mut().for_each(|x| *x = $fma(*x, a, b));
+                for x in chains.iter_mut() {
+                    *x = $fma(*x, a, b);
+                }
             }
             black_box(chains);
             2 * $lanes * CHAINS * STEPS
@@ -34,9 +36,10 @@ fn main() {
     fma_loop!(single_256, "fma", _mm256_set1_ps, _mm256_fmadd_ps, 8);
     fma_loop!(double_256, "fma", _mm256_set1_pd, _mm256_fmadd_pd, 4);
     assert!(is_x86_feature_detected!("fma") && is_x86_feature_detected!("avx2"));
-    let loops: [unsafe fn() -> usize; 2] = match is_x86_feature_detected!("avx512f") {
-        true => [single_512, double_512],
-        false => [single_256, double_256],
+    let loops: [unsafe fn() -> usize; 2] = if is_x86_feature_detected!("avx512f") {
+        [single_512, double_512]
+    } else {
+        [single_256, double_256]
     };
     // SAFETY: the processor has the features that these loops need.
     let [single, double] = loops.map(|fma_loop| best_rate(|_, _| unsafe { fma_loop() }));

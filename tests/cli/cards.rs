@@ -73,9 +73,12 @@ fn the_verdict_names_the_listings_of_one_card_and_each_is_run() {
     );
     let json = machine.run("check --json --run").expect(1).json();
     let each = |key| {
-        Value::from_iter(
-            json["devices"].as_array().unwrap().iter().map(|d| d.pointer(key).cloned()),
-        )
+        json["devices"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|d| d.pointer(key).cloned())
+            .collect::<Value>()
     };
     assert_eq!(each("/same_as"), json!([null, null, "0:1"]));
     assert_eq!(each("/run/passed"), json!([false, false, false]));

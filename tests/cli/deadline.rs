@@ -37,7 +37,9 @@ fn a_driver_that_hangs_leaves_the_others_their_time() {
     let places = ["load", "device-ids", "info:0x102B", "context", "build"];
     let places = places.map(|place| format!("fault {place}"));
     std::thread::scope(|scope| {
-        places.iter().for_each(|fault| _ = scope.spawn(|| check(fault)));
+        for fault in &places {
+            _ = scope.spawn(|| check(fault))
+        }
         check("select platform\nfault info:0x0903");
     });
 }
@@ -191,7 +193,7 @@ fn stalled_devices_wait_side_by_side() {
 #[test]
 fn a_device_that_always_hangs_costs_two_waits() {
     let run = server(&dead_devices()).run("snapshot --timeout 3").expect(3);
-    let mut calls = Vec::from_iter(calls(&run.json()).into_iter().map(String::from));
+    let mut calls = calls(&run.json()).into_iter().map(String::from).collect::<Vec<_>>();
     calls.dedup();
     assert_eq!((calls.len(), &*calls[0]), (16, "get CL_DEVICE_NAME"), "{calls:?}");
     run.prints("given up after 2 hangs in a row").prints("Xavier");
@@ -202,7 +204,7 @@ fn devices_that_hung_are_asked_their_names_side_by_side() {
     let machine = server("fault info:0x101F hang\nfault info:0x102B meet-processes:8");
     let json = machine.run("--json --prop GLOBAL_MEM_SIZE --timeout 5").expect(3).json();
     let faults = json["faults"].as_array().unwrap();
-    let names = Vec::from_iter(faults.iter().map(|fault| &fault["device_name"]));
+    let names = faults.iter().map(|fault| &fault["device_name"]).collect::<Vec<_>>();
     assert_eq!(names, ["Simulated NVIDIA 80GB"; 8]);
 }
 

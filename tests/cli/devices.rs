@@ -47,7 +47,7 @@ fn the_usual_table_fits_80_columns() {
 fn only_the_usual_table_gains_the_address_and_the_board() {
     let header = |name, flags| {
         let text = Machine::simulated(name, "").stdout(&format!("devices {flags}"));
-        Vec::from_iter(text.lines().next().unwrap().split_whitespace()).join(" ")
+        text.lines().next().unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
     };
     let usual = "id name type opencl memory compute-units";
     assert_eq!(header("amd-rocm", ""), format!("{usual} pci board"));

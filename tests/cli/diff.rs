@@ -16,7 +16,7 @@ fn devices(snapshot: &mut Value) -> &mut Vec<Value> {
 
 fn diff(snapshots: &[&Value], arguments: &str) -> Run {
     let machine = Machine::empty();
-    let names = Vec::from_iter((1..=snapshots.len()).map(|number| format!("node{number}")));
+    let names = (1..=snapshots.len()).map(|number| format!("node{number}")).collect::<Vec<_>>();
     names.iter().zip(snapshots).for_each(|(name, saved)| machine.write(name, saved.to_string()));
     machine.run(&format!("diff {} {arguments}", names.join(" ")))
 }
@@ -60,7 +60,7 @@ fn devices_pair_by_uuid_then_address_then_name_and_never_by_place() {
 fn losses_come_first_and_what_is_alike_is_said_once() {
     let extensions = "cl_nv_device_attribute_query cl_khr_device_uuid cl_khr_pci_bus_info";
     let old = server(&format!("0x1030 str \"cl_khr_fp64 cl_khr_icd {extensions}\""));
-    let many = Vec::from_iter((10..30).map(|number| format!("cl_new_{number}"))).join(" ");
+    let many = (10..30).map(|number| format!("cl_new_{number}")).collect::<Vec<_>>().join(" ");
     let mut new = server(&format!(
         "0x1030 str \"{extensions} {many}  cl_khr_icd\"\n0x102D str \"560\\e[2J\"\n0x101B u64 0x1f\n\
          select 3\n0x1027 u32 0\n0x101F u64 4294967297"
@@ -128,7 +128,7 @@ fn the_step_from_pocl_3_to_7_is_one_device_that_lost_spir() {
     let [old, new] =
         [Driver::Pocl, Driver::Pocl7].map(|driver| Machine::real(driver).run("snapshot").json());
     let run = diff(&[&old, &new], "").expect(1).prints("CL_DEVICE_NAME: pthread-");
-    let lines = Vec::from_iter(run.stdout.lines());
+    let lines = run.stdout.lines().collect::<Vec<_>>();
     assert!(
         lines[2].ends_with("CL_DEVICE_EXTENSIONS: cl_khr_spir") && lines.len() < 70,
         "{}",
@@ -201,7 +201,9 @@ fn a_machine_agrees_with_its_own_reports_failures_included() {
     let machines = profile_names().into_iter().map(|name| Machine::simulated(&name, ""));
     for machine in machines.chain(failing.map(|more| Machine::simulated("930mx", more))) {
         let views = ["snapshot", "--human", "--raw", "--json", "-A", "-a --raw"];
-        views.iter().for_each(|view| machine.write(&format!("all/{view}"), machine.stdout(view)));
+        for view in &views {
+            machine.write(&format!("all/{view}"), machine.stdout(view));
+        }
         for view in views {
             Run::of(machine.command("diff all/snapshot").arg(format!("all/{view}"))).expect(0);
         }

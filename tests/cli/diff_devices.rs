@@ -48,7 +48,7 @@ fn a_narrow_terminal_gets_whole_words() {
     let narrow = machine.run_on_terminal(80, "diff -d 0:0 -d 1:0").expect(1).stdout;
     assert!(narrow.lines().all(|line| line.len() <= 80), "{narrow}");
     let words = |text: &str| {
-        std::collections::BTreeSet::from_iter(text.split_whitespace().map(String::from))
+        text.split_whitespace().map(String::from).collect::<std::collections::BTreeSet<_>>()
     };
     assert_eq!(words(&narrow), words(&piped));
 }

@@ -11,14 +11,14 @@ fn device(properties: &str) -> Value {
         let (key, value) = word.split_once('=').unwrap();
         (format!("CL_DEVICE_{key}"), serde_json::from_str(value).unwrap_or(json!(value)))
     };
-    Value::from_iter(properties.split(" & ").map(member))
+    properties.split(" & ").map(member).collect::<Value>()
 }
 
 /// An empty name is an unknown one.
 fn platform(name: &str, devices: &[&str]) -> Value {
     json!({
         "properties": if name.is_empty() { json!({}) } else { json!({ "CL_PLATFORM_NAME": name }) },
-        "devices": Value::from_iter(devices.iter().map(|properties| device(properties))),
+        "devices": devices.iter().map(|properties| device(properties)).collect::<Value>(),
         "omitted_devices": 0,
     })
 }
@@ -36,7 +36,7 @@ fn one(devices: &[&str]) -> Value {
 
 fn diff(snapshots: &[&Value], arguments: &str) -> Run {
     let machine = Machine::empty();
-    let names = Vec::from_iter((1..=snapshots.len()).map(|number| format!("n{number}")));
+    let names = (1..=snapshots.len()).map(|number| format!("n{number}")).collect::<Vec<_>>();
     names.iter().zip(snapshots).for_each(|(name, saved)| machine.write(name, saved.to_string()));
     machine.run(&format!("diff {} {arguments}", names.join(" ")))
 }
@@ -137,9 +137,10 @@ fn each_kind_of_value_shows_its_difference() {
 #[test]
 fn a_new_version_is_a_change_and_a_lost_extension_is_told_once() {
     let versions = |items: &[(&str, u32)]| {
-        Value::from_iter(
-            items.iter().map(|(name, major)| json!({ "name": name, "version": major << 22 })),
-        )
+        items
+            .iter()
+            .map(|(name, major)| json!({ "name": name, "version": major << 22 }))
+            .collect::<Value>()
     };
     let with = |plain, extensions, languages| {
         let [extensions, languages] = [extensions, languages].map(versions);

@@ -14,7 +14,7 @@ fn after_remedy(machine: &Machine) -> Run {
     let json = machine.run("doctor --json").json();
     let commands = json["findings"][0]["commands"].as_array().unwrap().iter();
     let script =
-        Vec::from_iter(commands.map(|command| command.as_str().unwrap().replace("sudo ", "")));
+        commands.map(|command| command.as_str().unwrap().replace("sudo ", "")).collect::<Vec<_>>();
     let script = format!("set -e; {{ {}; }} >&2; exec \"$0\" doctor --json", script.join("; "));
     Run::of(machine.program("bash").args(["-c", &script, env!("CARGO_BIN_EXE_clinfo")]))
 }
@@ -71,7 +71,7 @@ fn a_loader_without_drivers_is_told_what_to_install() {
 fn a_malformed_file_is_shown_escaped_and_its_remedy_works() {
     let library = Driver::Pocl.icd().trim().to_owned();
     let utf16 =
-        Vec::from_iter(format!("\u{feff}{library}").encode_utf16().flat_map(u16::to_le_bytes));
+        format!("\u{feff}{library}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     let forms = ["@\r\n", "@ \n", "\n@", "\u{feff}@", " @", "# pocl\n@"]
         .map(|form| form.replace('@', &library).into_bytes());
     for contents in forms.into_iter().chain([utf16]) {

@@ -91,7 +91,7 @@ fn a_label_that_repeats_starts_the_next_device() {
         ("^  Device Name|Board Name", "name,CL_DEVICE_BOARD_NAME_AMD"),
     ] {
         let mut expected =
-            Vec::from_iter(whole(fields).lines().map(|line| line.replace('\t', ",") + ";"));
+            whole(fields).lines().map(|line| line.replace('\t', ",") + ";").collect::<Vec<_>>();
         expected.rotate_right(1);
         let excerpt = grep(&report, pattern);
         let numbered = replace(&excerpt, "(?m)^ ", "12: ");
@@ -173,7 +173,7 @@ fn any_of_several_reports_can_be_chosen() {
     let hosts = saved
         .lines()
         .map(|line| format!("gpu1: {line}\ngpu2: {}\n", line.replace("930MX", "940MX")));
-    read(&String::from_iter(hosts), "-l --report 2").expect(0).prints("940MX");
+    read(&hosts.collect::<String>(), "-l --report 2").expect(0).prints("940MX");
 
     machine.write("two", input("two-reports.txt"));
     machine.run("diff two two --report 1 --report 2").expect(1).prints("41.2 -> 43.0");

@@ -46,7 +46,9 @@ fn pocl_outlives(kind: &str, description: &str) {
         }
     };
     thread::scope(|scope| {
-        PLACES.into_iter().for_each(|place| _ = scope.spawn(move || check(place)))
+        for place in PLACES {
+            _ = scope.spawn(move || check(place))
+        }
     });
 }
 
@@ -76,7 +78,9 @@ fn an_error_or_a_delay_anywhere_is_no_fault() {
         for kind in ["error:-5", "sleep:20"] {
             let machine = Machine::simulated("930mx", &format!("{statement} {kind}"))
                 .with_profile("healthy", &profile("xavier"));
-            MODES.iter().for_each(|mode| _ = machine.run(mode).expect(0).prints("Xavier"));
+            for mode in &MODES {
+                _ = machine.run(mode).expect(0).prints("Xavier")
+            }
             assert_eq!(machine.run("--json").json().get("faults"), None);
         }
     }

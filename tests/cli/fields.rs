@@ -57,7 +57,7 @@ fn all_is_every_field_that_has_a_value() {
     assert!(named[0].get("memory").is_some() && named[1].get("memory").is_none());
 
     let tsv = machine.stdout("devices all --format tsv");
-    assert_eq!(BTreeSet::from_iter(tsv.lines().map(|line| line.split('\t').count())).len(), 1);
+    assert_eq!(tsv.lines().map(|line| line.split('\t').count()).collect::<BTreeSet<_>>().len(), 1);
     machine.write("saved", machine.stdout("snapshot"));
     assert_eq!(machine.stdout("devices all --format tsv --from saved"), tsv);
 }

@@ -46,7 +46,7 @@ fn each_command_has_examples_and_statuses_in_its_help_and_in_the_man_page() {
 #[test]
 fn the_man_page_describes_every_option_and_variable() {
     let page = Machine::empty().stdout("generate man").replace("\\-", "-");
-    let entries = Vec::from_iter(page.split("\n.TP\n").skip(1));
+    let entries = page.split("\n.TP\n").skip(1).collect::<Vec<_>>();
     assert!(entries.len() > 80);
     for entry in entries {
         let text = entry.lines().nth(1).unwrap_or_default();

@@ -111,7 +111,7 @@ fn in_an_older_snapshot_they_are_unknown() {
     let machine = with_formats(FLOAT, "");
     let saved = machine.stdout("snapshot");
     let older = saved.lines().filter(|line| !line.contains("IMAGE_FORMATS"));
-    let older = crate::support::replace(&Vec::from_iter(older).join("\n"), r",(\s*\})", "$1");
+    let older = crate::support::replace(&older.collect::<Vec<_>>().join("\n"), r",(\s*\})", "$1");
     machine.write("older.json", older);
     machine.write("newer.json", saved);
     machine.run("diff older.json").expect(0);
@@ -137,7 +137,7 @@ proptest! {
     fn any_formats_fit_100_columns_and_read_back(
         lists in prop::collection::vec(prop::collection::vec((0x10B0..0x10C8, 0x10D0..0x10EC), 1..150), 3),
     ) {
-        let pairs = |index: usize| String::from_iter(lists[index].iter().map(|(a, b)| format!(" {a} {b}")));
+        let pairs = |index: usize| lists[index].iter().map(|(a, b)| format!(" {a} {b}")).collect::<String>();
         let more = format!("0x10F10004 u32 {}\n0x10F20002 u32 {}", pairs(1), pairs(2));
         let machine = with_formats(&pairs(0), &more);
         let (plain, text) = (machine.stdout(""), machine.stdout("--image-formats"));
@@ -175,7 +175,7 @@ fn assert_as_direct_calls(driver: Driver) {
     machine.write("needs", &direct);
     machine.run("check --require-file needs").expect(0);
     let ours = readable(machine.run("devices image-formats --json"));
-    assert_eq!(ours.len(), BTreeSet::from_iter(direct.lines()).len());
+    assert_eq!(ours.len(), direct.lines().collect::<BTreeSet<_>>().len());
     assert!(ours.iter().all(|format| !format.contains("0x")), "{ours:?}");
 }
 

@@ -128,7 +128,7 @@ fn damage_from_pasting_changes_no_value() {
 fn json_is_read_in_any_order_and_among_prose() {
     let report = golden("xavier.json");
     let Value::Object(members) = serde_json::from_str(&report).unwrap() else { panic!() };
-    let reversed = Value::from_iter(members.into_iter().rev());
+    let reversed = members.into_iter().rev().collect::<Value>();
     for pasted in [format!("{reversed:#}"), format!("See {{this}}:\n```json\n{report}```\n")] {
         assert_eq!(read(pasted, "--json").stdout, report);
     }
@@ -139,7 +139,7 @@ fn utf_16_is_read_in_either_order_by_its_mark() {
     let report = golden("xavier.txt");
     for order in [u16::to_le_bytes, u16::to_be_bytes] {
         let text = format!("\u{feff}{}", report.replace('\n', "\r\n"));
-        let bytes = Vec::from_iter(text.encode_utf16().flat_map(order));
+        let bytes = text.encode_utf16().flat_map(order).collect::<Vec<_>>();
         assert_eq!(read(&bytes, "").stdout, report);
         read(&bytes[2..], "").expect(2).says("not a snapshot or a clinfo report");
     }
@@ -297,7 +297,7 @@ fn posted_reports_give_the_listed_counts_and_values() {
     let folder = std::env::var("CLINFO_TEST_REPORTS").unwrap();
     let sources = fs::read_to_string(Path::new(&folder).join("SOURCES.tsv")).unwrap();
     assert!(sources.lines().count() > 1);
-    for row in sources.lines().skip(1).map(|line| Vec::from_iter(line.split('\t'))) {
+    for row in sources.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>()) {
         let report = fs::read(Path::new(&folder).join(row[0])).unwrap();
         if row[4] == "clpeak" {
             read(report, "").expect(2);
@@ -316,7 +316,7 @@ fn posted_reports_give_the_listed_counts_and_values() {
             .map(first);
         let found =
             [lists.len(), devices.len()].map(|count| count.to_string()).into_iter().chain(values);
-        assert_eq!(Vec::from_iter(found), row[5..10], "{}", row[0]);
+        assert_eq!(found.collect::<Vec<_>>(), row[5..10], "{}", row[0]);
 
         // Four of the profiles carry the values of the reports that they are named after.
         if let Some(name) =

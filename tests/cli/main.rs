@@ -28,6 +28,7 @@ mod help;
 mod image_formats;
 mod import;
 mod launch;
+mod layers;
 mod lifetime;
 mod loaders;
 mod manual;

@@ -138,9 +138,10 @@ fn every_bit_and_enum_value_has_its_name() {
         };
         let parameter = parameter.expect(named.c_type);
         let line = statement(&parameter, named.value);
-        let profile = match parameter.is_platform {
-            true => format!("{PLATFORM}{line}"),
-            false => format!("{PLATFORM}device\n{line}"),
+        let profile = if parameter.is_platform {
+            format!("{PLATFORM}{line}")
+        } else {
+            format!("{PLATFORM}device\n{line}")
         };
         let arguments = format!("-a --prop {}", parameter.symbol);
         let run = Machine::empty().with_profile("gpu", &profile).run(&arguments).expect(0);

@@ -94,7 +94,7 @@ fn a_kernel_that_does_not_build_costs_no_other_and_warnings_are_not_shown() {
     let pocl = |flags| Machine::real(Driver::Pocl).env("POCL_EXTRA_BUILD_FLAGS", flags);
     let run = pocl("-Dcompute_16_1=1 -Dcompute_2_0=1").run("peak --compute-intfast --json");
     let json = run.expect(1).says("1 of a row's 2 shapes did not build").json();
-    let statuses = Vec::from_iter(rows(&json).iter().map(|row| &row["status"]));
+    let statuses = rows(&json).iter().map(|row| &row["status"]).collect::<Vec<_>>();
     assert_eq!(statuses, ["ok", "failed", "ok", "ok", "ok"]);
     let run = pocl("-DJOIN=redefined").env("POCL_KERNEL_CACHE", "0").run("peak --compute-intfast");
     assert!(!run.expect(0).stderr.contains("warning"));
@@ -183,7 +183,9 @@ fn a_requirement_hides_no_lost_device_and_loses_none() {
     let machine = Machine::simulated("xavier", SMALL);
     let mut saved = machine.run("peak --json --transfer-bandwidth").expect(0).json();
     let rows = saved["devices"][0]["results"].as_array_mut().unwrap();
-    rows.iter_mut().for_each(|row| row["value"] = json!(1e-9));
+    for row in rows.iter_mut() {
+        row["value"] = json!(1e-9);
+    }
     let mut second = saved["devices"][0].clone();
     (second["id"], second["name"]) = (json!("0:1"), json!("GeForce 930MX"));
     second["platform"] = json!("NVIDIA CUDA");

@@ -24,7 +24,7 @@ fn the_peak_is_reached_whatever_number_of_compute_units_is_reported() {
         let machine = Machine::modelled(1, &format!("{card}\n{LARGE_BUFFERS}"));
         let peak = f64::from(2 * units * lanes * mhz) / 1e3;
         let shares = values(&rows(&machine, "--compute-sp", 0)).into_iter().map(|v| v / peak);
-        let shares = Vec::from_iter(shares);
+        let shares = shares.collect::<Vec<_>>();
         assert!(shares.iter().all(|share| (0.95..=1.0).contains(share)), "{card}: {shares:?}");
     }
 }
@@ -45,7 +45,7 @@ fn one_error_under_load_fails_a_row() {
             let faults = [&format!("after:{launches}"), "once", "error:-5"];
             let faults = faults.map(|kind| format!("fault {place} {kind}\n")).concat();
             let rows = rows(&Machine::modelled(1, &faults), test, 1);
-            let errors = Vec::from_iter(rows.iter().filter_map(|row| row["error"].as_str()));
+            let errors = rows.iter().filter_map(|row| row["error"].as_str()).collect::<Vec<_>>();
             assert!(errors.len() <= 2 && errors[0].contains("CL_OUT_OF_RESOURCES"), "{errors:?}");
         }
     }
@@ -65,7 +65,7 @@ fn transfers_show_the_link_and_only_what_moves_nothing_is_zero_copy() {
     };
     let rows = transfers("map-us=0");
     let rates = values(&rows).into_iter().map(f64::round);
-    assert_eq!(Vec::from_iter(rates), [12, 12, 12, 12, 25, 10, 25, 10, 25, 25].map(f64::from));
+    assert_eq!(rates.collect::<Vec<_>>(), [12, 12, 12, 12, 25, 10, 25, 10, 25, 25].map(f64::from));
     assert_eq!(rows[9]["label"], "enqueueReadBuffer pinned");
     for (model, status) in [
         ("map-us=100", "ok"),
@@ -97,7 +97,7 @@ fn clpeak_2s_flags_are_taken() {
     let run = |flags| machine.run(&format!("peak --json --kernel-latency {flags}"));
     let json = run("--cl-platform 0 --cl-device 0,2").expect(0).json();
     assert_eq!(
-        Vec::from_iter(json["devices"].as_array().unwrap().iter().map(|d| &d["id"])),
+        json["devices"].as_array().unwrap().iter().map(|d| &d["id"]).collect::<Vec<_>>(),
         ["0:0", "0:2"]
     );
     assert_eq!(json["devices"][0]["results"][0]["value"].as_f64().map(f64::round), Some(5.0));

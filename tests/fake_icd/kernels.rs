@@ -37,7 +37,8 @@ impl Launch {
             let [float, double, half] = [10, 2, 23].map(|shift| (x >> shift) * 3 + 7);
             [x.wrapping_mul(2_654_435_761).wrapping_add(1), float, double, half]
         };
-        let results = self.with_buffer(0, |input| Vec::from_iter(input.iter().flat_map(results)));
+        let results =
+            self.with_buffer(0, |input| input.iter().flat_map(results).collect::<Vec<_>>());
         self.with_buffer(1, |output| output.copy_from_slice(&results));
     }
 
@@ -46,7 +47,7 @@ impl Launch {
         if card.busy_seconds >= model.get("idle-from") {
             return 1e-3;
         }
-        let seconds = match Vec::from_iter(self.kernel.name.split('_'))[..] {
+        let seconds = match self.kernel.name.split('_').collect::<Vec<_>>()[..] {
             ["test"] => (self.test_kernel(), 0.0).1,
             ["add"] => (self.add_to_each(&[self.word(1)]), 0.0).1,
             ["soak"] => self.soak(model),
@@ -78,7 +79,7 @@ impl Launch {
 
     fn compute(&self, model: &Model) -> f64 {
         let start = format!("KERNEL({}, ", self.kernel.name);
-        let line = Vec::from_iter(self.kernel.source.split(&start).nth(1).unwrap().split(", "));
+        let line = self.kernel.source.split(&start).nth(1).unwrap().split(", ").collect::<Vec<_>>();
         let [width, chains] = [line[0], line[1]].map(|word| word.parse::<u32>().unwrap());
         let (loops, is_ring) = (self.word(1), line[3] == "ring");
         let sum = |item: u32| {
@@ -86,7 +87,7 @@ impl Launch {
             let last = |lane| if is_ring && lane / width % 2 == 1 { 1 } else { counted(lane) };
             (0..chains * width).map(last).fold(0, u32::wrapping_add)
         };
-        self.add_to_each(&Vec::from_iter((0..16).map(sum)));
+        self.add_to_each(&(0..16).map(sum).collect::<Vec<_>>());
         model.computing(self.range, loops, chains * width)
     }
 
@@ -106,7 +107,7 @@ impl Launch {
             ends.fold(0, i32::wrapping_add) as u32
         };
         self.add_to_each(
-            &self.with_buffer(2, |all| Vec::from_iter(all.chunks(12 * width).map(sum))),
+            &self.with_buffer(2, |all| all.chunks(12 * width).map(sum).collect::<Vec<_>>()),
         );
         model.computing(self.range, loops, 12 * width as u32)
     }

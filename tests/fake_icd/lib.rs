@@ -351,7 +351,9 @@ extern "C" fn image_formats(
     };
     let mut size = 0;
     let status = Out(room as usize * 8, out, Some(&mut size)).answer(device, id, context);
-    count.into_iter().for_each(|count| *count = (size / 8).try_into().unwrap_or(u32::MAX));
+    if let Some(count) = count {
+        *count = (size / 8).try_into().unwrap_or(u32::MAX);
+    }
     status
 }
 

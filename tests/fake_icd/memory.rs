@@ -40,9 +40,10 @@ impl Flaws {
     }
 
     pub fn read(&self, card: &Card, address: usize, stored: u32) -> u32 {
-        match self.is_flawed(address) {
-            true => (card.bad_cell.unwrap_or(stored) | self.ones) & !self.zeros,
-            false => stored,
+        if self.is_flawed(address) {
+            (card.bad_cell.unwrap_or(stored) | self.ones) & !self.zeros
+        } else {
+            stored
         }
     }
 

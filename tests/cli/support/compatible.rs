@@ -78,9 +78,10 @@ pub fn assert_compatible(theirs: &str, ours: &str) {
 #[track_caller]
 fn assert_rows(theirs: &str, ours: &str, is_excused: impl Fn(ChangeTag, &str) -> bool) {
     let is_json = theirs.starts_with('{');
-    let [theirs, ours] = match is_json {
-        true => [with_repeats_together(theirs), without_additions(ours)].map(|j| json_rows(&j)),
-        false => [theirs, ours].map(text_rows),
+    let [theirs, ours] = if is_json {
+        [with_repeats_together(theirs), without_additions(ours)].map(|j| json_rows(&j))
+    } else {
+        [theirs, ours].map(text_rows)
     };
     let steps = capture_diff_slices(Algorithm::Myers, &theirs, &ours);
     let changes = steps.iter().flat_map(|step| step.iter_changes(&theirs, &ours));

@@ -68,7 +68,7 @@ impl Run {
             )
         };
         let found =
-            Vec::from_iter(self.json()["findings"].as_array().unwrap().iter().map(describe));
+            self.json()["findings"].as_array().unwrap().iter().map(describe).collect::<Vec<_>>();
         let has_error = found.iter().any(|finding| finding.starts_with("error"));
         assert_eq!(self.status, Some(has_error.into()), "{found:?}");
         found
