@@ -2,14 +2,15 @@
 //!
 //! Jobs take turns in one worker, which is the cheapest way while they are quick. When no job has
 //! begun for as long as a worker takes to start, a worker is started for each that waits. The slow job
-//! is left alone. Each job goes to whichever worker is free first.
+//! is left alone. Each job goes to whichever worker is free first. A test does not take turns: it gets
+//! a worker at once, which no other test has used or will use.
 
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::options::{Attempt, Timeouts};
-use super::queue::{Job, Queue};
+use super::queue::{Job, Kind, Queue};
 use super::supervisor::{Mode, Supervisor};
 use crate::snapshot::DeviceId;
 use crate::sys::threads::{in_parallel, lock, receive_until, spawn_or_run};
@@ -79,14 +80,9 @@ impl<T: Send + 'static> Pool<T> {
     }
 
     /// Jobs begin in the order that they are pushed, at the latest in [`Pool::next`].
-    pub fn push(
-        &self,
-        crew: usize,
-        device: Option<DeviceId>,
-        work: impl FnOnce(&mut Supervisor) -> T + Send + 'static,
-    ) {
-        let device = device.map(|device| self.first_listed(crew, device));
-        lock(&self.crews[crew].queue).push(Job { device, work: Box::new(work) });
+    pub fn push(&self, crew: usize, mut job: Job<T>) {
+        job.device = job.device.map(|device| self.first_listed(crew, device));
+        lock(&self.crews[crew].queue).push(job);
     }
 
     /// Runs jobs until one ends, and gives its result. `None` if none is left, or at `until`.
@@ -138,12 +134,15 @@ impl<T: Send + 'static> Pool<T> {
         if !crew.can_grow || crew.starting > 0 {
             return None;
         }
-        let since = lock(&crew.queue).waiting_since()?;
+        let queue = lock(&crew.queue);
+        if queue.next_ready()?.kind == Kind::Test {
+            return Some(queue.last_begin);
+        }
         let mut patience = crew.start_time.max(MIN_PATIENCE);
         if let Some(most) = self.timeouts.patience() {
             patience = patience.min(most);
         }
-        Some(since + patience)
+        Some(queue.last_begin + patience)
     }
 
     fn start_spare_workers(&mut self, index: usize) {
@@ -223,6 +222,9 @@ fn work<T>(
 ) {
     loop {
         let result = (job.work)(&mut supervisor);
+        if job.kind == Kind::Test {
+            supervisor.end_worker();
+        }
         lock(queue).end(job.device);
         let next = if supervisor.has_worker() { lock(queue).begin_next() } else { None };
         let Some(next) = next else { return report(Event::LastDone(result, supervisor)) };

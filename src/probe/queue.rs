@@ -14,13 +14,22 @@ pub struct Job<T> {
     /// The device that it works on, under the number that it was first listed with. Two jobs of one
     /// device never run at once, so that it never has two contexts.
     pub device: Option<DeviceId>,
+    pub kind: Kind,
     pub work: Box<dyn FnOnce(&mut Supervisor) -> T + Send>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// It takes turns with other jobs in one worker.
+    Queries,
+    /// Its worker ends with it, so the next test has nothing to gain by waiting.
+    Test,
 }
 
 pub struct Queue<T> {
     waiting: VecDeque<Job<T>>,
     busy: BTreeSet<DeviceId>,
-    last_begin: Instant,
+    pub last_begin: Instant,
 }
 
 impl<T> Queue<T> {
@@ -47,9 +56,9 @@ impl<T> Queue<T> {
         }
     }
 
-    /// If some job lacks only a worker: since when none has begun.
-    pub fn waiting_since(&self) -> Option<Instant> {
-        self.waiting.iter().any(|job| job.is_ready(&self.busy)).then_some(self.last_begin)
+    /// The first job that lacks only a worker.
+    pub fn next_ready(&self) -> Option<&Job<T>> {
+        self.waiting.iter().find(|job| job.is_ready(&self.busy))
     }
 
     /// How many of the jobs could begin now, if each had a worker.

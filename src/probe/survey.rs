@@ -15,6 +15,7 @@ use super::null_platform;
 use super::options::Timeouts;
 use super::pool::Pool;
 use super::queries::{self, Queries, Sheet};
+use super::queue::{Job, Kind};
 use super::supervisor::Supervisor;
 use crate::catalog::{Gate, platform_ext};
 use crate::protocol::{PlatformId, Target};
@@ -87,13 +88,13 @@ impl<'a> Probe<'a> {
     fn push_first_jobs(&mut self) {
         if self.plan.loader && !self.numbers.is_empty() {
             let queries = self.queries.clone();
-            self.pool.push(0, None, move |supervisor| Done::Loader(queries.ask_loader(supervisor)));
+            self.push(0, None, move |supervisor| Done::Loader(queries.ask_loader(supervisor)));
         }
         for platform in &self.snapshot.platforms {
             let id = PlatformId::of(platform);
             let queries = self.queries.clone();
             self.open_platforms.insert(id.number());
-            self.pool.push(self.crew_of(id.number()), None, move |supervisor| {
+            self.push(id.number(), None, move |supervisor| {
                 let mut answers = Answers::new();
                 queries.ask_platform_basics(supervisor, &mut platform_sheet(id, &mut answers));
                 Done::PlatformBasics(id, answers)
@@ -127,7 +128,7 @@ impl<'a> Probe<'a> {
 
     fn push_platform(&mut self, id: PlatformId, mut answers: Answers) {
         let queries = self.queries.clone();
-        self.pool.push(self.crew_of(id.number()), None, move |supervisor| {
+        self.push(id.number(), None, move |supervisor| {
             queries.ask_platform(supervisor, &mut platform_sheet(id, &mut answers));
             supervisor.name_culprit(Target::Platform(id));
             Done::Platform(id, answers)
@@ -143,7 +144,7 @@ impl<'a> Probe<'a> {
             }
             let (queries, basics) = (self.queries.clone(), basics.clone());
             self.open_devices.insert(id);
-            self.pool.push(self.crew_of(number), Some(id), move |supervisor| {
+            self.push(number, Some(id), move |supervisor| {
                 let mut answers = Answers::new();
                 queries.online.ask_plain(supervisor, &mut device_sheet(id, &basics, &mut answers));
                 if queries.online.need_context() {
@@ -157,13 +158,26 @@ impl<'a> Probe<'a> {
 
     fn push_context(&mut self, id: DeviceId, mut answers: Answers, basics: Arc<Answers>) {
         let queries = self.queries.clone();
-        self.pool.push(self.crew_of(id.platform), Some(id), move |supervisor| {
+        self.push(id.platform, Some(id), move |supervisor| {
             queries
                 .online
                 .ask_with_context(supervisor, &mut device_sheet(id, &basics, &mut answers));
             supervisor.name_culprit(Target::Device(id));
             Done::Device(id, answers)
         });
+    }
+
+    /// Adds a job of queries for this platform's workers.
+    fn push(
+        &self,
+        platform: u32,
+        device: Option<DeviceId>,
+        work: impl FnOnce(&mut Supervisor) -> Done + Send + 'static,
+    ) {
+        self.pool.push(
+            self.crew_of(platform),
+            Job { device, kind: Kind::Queries, work: Box::new(work) },
+        );
     }
 
     /// The NULL platform has a number that no group lists.
@@ -205,11 +219,14 @@ impl<'a> Probe<'a> {
     /// Adds a job that judges a device. It runs during [`Probe::next_devices`]. No other test runs
     /// in its worker, before or after, so its failure can be nobody else's.
     pub fn test(&mut self, device: DeviceId, test: impl FnOnce(&mut Supervisor) + Send + 'static) {
-        self.pool.push(self.crew_of(device.platform), Some(device), move |supervisor| {
+        let work = Box::new(move |supervisor: &mut Supervisor| {
             test(supervisor);
-            supervisor.end_worker();
             Done::Test
         });
+        self.pool.push(
+            self.crew_of(device.platform),
+            Job { device: Some(device), kind: Kind::Test, work },
+        );
     }
 
     /// A worker of its own, for a device whose tests the command times itself. The command must then
