@@ -1,10 +1,10 @@
 //! Judging a snapshot, or this machine with tests on its devices.
 
 use std::collections::BTreeMap;
-use std::sync::mpsc;
+use std::sync::{Arc, Mutex, mpsc};
 
 use super::device::DeviceVerdict;
-use super::memory::{MemoryTest, Turns};
+use super::memory::MemoryTest;
 use super::verdict::{Count, Verdict, link_cards};
 use crate::catalog::{CL_DEVICE_NAME, CL_PLATFORM_NAME};
 use crate::fields::{Field, Filter, Requirement};
@@ -12,6 +12,7 @@ use crate::probe::{self, LIMIT_PARAMS, Probe};
 use crate::protocol::RunTestKernel;
 use crate::snapshot::{DeviceId, Plan, Precision, Query, Snapshot, Subject};
 use crate::sys;
+use crate::sys::threads::lock;
 
 pub struct Check {
     pub filter: Filter,
@@ -64,7 +65,7 @@ impl Check {
 
     fn test_all(&self, probe: &mut Probe) -> Vec<DeviceVerdict> {
         let (sender, results) = mpsc::channel();
-        let mut turns = Turns::default();
+        let mut turns = BTreeMap::new();
         let mut devices = Vec::new();
         while let Some(ids) = probe.next_devices() {
             let mut limits = BTreeMap::new();
@@ -81,13 +82,15 @@ impl Check {
                 let Some(&limits) = limits.get(&device.id) else { continue };
                 let (id, sender) = (device.id, sender.clone());
                 let (kernel, memory_test) = (self.test_kernel(id), self.memory_test);
-                let turn = turns.of(device.card(), limits);
+                let turn = card_turn(device, &devices, &turns);
+                turns.insert(id, turn.clone());
                 probe.test(id, move |supervisor| {
+                    let _held = lock(&turn);
                     let run = kernel.map(|call| supervisor.ask(call));
                     // After a failed kernel, the memory test would only cost another wait.
                     let memory = match run {
                         Some(Err(_)) => None,
-                        _ => memory_test.map(|test| test.run(supervisor, id, limits, &turn)),
+                        _ => memory_test.map(|test| test.run(supervisor, id, limits)),
                     };
                     _ = sender.send((id, (run, memory)));
                 });
@@ -108,4 +111,15 @@ impl Check {
         let (double, half) = (requires(Precision::Double), requires(Precision::Half));
         self.runs_kernel.then_some(RunTestKernel { device, double, half })
     }
+}
+
+/// The lock that a card's devices take turns with, when several drivers list it. One device's test
+/// would fail for the context or the memory that another's holds.
+fn card_turn(
+    device: &DeviceVerdict,
+    all: &[DeviceVerdict],
+    turns: &BTreeMap<DeviceId, Arc<Mutex<()>>>,
+) -> Arc<Mutex<()>> {
+    let mut same_card = all.iter().filter(|other| other.card() == device.card());
+    same_card.find_map(|other| turns.get(&other.id)).cloned().unwrap_or_default()
 }

@@ -1,7 +1,6 @@
-//! The memory test: which patterns a pass has, and which devices can be tested at once.
+//! The memory test: which patterns a pass has.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use itertools::Itertools;
 
@@ -28,33 +27,16 @@ pub enum Amount {
     Percent(f64),
 }
 
-/// A lock for each memory, since the devices that draw on one take turns.
-#[derive(Default)]
-pub struct Turns(BTreeMap<Memory, Arc<Mutex<()>>>);
-
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Memory {
-    Host,
-    /// That of the card which was first listed as this device.
-    Card(DeviceId),
-}
-
-impl Turns {
-    pub fn of(&mut self, card: DeviceId, limits: Limits) -> Arc<Mutex<()>> {
-        let memory = if limits.has_own_memory { Memory::Card(card) } else { Memory::Host };
-        self.0.entry(memory).or_default().clone()
-    }
-}
-
 impl MemoryTest {
     pub fn run(
         self,
         supervisor: &mut Supervisor,
         device: DeviceId,
         limits: Limits,
-        turn: &Mutex<()>,
     ) -> MemoryVerdict {
-        let _held = lock(turn);
+        // Devices that use the host's memory take turns.
+        static HOST_MEMORY: Mutex<()> = Mutex::new(());
+        let _turn = if limits.has_own_memory { None } else { Some(lock(&HOST_MEMORY)) };
         let mut verdict = MemoryVerdict::default();
         let problem = self.sweep(supervisor, device, limits, &mut verdict).err();
         let fault = supervisor.release(device);

@@ -89,7 +89,7 @@ impl<'a> Lineup<'a> {
 
     /// Waits for the first device's call, and begins its next. Gives its meter when it is finished.
     fn advance(&mut self, Place { task, rows_shown }: Place) -> anyhow::Result<Option<Meter>> {
-        let until = if self.line.is_empty() { None } else { self.patience() };
+        let until = if self.line.is_empty() { None } else { self.half_time() };
         let mut meter = match task.wait_until(until) {
             Ok(meter) => meter,
             Err(task) => {
@@ -129,9 +129,9 @@ impl<'a> Lineup<'a> {
         Ok(None)
     }
 
-    /// In a run that fits, no call takes half of the time that is left while a device like its own
-    /// has yet to be measured. So healthy devices are not measured at once.
-    fn patience(&self) -> Option<Instant> {
+    /// When half of the time that is left will be gone. In a run that fits, no call takes that long
+    /// while a device like its own has yet to be measured. So healthy devices are not measured at once.
+    fn half_time(&self) -> Option<Instant> {
         match self.timeouts.remaining() {
             Some(left) if !left.is_zero() => Some(Instant::now() + left / 2),
             _ => None,
@@ -153,7 +153,7 @@ impl<'a> Lineup<'a> {
             });
             trying.push(Place { task, rows_shown });
         }
-        let until = self.patience();
+        let until = self.half_time();
         let mut slow = Vec::new();
         for Place { task, rows_shown } in trying {
             match task.wait_until(until) {

@@ -84,7 +84,11 @@ impl Meter {
 
     pub fn measure(&mut self, part: Part) -> Vec<Row> {
         let test = part.test;
-        let timings = if self.unsupported.contains(&test) { None } else { Some(self.time(&part)) };
+        let timings = match self.test_kernel_failure.take() {
+            Some(failure) => Some(Err(failure)),
+            None if self.unsupported.contains(&test) => None,
+            None => Some(self.time(&part)),
+        };
         let mut rows = Vec::new();
         for (index, label) in part.labels.into_iter().enumerate() {
             let outcome = match &timings {
@@ -105,9 +109,6 @@ impl Meter {
         }
         if let Some(failure) = self.test_given_up.as_ref().or(self.given_up.as_ref()) {
             return Err(failure.clone());
-        }
-        if let Some(failure) = self.test_kernel_failure.take() {
-            return Err(failure);
         }
         let Part { test, subtest, .. } = *part;
         let timings =

@@ -4,9 +4,9 @@
 //! [`run`], which hands it each device as soon as that has answered.
 //!
 //! There is one way to recover, which docs/faults.md states for users. A worker makes one call at a
-//! time, and no call is made twice. So a crash or hang is the fault of the call that was running,
-//! and a new worker goes on with the next. A slow call keeps all its time, and what waits behind it
-//! goes on in other workers. Read the files in this order:
+//! time, and a call that fails is not tried again. So a crash or hang is the fault of the call that was
+//! running, and a new worker goes on with the next. A slow call keeps all its time, and what waits
+//! behind it goes on in other workers. Read the files in this order:
 //!
 //! - `supervisor.rs` makes calls in one worker, and replaces it when it is lost. `fault_log.rs`
 //!   remembers whose faults those were, and says when to give up on a device.

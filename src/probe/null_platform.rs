@@ -31,19 +31,23 @@ pub fn ask(supervisor: &mut Supervisor, null: PlatformId, snapshot: &Snapshot) -
     let usable = snapshot.real_platforms().filter(|platform| platform.online_count() > 0);
     let (own, others): (Vec<_>, Vec<_>) =
         usable.partition(|platform| Some(platform.number) == default);
+    // Without an answer, which platform is the default is not known.
+    let unanswered =
+        first_device.as_ref().err().filter(|failure| failure.is_fault() || failure.is_skipped());
     let default_context = match own.first() {
         Some(platform) => context_on(supervisor, platform, snapshot),
         None if default.is_some() => NO_DEVICES.into(),
-        None => NO_PLATFORM.into(),
+        None => unanswered.map_or(NO_PLATFORM.into(), Failure::to_string),
     };
-    let other_context = match others.first() {
-        Some(platform) => context_on(supervisor, platform, snapshot),
-        None => "<error: no devices in non-default plaforms>".into(),
+    let other_context = match (unanswered, others.first()) {
+        (Some(failure), _) => failure.to_string(),
+        (None, Some(platform)) => context_on(supervisor, platform, snapshot),
+        (None, None) => "<error: no devices in non-default plaforms>".into(),
     };
     let outcomes = [name, device_list(&first_device, snapshot), default_context, other_context];
     let mut calls: Vec<_> =
         NullCall::PLAIN.iter().zip(outcomes).map(|(c, said)| NullCall::new(c, said)).collect();
-    if default.is_some() && snapshot.platform_count == 1 {
+    if (default.is_some() || unanswered.is_some()) && snapshot.platform_count == 1 {
         calls.pop();
     }
     // Loaders that have no default platform make these contexts on the first.

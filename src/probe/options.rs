@@ -34,6 +34,7 @@ impl Timeouts {
         }
     }
 
+    /// Whether the deadline has passed, or the attempt has been abandoned.
     pub fn is_expired(self) -> bool {
         self.remaining() == Some(Duration::ZERO)
     }

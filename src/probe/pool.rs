@@ -16,7 +16,9 @@ use crate::snapshot::DeviceId;
 use crate::sys::threads::{in_parallel, lock, receive_until, spawn_or_run};
 
 /// A job that takes less is not slow, however quickly the drivers start.
-const MIN_PATIENCE: Duration = Duration::from_millis(50);
+const SHORTEST_WAIT: Duration = Duration::from_millis(50);
+/// If the system or the drivers allow no further worker, the jobs make do without for this long.
+const RETRY_AFTER: Duration = Duration::from_secs(2);
 
 pub struct Pool<T> {
     /// One for each group of drivers.
@@ -36,8 +38,8 @@ struct Crew<T> {
     idle: Vec<Supervisor>,
     working: usize,
     starting: usize,
-    /// False if there may be only one worker, or no further one could be started.
-    can_grow: bool,
+    /// When a spare worker last failed to start.
+    refused_at: Option<Instant>,
     start_time: Duration,
 }
 
@@ -62,7 +64,7 @@ impl<T: Send + 'static> Pool<T> {
         self.crews.push(Crew {
             queue: Arc::new(Mutex::new(Queue::new())),
             original: supervisor.another(),
-            can_grow: supervisor.mode == Mode::Recover,
+            refused_at: None,
             idle: vec![supervisor],
             working: 0,
             starting: 0,
@@ -97,7 +99,7 @@ impl<T: Send + 'static> Pool<T> {
                     _ => {}
                 }
             }
-            if self.crews.iter().all(|crew| crew.working == 0) {
+            if self.crews.iter().all(Crew::is_finished) {
                 return None;
             }
             match receive_until(&self.events, wake) {
@@ -114,8 +116,8 @@ impl<T: Send + 'static> Pool<T> {
 
     fn employ_idle_workers(&mut self, index: usize) {
         let crew = &mut self.crews[index];
-        // If every worker is lost, a supervisor without one starts the next.
-        while !crew.idle.is_empty() || crew.working == 0 {
+        // If there is no worker and none is coming, a supervisor without one starts the next.
+        while !crew.idle.is_empty() || (crew.working == 0 && crew.starting == 0) {
             let Some(job) = lock(&crew.queue).begin_next() else { return };
             let supervisor = crew.lend();
             crew.working += 1;
@@ -131,18 +133,19 @@ impl<T: Send + 'static> Pool<T> {
     /// When the waiting jobs get workers of their own. `None` if there is no call for that.
     fn time_to_grow(&self, index: usize) -> Option<Instant> {
         let crew = &self.crews[index];
-        if !crew.can_grow || crew.starting > 0 {
+        if crew.original.mode != Mode::Recover || crew.starting > 0 {
             return None;
         }
         let queue = lock(&crew.queue);
-        if queue.next_ready()?.kind == Kind::Test {
-            return Some(queue.last_begin);
-        }
-        let mut patience = crew.start_time.max(MIN_PATIENCE);
-        if let Some(most) = self.timeouts.patience() {
-            patience = patience.min(most);
-        }
-        Some(queue.last_begin + patience)
+        let wait = match queue.next_ready()?.kind {
+            Kind::Test => Duration::ZERO,
+            Kind::Queries => {
+                let slow = crew.start_time.max(SHORTEST_WAIT);
+                self.timeouts.patience().map_or(slow, |patience| patience.min(slow))
+            }
+        };
+        let time = queue.last_begin + wait;
+        Some(crew.refused_at.map_or(time, |refused| time.max(refused + RETRY_AFTER)))
     }
 
     fn start_spare_workers(&mut self, index: usize) {
@@ -193,13 +196,16 @@ impl<T> Crew<T> {
             Event::Started(supervisor) => {
                 self.starting -= 1;
                 if !supervisor.has_worker() {
-                    // The system or the drivers allow no more, so the jobs make do with the others.
-                    self.can_grow = false;
+                    self.refused_at = Some(Instant::now());
                 }
                 self.keep(supervisor);
                 None
             }
         }
+    }
+
+    fn is_finished(&self) -> bool {
+        self.working == 0 && lock(&self.queue).next_ready().is_none()
     }
 
     fn lend(&mut self) -> Supervisor {

@@ -107,10 +107,6 @@ impl WorkerProcess {
     }
 
     fn write(&mut self, request: &Request) {
-        // The drivers are not started for an answer that nobody would wait for.
-        if self.timeouts.is_expired() {
-            return;
-        }
         // If the worker is gone, the wait for its reply finds out how.
         _ = self.requests.write_all(&message::encode(request));
     }
@@ -196,7 +192,10 @@ impl WorkerProcess {
 impl Worker for WorkerProcess {
     fn send(&mut self, calls: &[AnyCall], timeouts: Timeouts) {
         self.timeouts = timeouts;
-        self.write(&Request::Calls(calls.into()));
+        // No driver is called for an answer that nobody would wait for.
+        if !timeouts.is_expired() {
+            self.write(&Request::Calls(calls.into()));
+        }
     }
 
     fn receive(&mut self, call: &AnyCall, culprit: &dyn Fn() -> Culprit) -> AnyResult {

@@ -22,7 +22,7 @@ use super::worker_env::Output;
 use crate::snapshot::{Culprit, Failure, Fault, Icd, Plan, Snapshot};
 use crate::streams::note;
 use crate::sys::threads::alongside;
-use crate::worker;
+use crate::{sys, worker};
 
 /// Asks what is in the plan. Only a failure to start the first worker is an error.
 pub fn gather(plan: &Plan, options: Options) -> anyhow::Result<Snapshot> {
@@ -82,57 +82,87 @@ struct Outcome<T> {
     /// Whether a worker was lost, and no new one found the same drivers and devices.
     has_lost_drivers: bool,
     has_failed_test: bool,
+    /// The drivers, if each was started alone.
+    apart: Option<Vec<Icd>>,
+}
+
+impl<T> Outcome<T> {
+    /// What went wrong in an earlier run has happened, even if it does not happen again.
+    fn inherit_faults(&mut self, earlier: Outcome<T>) {
+        let mut faults = earlier.snapshot.faults;
+        faults.retain(|fault| {
+            let has_come_again =
+                self.snapshot.faults.iter().any(|own| own.failure == fault.failure);
+            !has_come_again && !fault.failure.is_deadline()
+        });
+        self.snapshot.faults.splice(..0, faults);
+    }
 }
 
 impl<'a, T, F: FnMut(&mut Probe) -> T> Command<'a, F> {
     fn run(&mut self) -> io::Result<Outcome<T>> {
         let first = self.start_and_run()?;
-        if !first.has_lost_drivers || first.has_failed_test || self.timeouts.is_expired() {
+        let is_over = self.timeouts.is_expired() || sys::has_caught_interrupt();
+        if !first.has_lost_drivers || first.has_failed_test || is_over {
             return Ok(first);
         }
         // A GPU has fallen off the bus, or its driver no longer starts.
         note("the drivers did not come back as they were; starting over, so numbers may change");
         let Ok(mut second) = self.start_and_run() else { return Ok(first) };
-        let has_less = second.snapshot.values() <= first.snapshot.values();
-        if has_less && self.timeouts.is_expired() && !second.has_failed_test {
+        if self.has_come_too_late(&second, &first) {
             return Ok(first);
         }
-        let earlier = first.snapshot.faults.into_iter().filter(|fault| fault.failure.is_fault());
-        second.snapshot.faults.splice(..0, earlier);
+        second.inherit_faults(first);
         Ok(second)
     }
 
     fn start_and_run(&mut self) -> io::Result<Outcome<T>> {
         let mut starts = Starts::begin(self.host.clone(), self.plan, self.timeouts)?;
         starts.wait();
-        loop {
-            let attempt = Attempt::new();
-            if let Some(group) = starts.take_together() {
-                let probe = Probe::new(vec![group], self.plan, self.timeouts.during(attempt));
-                return Ok(self.survey(probe, attempt));
+        let (mut outcome, mut is_abandoned) = self.run_on_started(&mut starts);
+        while is_abandoned {
+            let earlier = outcome;
+            (outcome, is_abandoned) = self.run_on_started(&mut starts);
+            if self.has_come_too_late(&outcome, &earlier) {
+                outcome = earlier;
+                break;
             }
-            let icds = starts.sound_drivers();
-            let is_provisional = starts.are_under_way();
-            let watch_starts = || {
-                if starts.wait_for_more() {
-                    attempt.abandon();
-                }
-            };
-            let ((), mut outcome) = alongside(watch_starts, || {
-                let mut probe = self.start_apart(&icds, attempt);
-                probe.is_provisional = is_provisional;
-                self.survey(probe, attempt)
-            });
-            if attempt.is_abandoned() {
-                continue;
-            }
-            starts.wait_for_all();
-            if starts.sound_drivers() != icds || starts.has_started_together() {
-                note("drivers that were slow to start are left out; numbers are provisional");
-            }
-            outcome.snapshot.faults.splice(..0, starts.faults());
-            return Ok(outcome);
+            outcome.inherit_faults(earlier);
         }
+        if let Some(icds) = &outcome.apart {
+            outcome.snapshot.faults.splice(..0, starts.faults(icds));
+        }
+        Ok(outcome)
+    }
+
+    /// Runs the command on the drivers that have started so far. Also gives whether more have started
+    /// since, so that it has to run again.
+    fn run_on_started(&mut self, starts: &mut Starts) -> (Outcome<T>, bool) {
+        let attempt = Attempt::new();
+        if let Some(group) = starts.take_together() {
+            let probe = Probe::new(vec![group], self.plan, self.timeouts.during(attempt));
+            return (self.survey(probe, attempt), false);
+        }
+        let icds = starts.sound_drivers();
+        let is_provisional = starts.are_under_way();
+        let watch_starts = || {
+            if starts.wait_for_more() {
+                attempt.abandon();
+            }
+        };
+        let ((), outcome) = alongside(watch_starts, || {
+            let mut probe = self.start_apart(&icds, attempt);
+            probe.is_provisional = is_provisional;
+            self.survey(probe, attempt)
+        });
+        (Outcome { apart: Some(icds), ..outcome }, attempt.is_abandoned())
+    }
+
+    /// Whether the deadline has left the later run with less than the earlier one had.
+    fn has_come_too_late(&self, later: &Outcome<T>, earlier: &Outcome<T>) -> bool {
+        self.timeouts.is_expired()
+            && !later.has_failed_test
+            && later.snapshot.values() <= earlier.snapshot.values()
     }
 
     /// Starts each driver as a group of its own.
@@ -170,6 +200,7 @@ impl<'a, T, F: FnMut(&mut Probe) -> T> Command<'a, F> {
             result,
             has_lost_drivers,
             has_failed_test: attempt.is_kept(),
+            apart: None,
         }
     }
 }

@@ -13,8 +13,9 @@ use super::options::{Attempt, Timeouts};
 use super::supervisor::{Mode, Supervisor};
 use super::trial::{self, Trial};
 use super::worker_env::Output;
-use crate::snapshot::{Culprit, Failure, Fault, Icd, Plan};
+use crate::snapshot::{Culprit, Failure, Fault, Icd, Plan, Skip, Step};
 use crate::streams::note;
+use crate::sys;
 use crate::sys::threads::{in_parallel, receive_until, spawn_or_run};
 
 pub struct Starts {
@@ -83,15 +84,14 @@ impl Starts {
         let before = self.sound_drivers().len();
         while self.receive(None) {
             let has_more = self.has_started_together() || self.sound_drivers().len() > before;
-            if has_more && !self.timeouts.is_expired() {
+            if has_more && !self.timeouts.is_expired() && !sys::has_caught_interrupt() {
                 return true;
             }
         }
         false
     }
 
-    /// Waits until every start has ended.
-    pub fn wait_for_all(&mut self) {
+    fn wait_for_all(&mut self) {
         while self.receive(None) {}
     }
 
@@ -147,14 +147,25 @@ impl Starts {
         self.trials.iter().map(|(&index, trial)| (&icds[index], trial))
     }
 
-    /// Who has kept the drivers from starting together. Every start must have ended.
-    pub fn faults(&mut self) -> Vec<Fault> {
+    /// Waits for every start to end, and gives the reasons why only these drivers were used.
+    pub fn faults(&mut self, used: &[Icd]) -> Vec<Fault> {
+        self.wait_for_all();
         let failure = match self.together.take() {
             Some(Err(failure)) => Some(failure),
             Some(Ok(group)) => group.fault(),
             None => None,
         };
-        let Some(failure) = failure else { return Vec::new() };
+        let is_late = failure.is_none() || self.sound_drivers() != used;
+        let mut faults = failure.map(|failure| self.blame(failure)).unwrap_or_default();
+        if is_late {
+            let failure = Failure::skipped(Step::COUNT_PLATFORMS, Skip::StartedLate);
+            faults.push(Fault { culprit: Culprit::Loader, failure });
+        }
+        faults
+    }
+
+    /// Who is the cause of this failure of the drivers together.
+    fn blame(&self, failure: Failure) -> Vec<Fault> {
         let mut faults = Vec::new();
         for (icd, trial) in self.tried() {
             if let Trial::Failed(failure) = trial {

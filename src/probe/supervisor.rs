@@ -107,7 +107,8 @@ impl Supervisor {
                     let end = calls.len().min(results.len() + BATCH);
                     results.extend(self.ask_batch(worker, &calls[results.len()..end]));
                 }
-                // That is the reason to skip, the next time round.
+                // Each of these is the reason to skip, the next time round.
+                Err(failure) if has_ended_run(&failure) => {}
                 Err(failure) => self.log().set_no_worker(failure),
             }
         }
@@ -123,8 +124,7 @@ impl Supervisor {
         for call in calls {
             let result = worker.receive(call, &|| self.log().culprit(call.target()));
             self.log().observe(call, &result);
-            if call.fails_test(&result) {
-                // Whatever happens later, this device must not get a second try.
+            if call.forbids_second_try(&result) {
                 self.timeouts.keep_attempt();
             }
             let is_lost = result.as_ref().is_err_and(costs_worker);
@@ -250,6 +250,9 @@ impl Supervisor {
 
 /// Whether the worker is dead, or still busy with a call that nobody waits for.
 fn costs_worker(failure: &Failure) -> bool {
-    failure.is_fault()
-        || matches!(failure.cause, Cause::Skipped(Skip::Deadline | Skip::Interrupted))
+    failure.is_fault() || has_ended_run(failure)
+}
+
+fn has_ended_run(failure: &Failure) -> bool {
+    matches!(failure.cause, Cause::Skipped(Skip::Deadline | Skip::Interrupted))
 }

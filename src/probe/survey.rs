@@ -186,7 +186,8 @@ impl<'a> Probe<'a> {
     }
 
     /// Waits for devices to answer, and gives those that it has not given before, in order. That is
-    /// all of them at once, unless some are slow and there is a deadline. `None` once no job is left.
+    /// all of them at once, unless some are slow and there is a deadline. Meanwhile it runs the
+    /// tests that have been added, so call it until it gives `None`.
     pub fn next_devices(&mut self) -> Option<Vec<DeviceId>> {
         let patience = self.timeouts.end_of_patience();
         loop {
@@ -216,8 +217,8 @@ impl<'a> Probe<'a> {
         self.open_platforms.is_empty() && self.open_devices.is_empty()
     }
 
-    /// Adds a job that judges a device. It runs during [`Probe::next_devices`]. No other test runs
-    /// in its worker, before or after, so its failure can be nobody else's.
+    /// Adds a job that judges a device. It runs during [`Probe::next_devices`]. Its worker may have
+    /// answered queries, but runs no other test before or after, so a failure can be nobody else's.
     pub fn test(&mut self, device: DeviceId, test: impl FnOnce(&mut Supervisor) + Send + 'static) {
         let work = Box::new(move |supervisor: &mut Supervisor| {
             test(supervisor);

@@ -196,8 +196,8 @@ impl AnyCall {
         }
     }
 
-    /// Whether the call tests a device, and the device has failed it.
-    pub fn fails_test(&self, result: &AnyResult) -> bool {
+    /// Whether the call tests a device, and has gone wrong for another reason than the deadline.
+    pub fn forbids_second_try(&self, result: &AnyResult) -> bool {
         let is_test = matches!(
             self,
             Self::RunTestKernel(_)
@@ -209,6 +209,7 @@ impl AnyCall {
         );
         match result {
             Ok(AnyAnswer::Sweep(mismatch)) => mismatch.is_some(),
+            Ok(AnyAnswer::Hold(held)) => held.is_err(),
             Ok(_) => false,
             Err(failure) => is_test && !failure.is_skipped() && !failure.is_deadline(),
         }

@@ -99,6 +99,9 @@ impl fmt::Display for Fault {
             Cause::Skipped(reason @ Skip::Deadline) => {
                 write!(f, "{reason} before this was asked: {}", failure.step)
             }
+            Cause::Skipped(reason @ Skip::StartedLate) => {
+                write!(f, "{reason}; numbers are provisional")
+            }
             Cause::Skipped(reason) => write!(f, "{reason}; --no-isolate needs none"),
             _ => write!(f, "{culprit} {}", failure.told()),
         }

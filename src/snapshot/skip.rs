@@ -25,6 +25,8 @@ pub enum Skip {
     EarlierRowFaulted,
     ExperimentFaulted,
     NoMemoryHeld,
+    /// A driver started only after the command had gone on without it.
+    StartedLate,
     /// No worker could take the place of a lost one, for this reason.
     NoWorker(String),
     /// Words from a file that name none of the above.
@@ -36,7 +38,7 @@ const SAME_DEVICE_HUNG: &str = "the same device hung as ";
 
 impl Skip {
     /// The reasons whose words are always the same.
-    const FIXED: [Skip; 9] = [
+    const FIXED: [Skip; 10] = [
         Skip::Deadline,
         Skip::Interrupted,
         Skip::TooManyFaults,
@@ -46,6 +48,7 @@ impl Skip {
         Skip::EarlierRowFaulted,
         Skip::ExperimentFaulted,
         Skip::NoMemoryHeld,
+        Skip::StartedLate,
     ];
 
     /// The reason that is displayed as this text.
@@ -73,6 +76,7 @@ impl fmt::Display for Skip {
             Skip::EarlierRowFaulted => f.write_str("an earlier row took the driver down"),
             Skip::ExperimentFaulted => f.write_str("a trial ends at its first fault"),
             Skip::NoMemoryHeld => f.write_str("no memory is held"),
+            Skip::StartedLate => f.write_str("a driver started too late to be asked"),
             Skip::NoWorker(reason) => write!(f, "{NO_WORKER}{reason}"),
             Skip::Other(text) => f.write_str(text),
         }

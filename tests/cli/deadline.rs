@@ -125,6 +125,16 @@ fn a_platform_query_that_hangs_leaves_its_devices_their_time() {
 }
 
 #[test]
+fn what_the_null_platform_was_never_asked_is_not_made_up() {
+    let run =
+        Machine::simulated("titanx-dual", "select 1\nfault build hang").run(DEADLINE).expect(3);
+    let (_, section) = run.stdout.split_once("NULL platform behavior\n").unwrap();
+    let rows: Vec<&str> = section.lines().take_while(|line| !line.is_empty()).collect();
+    assert_eq!(rows.len(), 9, "{section}");
+    assert!(rows.iter().all(|row| row.ends_with("the deadline passed>")), "{section}");
+}
+
+#[test]
 fn the_deadline_ends_the_wait_for_input() {
     let machine = Machine::empty();
     Run::of(machine.program("mkfifo").arg("pipe")).expect(0);

@@ -64,6 +64,8 @@ pub struct Machine {
     pub once: BTreeSet<Place>,
     /// How many workers the system allows at once.
     pub max_workers: Option<usize>,
+    /// Once this place has been reached, new workers find one device fewer of each driver.
+    pub shrinks_at: Option<Place>,
     pub events: Mutex<Events>,
     pub changed: Condvar,
 }
@@ -205,7 +207,14 @@ impl Process {
                 AnyAnswer::ListPlatforms(self.loader.drivers.len() as u32)
             }
             AnyCall::ListDevices(call) => {
-                let count = self.loader.machine.drivers[self.driver(call.platform.number())];
+                let machine = &self.loader.machine;
+                let has_shrunk = machine
+                    .events()
+                    .visits
+                    .iter()
+                    .any(|&(place, _)| Some(place) == machine.shrinks_at);
+                let count =
+                    machine.drivers[self.driver(call.platform.number())] - u32::from(has_shrunk);
                 let platform = match call.platform {
                     PlatformId::Listed(number) => number,
                     PlatformId::Null(_) => self.first,

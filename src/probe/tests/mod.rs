@@ -314,5 +314,29 @@ fn a_test_that_has_failed_is_not_repeated_for_a_driver_that_starts_late() {
         (Place::Test((0, 0)), Trap::Error),
     ];
     let machine = Machine { once: [Place::Test((0, 0))].into(), ..machine(&[2, 1], traps) };
-    assert!(Run::with(machine, &plan(), DEADLINE).tests[&(0, 0)].is_err());
+    let run = Run::with(machine, &plan(), DEADLINE);
+    assert!(run.tests[&(0, 0)].is_err());
+    assert_eq!(run.faults(), ["a driver started too late to be asked; numbers are provisional"]);
+}
+
+#[test]
+fn a_crash_is_remembered_when_the_command_begins_again() {
+    let traps = [
+        (Place::Start(1), Trap::Slow(vec![Place::Test((0, 0))])),
+        (Place::Build((0, 0)), Trap::Crash),
+    ];
+    let machine = Machine { once: [Place::Build((0, 0))].into(), ..machine(&[1, 1], traps) };
+    let run = Run::with(machine, &plan(), DEADLINE);
+    assert_eq!(run.tests.len(), 2);
+    assert_eq!(
+        run.faults(),
+        ["device 0:0 'card 0 of driver 0' of 'driver 0' crashed in create context: SIGSEGV"]
+    );
+}
+
+#[test]
+fn a_device_that_vanishes_without_a_crash_is_a_fault() {
+    let run = Run::of(Machine { shrinks_at: Some(Place::Build((0, 0))), ..machine(&[3], []) });
+    assert_eq!(run.tests.values().map(Result::is_ok).collect_vec(), [true, true]);
+    assert!(run.faults()[0].contains("the platforms or devices changed"));
 }
