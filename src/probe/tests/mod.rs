@@ -310,10 +310,10 @@ fn drivers_that_start_late_are_numbered_as_an_application_sees_them() {
 #[test]
 fn a_test_that_has_failed_is_not_repeated_for_a_driver_that_starts_late() {
     let traps = [
-        (Place::Start(1), Trap::Slow(vec![Place::Test((0, 1))])),
+        (Place::Start(1), Trap::Slow(vec![Place::Test((0, 0))])),
         (Place::Test((0, 0)), Trap::Error),
     ];
-    let machine = Machine { once: [Place::Test((0, 0))].into(), ..machine(&[2, 1], traps) };
+    let machine = Machine { once: [Place::Test((0, 0))].into(), ..machine(&[1, 1], traps) };
     let run = Run::with(machine, &plan(), DEADLINE);
     assert!(run.tests[&(0, 0)].is_err());
     assert_eq!(run.faults(), ["a driver started too late to be asked; numbers are provisional"]);
