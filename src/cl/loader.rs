@@ -107,7 +107,10 @@ impl Library {
         let offers = |function| self.extension_function(function).is_some();
         let is_driver = self.address("clIcdGetPlatformIDsKHR").is_some()
             || (offers(LIST_PLATFORMS) && !offers(LOADER_INFO));
-        sys::library_path(self.address("clGetExtensionFunctionAddress").filter(|_| is_driver)?)
+        if !is_driver {
+            return None;
+        }
+        sys::library_path(self.address("clGetExtensionFunctionAddress")?)
     }
 
     /// Has a driver count its platforms, which is how a loader starts it.

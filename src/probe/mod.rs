@@ -14,13 +14,13 @@
 //!   `queue.rs` says which jobs may run at once.
 //! - `survey.rs` makes the jobs: those of each platform and each device. `queries.rs` says what
 //!   they ask.
-//! - `start.rs` applies the same rule to starting the drivers: all together, or else each alone.
+//! - `command.rs` applies the same rule to starting the drivers: all together, or else each alone.
 //!   `starts.rs` keeps track of those starts, and `trial.rs` makes one.
 //!
 //! These see the world only through the traits of `worker.rs` and `host.rs`, so `tests/` drives them
-//! without a process. `process.rs` is the real worker.
-//! `experiment.rs` and `library.rs` serve `doctor`.
+//! without a process. `process.rs` is the real worker. `experiment.rs` and `library.rs` serve `doctor`.
 
+mod command;
 mod experiment;
 mod fault_log;
 mod group;
@@ -35,7 +35,6 @@ mod queries;
 mod queue;
 mod registrations;
 mod replies;
-mod start;
 mod starts;
 mod supervisor;
 mod survey;
@@ -45,12 +44,12 @@ mod trial;
 mod worker;
 mod worker_env;
 
+pub use command::{gather, run};
 pub use experiment::Experiment;
 pub use library::{Library, LoaderInfo};
 pub use limits::{LIMIT_PARAMS, limits};
 pub use options::{Options, Timeouts};
 pub use registrations::{Entry, Registrations, SYSTEM_FOLDER};
-pub use start::{gather, run};
 pub use supervisor::Supervisor;
 pub use survey::Probe;
 pub use worker_env::{NO_KERNEL_CACHES, Variable};

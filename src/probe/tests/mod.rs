@@ -11,8 +11,8 @@ use std::time::Duration;
 use itertools::Itertools;
 use proptest::prelude::*;
 
+use super::command::run_on;
 use super::options::Timeouts;
-use super::start::run_on;
 use super::survey::Probe;
 use crate::catalog::*;
 use crate::protocol::RunTestKernel;
