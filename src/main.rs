@@ -12,7 +12,6 @@ mod diff;
 #[expect(clippy::from_iter_instead_of_collect, clippy::needless_for_each)]
 mod doctor;
 mod fields;
-#[expect(clippy::from_iter_instead_of_collect, clippy::needless_for_each)]
 mod import;
 mod peak;
 mod probe;

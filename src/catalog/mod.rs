@@ -78,3 +78,8 @@ pub fn symbols() -> impl Iterator<Item = (&'static str, &'static Param)> {
 pub fn unversioned(param: &Param) -> Option<&'static Param> {
     by_symbol(param.symbol.strip_suffix("_WITH_VERSION")?)
 }
+
+/// Whether a word could be an extension's name.
+pub fn is_extension_name(word: &str) -> bool {
+    word.contains('_') && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}

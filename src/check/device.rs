@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::memory_verdict::{MemoryJson, MemoryVerdict};
-use crate::catalog::{CL_DEVICE_NAME, CL_DEVICE_TYPE};
-use crate::fields::{Datum, Requirement};
+use crate::catalog::{CL_DEVICE_NAME, CL_DEVICE_TYPE, CL_DRIVER_VERSION, CL_PLATFORM_NAME};
+use crate::fields::{Datum, Field, Requirement};
 use crate::snapshot::cards::Identity;
 use crate::snapshot::{DeviceId, Failure, Subject};
 use crate::text::titled;
@@ -12,15 +12,27 @@ use crate::text::titled;
 pub struct DeviceVerdict {
     pub id: DeviceId,
     name: Option<String>,
+    /// Such as `gpu`.
+    pub kind: Option<String>,
+    whereabouts: Whereabouts,
     pub identity: Identity,
     /// The first device that is the same card, if that is another.
     pub same_as: Option<DeviceId>,
     unmet: Vec<Unmet>,
-    /// Whether `--count all` does not mean it, since it is of another type.
+    /// Whether the count does not mean it, since it is of another type.
     pub is_spared: bool,
     /// What came of the test kernel, if that was run.
     pub run: Option<Result<Vec<String>, Failure>>,
     pub memory: Option<MemoryVerdict>,
+}
+
+/// What someone needs to find the physical card. P:D numbers change when one is lost.
+#[derive(Serialize)]
+struct Whereabouts {
+    pci: Option<String>,
+    uuid: Option<String>,
+    platform: Option<String>,
+    driver: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -46,16 +58,23 @@ impl DeviceVerdict {
             unmet.push(Unmet {
                 field: requirement.field.name,
                 operator: requirement.operator(),
-                wanted: requirement.wanted.clone(),
+                wanted: requirement.wanted(),
                 found: requirement.field.read(id, device),
                 message,
                 is_about_type: requirement.field.params() == [CL_DEVICE_TYPE],
             });
         }
-        let name = device.text(CL_DEVICE_NAME).map(|name| name.trim().to_owned());
+        let text = |param| device.text(param).map(|text| text.trim().to_owned());
         DeviceVerdict {
             id,
-            name,
+            name: text(CL_DEVICE_NAME),
+            kind: Field::named("type").read(id, device).map(|kind| kind.bare()),
+            whereabouts: Whereabouts {
+                pci: device.stated_address().and(device.address()).map(|pci| pci.to_string()),
+                uuid: device.uuid(),
+                platform: text(CL_PLATFORM_NAME),
+                driver: text(CL_DRIVER_VERSION),
+            },
             identity: Identity::of(device),
             same_as: None,
             unmet,
@@ -105,6 +124,20 @@ impl DeviceVerdict {
         titled(self.id, self.name.as_deref())
     }
 
+    /// Words about it, and after them as much as is known of which card it is.
+    pub fn located(&self, words: String) -> String {
+        let Whereabouts { pci, uuid, platform, driver } = &self.whereabouts;
+        let mut parts = Vec::new();
+        for (label, value) in
+            [("PCI", pci), ("UUID", uuid), ("platform", platform), ("driver", driver)]
+        {
+            if let Some(value) = value.as_ref().filter(|value| !value.is_empty()) {
+                parts.push(format!("{label} {value}"));
+            }
+        }
+        if parts.is_empty() { words } else { format!("{words} ({})", parts.join(", ")) }
+    }
+
     pub fn message(&self) -> String {
         let same = self.same_as.map(|id| format!(" (the same card as {id})"));
         self.outcome() + &same.unwrap_or_default()
@@ -146,6 +179,7 @@ impl DeviceVerdict {
             run,
             memory: self.memory.as_ref().map(MemoryVerdict::to_json),
             same_as: self.same_as.map(|id| id.to_string()),
+            whereabouts: &self.whereabouts,
         }
     }
 }
@@ -159,6 +193,8 @@ pub struct DeviceJson<'a> {
     run: Option<RunJson<'a>>,
     memory: Option<MemoryJson>,
     same_as: Option<String>,
+    #[serde(flatten)]
+    whereabouts: &'a Whereabouts,
 }
 
 #[derive(Serialize)]

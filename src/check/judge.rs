@@ -1,12 +1,12 @@
 //! Judging a snapshot, or this machine with tests on its devices.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, LazyLock, Mutex, mpsc};
 
 use super::device::DeviceVerdict;
 use super::memory::MemoryTest;
 use super::verdict::{Count, Verdict, link_cards};
-use crate::catalog::{CL_DEVICE_NAME, CL_PLATFORM_NAME};
+use crate::catalog::{CL_DEVICE_AVAILABLE, CL_DEVICE_NAME, CL_DEVICE_VENDOR_ID};
 use crate::fields::{Field, Filter, Requirement};
 use crate::probe::{self, LIMIT_PARAMS, Probe};
 use crate::protocol::RunTestKernel;
@@ -26,10 +26,10 @@ impl Check {
         let mut plan = self.filter.plan(&[]);
         // First, so that a device which hangs on a later query can be named.
         plan.queries.insert(0, CL_DEVICE_NAME.into());
-        for name in ["uuid", "pci"] {
+        for name in ["type", "uuid", "pci", "platform", "driver"] {
             plan.queries.extend(Field::named(name).queries());
         }
-        plan.queries.push(CL_PLATFORM_NAME.into());
+        plan.queries.push(CL_DEVICE_VENDOR_ID.into());
         if self.memory_test.is_some() {
             plan.queries.extend(LIMIT_PARAMS.map(Query::from));
         }
@@ -40,19 +40,23 @@ impl Check {
     pub fn judge(&self, snapshot: &Snapshot) -> Verdict {
         let selection = &self.filter.selection;
         let devices = snapshot.devices(selection).map(|(id, device)| self.judge_device(id, device));
-        Verdict::new(devices.collect(), self.count, snapshot, selection)
+        Verdict::new(devices.collect(), self.count, &self.filter, snapshot)
     }
 
     fn judge_device(&self, id: DeviceId, device: Subject) -> DeviceVerdict {
-        let available: Requirement = "available".parse().expect("a boolean field");
-        let requirements = [&available].into_iter().chain(&self.filter.requirements);
+        static AVAILABLE: LazyLock<Requirement> =
+            LazyLock::new(|| "available".parse().expect("a boolean field"));
+        // Reports such as `-l` do not say, and a device that is listed is available as a rule.
+        let available = device.answer(CL_DEVICE_AVAILABLE).map(|_| &*AVAILABLE);
+        let requirements = available.into_iter().chain(&self.filter.requirements);
         let mut verdict = DeviceVerdict::of(id, device, requirements);
-        if self.count == Count::All
-            && let Some(wanted) = &self.filter.wanted_type
-        {
-            let is_known = wanted.field.read(id, device).is_some();
-            verdict.is_spared = is_known && wanted.shortfall(id, device).is_some();
-        }
+        verdict.is_spared = match (self.count, &self.filter.wanted_type) {
+            (Count::AtLeast(_), _) => verdict.is_other_type(),
+            (Count::All, Some(wanted)) => {
+                verdict.kind.is_some() && wanted.shortfall(id, device).is_some()
+            }
+            (Count::All, None) | (Count::Named, _) => false,
+        };
         verdict
     }
 
@@ -60,7 +64,7 @@ impl Check {
     pub fn run(&self, options: probe::Options) -> anyhow::Result<(Verdict, Snapshot)> {
         sys::set_default_variables(&probe::NO_KERNEL_CACHES);
         let (snapshot, devices) = probe::run(&self.plan(), options, |probe| self.test_all(probe))?;
-        Ok((Verdict::new(devices, self.count, &snapshot, &self.filter.selection), snapshot))
+        Ok((Verdict::new(devices, self.count, &self.filter, &snapshot), snapshot))
     }
 
     fn test_all(&self, probe: &mut Probe) -> Vec<DeviceVerdict> {

@@ -3,14 +3,18 @@
 //! A [`Check`] comes from the command line, and gives a verdict that prints as text, JSON or JUnit.
 //! Start with `judge.rs`. It makes a verdict on each device (`device.rs`), adds what came of the test
 //! kernel and the memory test (`memory.rs`), and counts the cards that pass (`verdict.rs`).
+//! `summary.rs` says why a machine failed, and `fleet.rs` holds the verdicts on several.
 
 mod device;
+mod fleet;
 mod judge;
 pub mod junit;
 mod memory;
 mod memory_verdict;
+mod summary;
 mod verdict;
 
+pub use fleet::Fleet;
 pub use judge::Check;
 pub use memory::{Amount, MemoryTest};
-pub use verdict::Count;
+pub use verdict::{Count, Verdict};

@@ -1,14 +1,15 @@
-//! The verdict on the machine, as text and JSON.
+//! The verdict on one machine.
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Write};
 
-use itertools::{Itertools, join};
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::device::{DeviceJson, DeviceVerdict};
 use crate::catalog::CL_PLATFORM_NAME;
-use crate::snapshot::{Culprit, DeviceId, Failure, Fault, Selection, Snapshot, cards};
+use crate::fields::Filter;
+use crate::snapshot::{DeviceId, Failure, Fault, Origin, Snapshot, cards};
 use crate::text::{printable, titled};
 
 /// What must pass.
@@ -18,18 +19,25 @@ pub enum Count {
     AtLeast(usize),
     /// Every selected device that may be of the wanted type, and at least one.
     All,
+    /// Every device that `-d` names.
+    Named,
 }
 
 pub struct Verdict {
+    pub(super) origin: Origin,
+    /// Why the machine's file cannot be read. It then has no devices, and fails.
+    pub(super) error: Option<String>,
     pub(super) devices: Vec<DeviceVerdict>,
-    count: Count,
+    pub(super) count: Count,
+    /// What `--type` asks for.
+    pub(super) wanted_type: Option<String>,
     /// Whether all devices must pass, and a report has left some out.
-    has_unseen: bool,
+    pub(super) has_unseen: bool,
     /// The first device of each card that passes.
-    passing: BTreeSet<DeviceId>,
+    pub(super) passing: BTreeSet<DeviceId>,
     /// Devices that were named, but are not there.
-    missing: Vec<DeviceId>,
-    start_failure: Option<Failure>,
+    pub(super) missing: Vec<DeviceId>,
+    pub(super) start_failure: Option<Failure>,
     pub(super) failed_platforms: Vec<FailedPlatform>,
     pub(super) faults: Vec<Fault>,
 }
@@ -38,7 +46,7 @@ pub struct Verdict {
 pub struct FailedPlatform {
     number: u32,
     name: Option<String>,
-    failure: Failure,
+    pub failure: Failure,
 }
 
 impl FailedPlatform {
@@ -55,9 +63,10 @@ impl Verdict {
     pub(super) fn new(
         mut devices: Vec<DeviceVerdict>,
         count: Count,
+        filter: &Filter,
         snapshot: &Snapshot,
-        selection: &Selection,
     ) -> Verdict {
+        let selection = &filter.selection;
         link_cards(&mut devices);
         let mut failed_platforms = Vec::new();
         for platform in snapshot.real_platforms() {
@@ -73,6 +82,9 @@ impl Verdict {
         let is_partial =
             snapshot.is_partial || snapshot.real_platforms().any(|p| p.omitted != Some(0));
         Verdict {
+            origin: snapshot.origin.clone(),
+            error: None,
+            wanted_type: filter.wanted_type.as_ref().map(|wanted| wanted.wanted().bare()),
             passing: passing_cards(&devices, count),
             devices,
             count,
@@ -84,13 +96,14 @@ impl Verdict {
         }
     }
 
-    fn cards(&self) -> usize {
+    /// How many cards the count means, whether or not they pass.
+    pub(super) fn cards(&self) -> usize {
         let meant = self.devices.iter().filter(|device| !device.is_spared);
         meant.map(DeviceVerdict::card).unique().count()
     }
 
     /// How many cards must pass.
-    fn wanted(&self) -> usize {
+    pub(super) fn wanted(&self) -> usize {
         if let Count::AtLeast(count) = self.count { count } else { self.cards().max(1) }
     }
 
@@ -104,80 +117,6 @@ impl Verdict {
     pub fn passed(&self) -> bool {
         let all_ran = self.devices.iter().all(DeviceVerdict::passes_tests);
         self.has_enough() && all_ran && self.faults.is_empty()
-    }
-
-    /// One line, since a scheduler keeps no more as its reason for draining the node.
-    pub fn summary(&self) -> String {
-        let (passing, cards) = (self.passing.len(), self.cards());
-        let wanted = match self.count {
-            Count::All if cards > 0 => "all".into(),
-            _ => self.wanted().to_string(),
-        };
-        let mut parts = vec![format!("{passing} of {cards} devices passed, {wanted} wanted")];
-        if self.has_unseen {
-            parts.push("the report may leave devices out".into());
-        }
-        if !self.missing.is_empty() {
-            parts.push(format!("missing {}", join(&self.missing, ", ")));
-        }
-        let failed = self.devices.iter().filter(|device| device.has_failed_test());
-        let (runs, memories): (Vec<_>, Vec<_>) = failed.partition(|d| d.run_failure().is_some());
-        if !runs.is_empty() {
-            parts.push(format!("the test kernel failed on {}", runs.len()));
-        }
-        if !memories.is_empty() {
-            parts.push(format!("the memory test failed on {}", memories.len()));
-        }
-        parts.extend(self.faults_in_brief());
-        if let Some(device) = self.first_failing() {
-            parts.push(format!("{}: {}", device.title(), device.message()));
-        }
-        if !self.has_enough() {
-            parts.extend(self.reasons_for_too_few());
-        }
-        parts.join("; ")
-    }
-
-    fn faults_in_brief(&self) -> Option<String> {
-        let (first, others) = self.faults.split_first()?;
-        let mut text = first.to_string();
-        if self.faults.iter().any(|fault| fault.failure.is_certain_fault()) {
-            text = format!("a driver crashed or hung: {text}");
-        }
-        if !others.is_empty() {
-            text += &format!(" (and {} more)", others.len());
-        }
-        Some(text)
-    }
-
-    /// What else can make fewer cards count than the user expects.
-    fn reasons_for_too_few(&self) -> Vec<String> {
-        let mut reasons = Vec::new();
-        if let Some((id, first)) = self.devices.iter().find_map(|d| Some((d.id, d.same_as?))) {
-            reasons.push(format!("{id} is the same card as {first}"));
-        }
-        if let Some(platform) = self.failed_platforms.iter().find(|p| !p.failure.is_fault()) {
-            reasons.push(format!("{} {}", platform.title(), platform.message()));
-        }
-        if let Some(failure) = &self.start_failure {
-            reasons.push(failure.to_string());
-        }
-        reasons
-    }
-
-    /// The device that best explains a failed check, unless the first fault already names it.
-    fn first_failing(&self) -> Option<&DeviceVerdict> {
-        let is_short = self.passing.len() < self.wanted();
-        let is_cause = |device: &&DeviceVerdict| {
-            let is_lost = !device.passes() && !self.passing.contains(&device.card());
-            device.has_failed_test() || (is_short && is_lost)
-        };
-        let causes = self.devices.iter().filter(is_cause);
-        let first =
-            causes.min_by_key(|d| (!d.has_failed_test(), d.is_spared, d.is_other_type()))?;
-        let culprit = self.faults.first().map(|fault| &fault.culprit);
-        let is_named = matches!(culprit, Some(Culprit::Device { id, .. }) if *id == first.id);
-        (!is_named).then_some(first)
     }
 
     pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
@@ -200,6 +139,7 @@ impl Verdict {
             missing: self.missing.iter().map(ToString::to_string).collect(),
             faults: &self.faults,
             failed_platforms: failed_platforms.collect(),
+            host: self.origin.host.as_deref(),
         }
     }
 }
@@ -212,6 +152,7 @@ pub struct VerdictJson<'a> {
     missing: Vec<String>,
     faults: &'a [Fault],
     failed_platforms: Vec<PlatformJson<'a>>,
+    host: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -227,12 +168,12 @@ struct PlatformJson<'a> {
     error: String,
 }
 
-/// A card passes if one of its devices does. With `--count all`, all of them must.
+/// A card passes if one of its devices does. Where no number is given, all of them must.
 fn passing_cards(devices: &[DeviceVerdict], count: Count) -> BTreeSet<DeviceId> {
     let meant = devices.iter().filter(|device| !device.is_spared);
     let (passing, failing): (Vec<_>, Vec<_>) = meant.partition(|device| device.passes());
     let mut cards: BTreeSet<DeviceId> = passing.iter().map(|device| device.card()).collect();
-    if count == Count::All {
+    if matches!(count, Count::All | Count::Named) {
         for device in failing {
             cards.remove(&device.card());
         }

@@ -21,7 +21,8 @@ Examples:
 Raw is the default if the program's path (on Windows, its name) has \"raw\".
 CLINFO_TIMEOUT and CLINFO_DEADLINE are the defaults of those flags.
 CLINFO_EXIT_ZERO=1 turns status 3 into 0, for the report only.
-Exit status: 0 done, 1 bad -d or --prop, 2 other trouble, 3 a driver crashed or hung.";
+Exit status: 0 done, 1 bad -d or --prop, or listing failed and left no device,
+2 other trouble, 3 a driver crashed or hung.";
 
 /// Show the properties of all OpenCL platforms and devices
 #[derive(Parser)]

@@ -1,5 +1,6 @@
 //! `clinfo check`.
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -8,12 +9,14 @@ use clap::Args;
 
 use super::console::Console;
 use super::filter;
-use super::source::Source;
+use super::source::{Gathered, Source};
 use super::status::Status;
 use super::values::parse_count;
-use crate::check::{Amount, Check, Count, MemoryTest, junit};
-use crate::fields::parse_size;
-use crate::streams::{files, note};
+use crate::catalog::CL_DEVICE_GLOBAL_MEM_SIZE;
+use crate::check::{Amount, Check, Count, Fleet, MemoryTest, Verdict, junit};
+use crate::fields::{lacks_unit, parse_size};
+use crate::snapshot::Snapshot;
+use crate::streams::{input, note, output};
 use crate::text::write_json;
 
 const EXAMPLES: &str = "\
@@ -24,6 +27,7 @@ Examples:
   clinfo check --type gpu --count all --require-file needs.txt
   clinfo check --require image-formats=RGBA/HALF_FLOAT
   clinfo check --type gpu --test-memory 90% --passes 10
+  pdsh -w 'node[01-64]' clinfo snapshot 2>&1 | clinfo check --count 8 --from -
 
 4G and 4GiB are 4 * 1024^3 bytes, and 4GB is 4 * 1000^3. 'clinfo fields' lists the fields.
 Exit status: 0 met, 1 unmet, 2 trouble, 3 a driver crashed or hung.";
@@ -31,9 +35,10 @@ Exit status: 0 met, 1 unmet, 2 trouble, 3 a driver crashed or hung.";
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Flags {
-    /// How many cards must meet every requirement, or all that --type and -d choose
-    #[arg(long, value_name = "N|all", default_value = "1", value_parser = parse_wanted)]
-    count: Count,
+    /// How many cards must meet every requirement, or all that --type and -d choose [default: 1, or
+    /// all that -d names]
+    #[arg(long, value_name = "N|all", value_parser = parse_wanted)]
+    count: Option<Count>,
 
     #[command(flatten)]
     filter: filter::Flags,
@@ -64,41 +69,120 @@ pub struct Flags {
 
 impl Flags {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
-        let prints_junit = self.junit.as_deref().is_some_and(files::is_stdout);
-        ensure!(!(prints_junit && self.json), "--json and --junit cannot both use stdout");
+        ensure!(!(self.prints_junit() && self.json), "--json and --junit cannot both use stdout");
+        if let Some(path) = &self.junit {
+            output::protect_inputs(
+                path,
+                &[&self.source.from[..], &self.filter.require_file].concat(),
+            )?;
+        }
+        let check = self.check()?;
+        if self.run || self.test_memory.is_some() {
+            let (verdict, snapshot) = check.run(console.options)?;
+            return self.conclude(&check, &verdict, &snapshot, console);
+        }
+        match self.source.gather(&check.plan(), console)? {
+            Gathered::One(snapshot) => {
+                self.conclude(&check, &check.judge(&snapshot), &snapshot, console)
+            }
+            Gathered::Several(readings) => {
+                self.conclude_fleet(&Fleet::judge(&check, readings), console)
+            }
+        }
+    }
+
+    fn check(&self) -> anyhow::Result<Check> {
+        let filter = self.filter.to_filter()?;
+        let default =
+            if filter.selection.is_everything() { Count::AtLeast(1) } else { Count::Named };
         let passes = self.passes as u64;
-        let check = Check {
-            filter: self.filter.to_filter()?,
-            count: self.count,
+        Ok(Check {
+            filter,
+            count: self.count.unwrap_or(default),
             runs_kernel: self.run,
             memory_test: self.test_memory.map(|amount| MemoryTest { amount, passes }),
-        };
-        let (verdict, snapshot) = if self.run || self.test_memory.is_some() {
-            check.run(console.options)?
-        } else {
-            let snapshot = self.source.gather(&check.plan(), console)?;
-            (check.judge(&snapshot), snapshot)
-        };
+        })
+    }
 
-        let status = console.conclude(&snapshot, &check.filter.selection, |out| {
+    fn conclude(
+        &self,
+        check: &Check,
+        verdict: &Verdict,
+        snapshot: &Snapshot,
+        console: &mut Console,
+    ) -> anyhow::Result<Status> {
+        console.conclude(snapshot, &check.filter.selection, |out| {
             if self.json {
                 write_json(out, &verdict.to_json())
-            } else if prints_junit {
-                out.write_all(junit::report(&verdict).as_bytes())
+            } else if self.prints_junit() {
+                out.write_all(junit::of_machine(verdict).as_bytes())
             } else {
                 verdict.write_text(out)
             }
-        });
+        })?;
         if !verdict.passed() {
             note(format_args!("check failed: {}", verdict.summary()));
         }
-        if let Some(path) = &self.junit
-            && !prints_junit
-        {
-            files::replace(path, junit::report(&verdict).as_bytes())?;
-        }
-        Ok(status?.with_verdict(verdict.passed()))
+        self.save_junit(|| junit::of_machine(verdict))?;
+        let status = if snapshot.faults.is_empty() { Status::Done } else { Status::DriverFault };
+        Ok(status.with_verdict(verdict.passed()))
     }
+
+    fn conclude_fleet(&self, fleet: &Fleet, console: &mut Console) -> anyhow::Result<Status> {
+        console.print(|out| {
+            if self.json {
+                write_json(out, &fleet.to_json())
+            } else if self.prints_junit() {
+                out.write_all(junit::of_fleet(fleet).as_bytes())
+            } else {
+                fleet.write_text(out)
+            }
+        })?;
+        if !fleet.passed() {
+            note(format_args!("check failed: {}", fleet.summary()));
+        }
+        self.save_junit(|| junit::of_fleet(fleet))?;
+        let status = if fleet.has_faults() { Status::DriverFault } else { Status::Done };
+        Ok(status.with_verdict(fleet.passed()))
+    }
+
+    fn prints_junit(&self) -> bool {
+        self.junit.as_deref().is_some_and(output::is_stdout)
+    }
+
+    /// This is the last step, so that no trouble can follow a report that passes.
+    fn save_junit(&self, report: impl FnOnce() -> String) -> anyhow::Result<()> {
+        match &self.junit {
+            Some(path) if !self.prints_junit() => output::replace(path, report().as_bytes()),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Turns the JUnit report of an earlier run into one that fails, since this run may be refused or
+/// killed before it writes its own. It goes by the bare words, which clap may be about to refuse.
+pub fn fail_earlier_junit(words: &[OsString]) -> anyhow::Result<()> {
+    let (mut outputs, mut others) = (Vec::new(), Vec::new());
+    let mut words = words.iter();
+    while let Some(word) = words.next() {
+        match word.to_str().and_then(|word| word.split_once('=')) {
+            Some(("--junit", path)) => outputs.push(PathBuf::from(path)),
+            Some((_, value)) => others.push(PathBuf::from(value)),
+            None if word == "--junit" => outputs.extend(words.next().map(PathBuf::from)),
+            None => others.push(PathBuf::from(word)),
+        }
+    }
+    for path in outputs {
+        let is_input = others.iter().any(|other| output::would_replace(&path, other));
+        if output::is_replaceable(&path)
+            && !is_input
+            && input::read(&path)
+                .is_ok_and(|text| text.starts_with('<') && text.contains("<testsuite"))
+        {
+            output::replace(&path, junit::unfinished().as_bytes())?;
+        }
+    }
+    Ok(())
 }
 
 fn parse_wanted(text: &str) -> Result<Count, String> {
@@ -117,7 +201,9 @@ fn parse_amount(text: &str) -> Result<Amount, String> {
     }
     match parse_size(text)? {
         0 => Err("expected a size above 0".into()),
-        _ if filter::lacks_unit(text) => Err(format!("add a unit, as in {text}MiB or {text}%")),
+        _ if lacks_unit(text, CL_DEVICE_GLOBAL_MEM_SIZE) => {
+            Err(format!("add a unit, as in {text}MiB or {text}%"))
+        }
         bytes => Ok(Amount::Bytes(bytes)),
     }
 }

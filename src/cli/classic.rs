@@ -3,6 +3,7 @@
 use std::ffi::{OsStr, OsString};
 
 use clap::{Arg, ArgAction, Command};
+use itertools::Itertools;
 
 use super::status::Status;
 use crate::snapshot::DeviceId;
@@ -68,7 +69,7 @@ pub fn normalize(arguments: &[OsString], command: &Command) -> Result<Normalized
             // -h and --help differ.
             ("--help" | "--version", _) => {
                 kept.push(original.clone());
-                break;
+                return Ok(Normalized { kept, ignored });
             }
             // A file's name need not be UTF-8.
             ("--from", Some(_)) => kept.push(original.clone()),
@@ -79,7 +80,27 @@ pub fn normalize(arguments: &[OsString], command: &Command) -> Result<Normalized
             _ => kept.push(long.into()),
         }
     }
+    refuse_flags_of_commands(&ignored, command)?;
     Ok(Normalized { kept, ignored })
+}
+
+/// Whoever forgets the command must not get a report that succeeds, with nothing checked or masked.
+fn refuse_flags_of_commands(ignored: &[String], program: &Command) -> Result<(), Refusal> {
+    let has =
+        |command: &Command, flag: &str| command.get_arguments().any(|arg| is_named(arg, flag));
+    let mut flags = Vec::new();
+    for word in ignored {
+        let flag = word.split_once('=').map_or(word.as_str(), |(flag, _)| flag);
+        if !has(program, flag) && program.get_subcommands().any(|command| has(command, flag)) {
+            flags.push(flag);
+        }
+    }
+    let Some(first) = flags.first() else { return Ok(()) };
+    let candidates = program.get_subcommands().filter(|command| has(command, first));
+    let best =
+        candidates.max_set_by_key(|command| flags.iter().filter(|f| has(command, f)).count());
+    let names = best.iter().map(|command| format!("'clinfo {}'", command.get_name())).join(" or ");
+    Err(Refusal::trouble(format!("{first} is not a flag of the report; use {names}")))
 }
 
 /// Of C clinfo's flags only `-d` can have its value in the same word. Ours take one after `=`.
@@ -122,7 +143,10 @@ fn is_named(arg: &Arg, word: &str) -> bool {
     let mut shorts =
         arg.get_short().into_iter().chain(arg.get_all_short_aliases().unwrap_or_default());
     match word.strip_prefix("--") {
-        Some(long) => arg.get_long() == Some(long),
+        Some(long) => {
+            arg.get_long() == Some(long)
+                || arg.get_all_aliases().unwrap_or_default().contains(&long)
+        }
         None => shorts.any(|short| word == format!("-{short}")),
     }
 }

@@ -52,7 +52,7 @@ impl Console {
         let printed = self.print(write);
         hints::explain(snapshot, selection);
         printed?;
-        Ok(if snapshot.faults.is_empty() { Status::Done } else { Status::DriverFault })
+        Ok(Status::of(snapshot))
     }
 }
 

@@ -1,7 +1,8 @@
 //! `clinfo diff`.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::slice;
 
 use anyhow::{bail, ensure};
 use clap::Args;
@@ -10,11 +11,11 @@ use super::console::Console;
 use super::filter;
 use super::status::Status;
 use super::values::parse_count;
-use crate::diff::{self, Identity, Machine, Normalizer, Side};
+use crate::diff::{self, Baseline, Fleet, Groups, Identity, Machine, Normalizer, Side, Sorted};
 use crate::fields::Field;
-use crate::import::Choice;
+use crate::import::{self, Reading, choice};
 use crate::snapshot::{DeviceId, Selection};
-use crate::streams::files;
+use crate::streams::{input, note};
 use crate::text::write_json;
 use crate::{probe, report};
 
@@ -22,7 +23,7 @@ const EXAMPLES: &str = "\
 Examples:
   clinfo diff before.json
   clinfo diff old.txt new.txt --ignore driver,clock
-  clinfo diff --fleet nodes/
+  clinfo diff --fleet nodes/ --baseline golden.json
   clinfo diff -d 0:0 -d 1:0
   clinfo diff -d 0:0 -d 0:3 laptop.txt server.json
 
@@ -43,9 +44,13 @@ pub struct Flags {
     #[arg(long, value_name = "FILE", requires = "device", conflicts_with = "files")]
     from: Option<PathBuf>,
 
-    /// Group the files, however few; a folder stands for the files in it
+    /// Group the machines, however few; a folder stands for the files in it
     #[arg(long)]
     fleet: bool,
+
+    /// Compare a fleet with this machine's FILE, in place of its largest group
+    #[arg(long, value_name = "FILE", conflicts_with = "device")]
+    baseline: Option<PathBuf>,
 
     /// Read report N where a file holds several; give it once, or once for each FILE
     #[arg(long, value_name = "N", value_parser = parse_count)]
@@ -62,33 +67,41 @@ pub struct Flags {
 
 impl Flags {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
-        let stdins = self.files.iter().filter(|path| files::is_stdin(path)).count();
-        ensure!(stdins < 2, "stdin can be read only once");
-        let files: Vec<&Path> = self.files.iter().chain(&self.from).map(PathBuf::as_path).collect();
-        let paths: Vec<(&Path, Choice)> =
-            files.iter().copied().zip(self.choices(files.len())?).collect();
+        let files: Vec<PathBuf> = self.files.iter().chain(&self.from).cloned().collect();
+        input::refuse_second_stdin(&[&files[..], self.baseline.as_slice()].concat())?;
+        let is_fleet = self.fleet
+            || self.baseline.is_some()
+            || files.len() > 2
+            || files.iter().any(|path| input::is_folder(path));
+        ensure!(
+            self.report.len() < 2 || self.report.len() == files.len(),
+            "give --report once, or once for each file"
+        );
         if !self.device.is_empty() {
-            self.compare_devices(&paths, console)
-        } else if self.fleet || paths.len() > 2 || files.iter().any(|path| files::is_folder(path)) {
-            self.compare_fleet(&paths, console)
+            self.compare_devices(&files, console)
+        } else if is_fleet {
+            self.compare_fleet(&files, console)
         } else {
-            self.compare_machines(&paths, console)
+            self.compare_machines(&files, console)
         }
     }
 
     /// Two files, or one with this machine.
-    fn compare_machines(
-        &self,
-        paths: &[(&Path, Choice)],
-        console: &mut Console,
-    ) -> anyhow::Result<Status> {
+    fn compare_machines(&self, files: &[PathBuf], console: &mut Console) -> anyhow::Result<Status> {
         let normalizer = &mut self.normalizer(Identity::Compared);
-        let (path, choice) = paths[0];
-        let old = diff::read(path, choice, normalizer)?;
-        let (new, status) = match paths.get(1) {
-            Some(&(path, choice)) => (diff::read(path, choice, normalizer)?, Status::Done),
-            None => this_machine(Selection::default(), normalizer, console)?,
+        let old = self.read_one(files, 0, normalizer)?;
+        let (new, status) = if files.len() > 1 {
+            (self.read_one(files, 1, normalizer)?, Status::Done)
+        } else {
+            this_machine(Selection::default(), normalizer, console)?
         };
+        // A driver's fault here says more than the doubt that it leaves.
+        if status == Status::DriverFault
+            && let Err(doubt) = diff::compare(&old, &new)
+        {
+            note(doubt);
+            return Ok(status);
+        }
         let comparison = diff::compare(&old, &new)?;
         if self.json {
             console.print(|out| write_json(out, &comparison.to_json()))?;
@@ -99,23 +112,38 @@ impl Flags {
         Ok(status.with_verdict(comparison.is_same()))
     }
 
-    fn compare_fleet(
-        &self,
-        paths: &[(&Path, Choice)],
-        console: &mut Console,
-    ) -> anyhow::Result<Status> {
-        let fleet = diff::group(paths, &mut self.normalizer(Identity::Ignored));
+    fn compare_fleet(&self, files: &[PathBuf], console: &mut Console) -> anyhow::Result<Status> {
+        let mut normalizer = self.normalizer(Identity::Ignored);
+        let mut baseline = None;
+        if let Some(path) = &self.baseline {
+            let readings = import::read(slice::from_ref(path), |own| normalizer.normalize(&own));
+            ensure!(
+                readings.len() == 1,
+                "the baseline must be one machine, not {}",
+                readings.len()
+            );
+            let machine = diff::open(choice::only(readings)?)?;
+            baseline = Some(Baseline { file: input::shown(path), machine });
+        }
+        let mut groups = Groups::default();
+        let readings = import::read(files, |snapshot| {
+            let machine = normalizer.normalize(&snapshot);
+            let faults = machine.faults.clone();
+            Sorted { group: groups.find(machine), time: snapshot.origin.time, faults }
+        });
+        let mut chosen = Vec::new();
+        for own in choice::by_file(readings) {
+            let index = own[0].argument;
+            chosen.extend(self.choose(own, index, files.len())?);
+        }
+        let fleet = Fleet::of(chosen, groups, baseline);
         console
             .print(|out| if self.json { fleet.write_json(out) } else { fleet.write_text(out) })?;
-        let status = if fleet.unreadable.is_empty() { Status::Done } else { Status::Trouble };
+        let status = if fleet.is_whole() { Status::Done } else { Status::Trouble };
         Ok(status.with_verdict(fleet.is_same()))
     }
 
-    fn compare_devices(
-        &self,
-        paths: &[(&Path, Choice)],
-        console: &mut Console,
-    ) -> anyhow::Result<Status> {
+    fn compare_devices(&self, paths: &[PathBuf], console: &mut Console) -> anyhow::Result<Status> {
         let ids = match (&self.device[..], paths.len()) {
             (&[left, right], ..=2) => [left, right],
             (&[both], 2) => [both, both],
@@ -123,8 +151,8 @@ impl Flags {
         };
         let normalizer = &mut self.normalizer(Identity::Ignored);
         let (mut machines, mut status) = (Vec::new(), Status::Done);
-        for &(path, choice) in paths {
-            machines.push((diff::read(path, choice, normalizer)?, files::shown(path)));
+        for (index, path) in paths.iter().enumerate() {
+            machines.push((self.read_one(paths, index, normalizer)?, input::shown(path)));
         }
         if machines.is_empty() {
             let here;
@@ -148,16 +176,36 @@ impl Flags {
         Ok(status.with_verdict(sides.comparison.is_same()))
     }
 
-    /// One for each file.
-    fn choices(&self, files: usize) -> anyhow::Result<Vec<Choice>> {
-        Ok(match (&self.report[..], files) {
-            ([], files) => vec![Choice::Fullest; files],
-            (each, files) if each.len() == files => {
-                each.iter().map(|&n| Choice::Number(n)).collect()
+    fn read_one(
+        &self,
+        files: &[PathBuf],
+        index: usize,
+        normalizer: &mut Normalizer,
+    ) -> anyhow::Result<Machine> {
+        let readings = import::read(&files[index..=index], |own| normalizer.normalize(&own));
+        diff::open(choice::only(self.choose(readings, index, files.len())?)?)
+    }
+
+    /// Those of one file's machines that `--report` leaves. Given once for several files, it spares
+    /// those that have only one.
+    fn choose<T>(
+        &self,
+        readings: Vec<Reading<T>>,
+        index: usize,
+        files: usize,
+    ) -> anyhow::Result<Vec<Reading<T>>> {
+        let number = match self.report[..] {
+            [] => return Ok(readings),
+            [number] if files > 1 && readings.len() == 1 => {
+                if number > 1 {
+                    note(format_args!("{}: it holds 1 report, which is read", readings[0].file));
+                }
+                return Ok(readings);
             }
-            (&[number], files) => vec![Choice::NumberIfSeveral(number); files],
-            _ => bail!("give --report once, or once for each file"),
-        })
+            [number] => number,
+            _ => self.report[index],
+        };
+        Ok(vec![choice::numbered(readings, number)?])
     }
 
     fn normalizer(&self, identity: Identity) -> Normalizer {

@@ -19,7 +19,7 @@ pub struct Flags {
     r#type: Option<Requirement>,
 
     /// Require this much global memory, such as 80GB or 4GiB
-    #[arg(long, value_name = "SIZE", value_parser = parse_min_memory)]
+    #[arg(long, value_name = "SIZE", value_parser = shorthand("memory>="))]
     min_memory: Option<Requirement>,
 
     /// Require this version of OpenCL, such as 1.2
@@ -30,13 +30,13 @@ pub struct Flags {
     #[arg(long, value_name = "NAME", value_parser = shorthand("extensions="))]
     extension: Vec<Requirement>,
 
-    /// Require 'FIELD OP VALUE', with = != < <= > >=, ~ for contains, or !~ (repeatable)
+    /// Require 'FIELD OP VALUE', with = != < <= > >=, ~ for contains, or !~; a|b is either (repeatable)
     #[arg(long, value_name = "REQUIREMENT")]
     require: Vec<Requirement>,
 
     /// Take a requirement from each line of FILE, where # starts a comment (repeatable)
     #[arg(long, value_name = "FILE")]
-    require_file: Vec<PathBuf>,
+    pub require_file: Vec<PathBuf>,
 }
 
 impl Flags {
@@ -54,19 +54,6 @@ impl Flags {
 
 fn shorthand(start: &'static str) -> impl Fn(&str) -> Result<Requirement, String> + Clone {
     move |value| format!("{start} {value}").parse()
-}
-
-/// Whether it is a bare number that nobody would mean as bytes. Every device would pass with it.
-pub fn lacks_unit(size: &str) -> bool {
-    size.trim().parse().is_ok_and(|bytes: f64| 0.0 < bytes && bytes < 1e6)
-}
-
-fn parse_min_memory(size: &str) -> Result<Requirement, String> {
-    if lacks_unit(size) {
-        Err(format!("add a unit, as in {size}GB or {size}MB"))
-    } else {
-        shorthand("memory>=")(size)
-    }
 }
 
 pub fn parse_device(text: &str) -> Result<DeviceId, &'static str> {

@@ -1,5 +1,6 @@
 //! What stderr says after a report: the faults, and why a report is empty.
 
+use super::status::Status;
 use crate::snapshot::{Cause, Culprit, Fault, Platform, Selection, Snapshot};
 use crate::streams::{note, say};
 use crate::sys::HAS_ICD_FILES;
@@ -30,9 +31,23 @@ pub fn explain(snapshot: &Snapshot, selection: &Selection) {
     }
     let is_empty = snapshot.platforms.iter().all(|platform| platform.online_count() == 0);
     let is_whole = selection.is_everything() || snapshot.platform_count == 0;
-    if snapshot.is_live && is_empty && is_whole && !is_late {
+    if snapshot.origin.is_live && is_empty && is_whole && !is_late {
         note("run 'clinfo doctor' for the cause and the fix");
     }
+}
+
+/// Of several machines, only the faults are told.
+pub fn explain_faults(snapshots: &[Snapshot]) -> Status {
+    for snapshot in snapshots {
+        for fault in snapshot.distinct_faults() {
+            note(format_args!("{}: {fault}", host(snapshot)));
+        }
+    }
+    snapshots.iter().map(Status::of).find(|&status| status != Status::Done).unwrap_or(Status::Done)
+}
+
+pub fn host(snapshot: &Snapshot) -> &str {
+    snapshot.origin.host.as_deref().unwrap_or("a machine without a name")
 }
 
 /// What it means for the user if drivers could not start.
@@ -65,7 +80,7 @@ fn explain_emptiness(snapshot: &Snapshot, selection: &Selection) {
             Cause::NoLoader(reason) => note(format_args!("no OpenCL loader ({reason})")),
             _ => note(format_args!("the loader cannot list platforms: {failure}")),
         }
-    } else if snapshot.platform_count == 0 && !snapshot.is_live {
+    } else if snapshot.platform_count == 0 && !snapshot.origin.is_live {
         note("the file lists no OpenCL platform");
     } else if snapshot.platform_count == 0 {
         let vendors = std::env::var_os("OCL_ICD_VENDORS").unwrap_or_default();
@@ -78,11 +93,11 @@ fn explain_emptiness(snapshot: &Snapshot, selection: &Selection) {
             note("no OpenCL platform: no driver is installed, or none could load");
         }
     } else if !selection.is_everything() {
-        let from = if snapshot.is_live { "" } else { " --from FILE" };
+        let from = if snapshot.origin.is_live { "" } else { " --from FILE" };
         for id in snapshot.missing(selection) {
             note(format_args!("there is no device {id}; 'clinfo -l{from}' lists them"));
         }
-    } else if snapshot.is_live && snapshot.platforms.iter().all(Platform::is_empty) {
+    } else if snapshot.origin.is_live && snapshot.platforms.iter().all(Platform::is_empty) {
         note("no OpenCL device: the drivers found no hardware that they support and may use");
     }
 }

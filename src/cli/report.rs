@@ -68,8 +68,12 @@ impl Flags {
         for message in view.unmatched_props() {
             note(message);
         }
-        let snapshot = self.source.gather(&view.plan(), console)?;
-        console.conclude(&snapshot, &view.selection, |out| report::write(out, &view, &snapshot))
+        let snapshot = self.source.gather_one(&view.plan(), console)?;
+        let status = console
+            .conclude(&snapshot, &view.selection, |out| report::write(out, &view, &snapshot))?;
+        let has_failed = snapshot.real_platforms().any(|platform| platform.online.is_err());
+        let has_device = snapshot.platforms.iter().any(|platform| platform.online_count() > 0);
+        Ok(status.with_verdict(has_device || !has_failed))
     }
 
     fn view(&self, program: &Path) -> View {

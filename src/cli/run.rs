@@ -9,22 +9,45 @@ use anyhow::ensure;
 use clap::{CommandFactory, FromArgMatches};
 
 use super::arguments::{Cli, Command};
-use super::classic;
 use super::console::{Console, written};
 use super::status::Status;
 use super::values::{parse_duration, parse_switch, variable};
+use super::{check, classic};
 use crate::probe::{self, Timeouts};
-use crate::streams::{files, say};
+use crate::streams::{input, say};
 
 /// The first word is the program's name.
 pub fn run(words: &[OsString]) -> anyhow::Result<Status> {
     let program = Path::new(words.first().map_or(OsStr::new(""), OsString::as_os_str));
+    let arguments = words.get(1..).unwrap_or_default();
+    let parsed = parse(arguments);
+    if !matches!(parsed, Parsed::Help(_)) {
+        check::fail_earlier_junit(arguments)?;
+    }
+    match parsed {
+        Parsed::Command(cli) => run_command(*cli, program),
+        Parsed::Refused(status) => Ok(status),
+        Parsed::Help(help) => {
+            written(write!(io::stdout(), "{help}"))?;
+            Ok(Status::Done)
+        }
+    }
+}
+
+enum Parsed {
+    Command(Box<Cli>),
+    /// Stderr has said why.
+    Refused(Status),
+    Help(clap::Error),
+}
+
+fn parse(arguments: &[OsString]) -> Parsed {
     let command = Cli::command();
-    let arguments = match classic::normalize(words.get(1..).unwrap_or_default(), &command) {
+    let arguments = match classic::normalize(arguments, &command) {
         Ok(arguments) => arguments,
         Err(refusal) => {
             say(refusal.message);
-            return Ok(refusal.status);
+            return Parsed::Refused(refusal.status);
         }
     };
     for word in arguments.ignored {
@@ -32,17 +55,14 @@ pub fn run(words: &[OsString]) -> anyhow::Result<Status> {
     }
     let matches = command.try_get_matches_from(arguments.kept);
     match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
-        Ok(cli) => run_command(cli, program),
+        Ok(cli) => Parsed::Command(cli.into()),
         Err(error) if error.use_stderr() => {
             for line in error.to_string().lines() {
                 say(line);
             }
-            Ok(Status::Trouble)
+            Parsed::Refused(Status::Trouble)
         }
-        Err(help) => {
-            written(write!(io::stdout(), "{help}"))?;
-            Ok(Status::Done)
-        }
+        Err(help) => Parsed::Help(help),
     }
 }
 
@@ -51,7 +71,7 @@ fn run_command(cli: Cli, program: &Path) -> anyhow::Result<Status> {
     if options.isolate
         && let Some(deadline) = options.timeouts.deadline
     {
-        files::set_deadline(deadline);
+        input::set_deadline(deadline);
     }
     let exits_zero = variable("CLINFO_EXIT_ZERO", parse_switch)? == Some(true);
     let console = &mut Console::new(options)?;

@@ -4,13 +4,16 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
+use itertools::Itertools;
 
 use super::console::Console;
-use super::source::Source;
+use super::hints;
+use super::source::{Gathered, Source};
 use super::status::Status;
+use crate::import::Reading;
 use crate::report::View;
-use crate::snapshot::{Mask, Origin, Plan, saved};
-use crate::streams::files;
+use crate::snapshot::{Mask, Plan, Snapshot, saved};
+use crate::streams::output;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,7 +30,7 @@ pub struct Flags {
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
 
-    /// Mask the host and UUIDs
+    /// Mask the host, the user and UUIDs
     #[arg(long)]
     anonymize: bool,
 
@@ -40,25 +43,38 @@ impl Flags {
         let view =
             View { offline: true, null_platform: true, image_formats: true, ..View::default() };
         let plan = Plan { exhaustive: true, ..view.plan() };
-        let mut snapshot = self.source.gather(&plan, console)?;
-        snapshot.origin.version = Some(env!("CARGO_PKG_VERSION").into());
-        if snapshot.is_live {
-            snapshot.origin = Origin {
-                time: Some(format!("{:.0}", jiff::Timestamp::now())),
-                host: Some(gethostname::gethostname().to_string_lossy().into()),
-                ..snapshot.origin
-            };
-        }
-        if self.anonymize {
-            snapshot.anonymize(&Mask::of(snapshot.origin.host.as_deref()));
-        }
+        output::protect_inputs(&self.output, &self.source.from)?;
         let mut json = Vec::new();
-        saved::write(&mut json, &snapshot)?;
-        if files::is_stdout(&self.output) {
-            return console.conclude(&snapshot, &plan.selection, |out| out.write_all(&json));
+        let status = match self.source.gather(&plan, console)? {
+            Gathered::One(snapshot) => {
+                self.save(&snapshot, &mut json)?;
+                console.conclude(&snapshot, &plan.selection, |_| Ok(()))?
+            }
+            Gathered::Several(readings) => {
+                // To leave out a machine that cannot be read would let the others pass for all.
+                let snapshots: Vec<Snapshot> =
+                    readings.into_iter().map(Reading::open_snapshot).try_collect()?;
+                for snapshot in &snapshots {
+                    self.save(snapshot, &mut json)?;
+                }
+                hints::explain_faults(&snapshots)
+            }
+        };
+        if output::is_stdout(&self.output) {
+            console.print(|out| out.write_all(&json))?;
+        } else {
+            output::replace(&self.output, &json)?;
         }
-        let status = console.conclude(&snapshot, &plan.selection, |_| Ok(()))?;
-        files::replace(&self.output, &json)?;
         Ok(status)
+    }
+
+    fn save(&self, snapshot: &Snapshot, json: &mut Vec<u8>) -> anyhow::Result<()> {
+        let mut snapshot = if self.anonymize {
+            snapshot.anonymized(&Mask::of(snapshot.origin.hosts()))?
+        } else {
+            snapshot.clone()
+        };
+        snapshot.origin.version = Some(env!("CARGO_PKG_VERSION").into());
+        Ok(saved::write(json, &snapshot)?)
     }
 }

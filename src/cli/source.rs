@@ -1,4 +1,4 @@
-//! Where a command's snapshot comes from: this machine, or a file.
+//! Where a command's snapshots come from: this machine, or files.
 
 use std::path::PathBuf;
 
@@ -6,28 +6,55 @@ use clap::Args;
 
 use super::console::Console;
 use super::values::parse_count;
-use crate::import::Choice;
+use crate::import::{self, Reading, choice};
+use crate::probe;
 use crate::snapshot::{Plan, Snapshot};
-use crate::{import, probe};
+use crate::streams::input;
 
 #[derive(Args)]
 pub struct Source {
-    /// Read a snapshot or report, not the machine; - is stdin
+    /// Read snapshots or reports, or a folder of them; - is stdin
     #[arg(long, value_name = "FILE", display_order = 80)]
-    pub from: Option<PathBuf>,
+    pub from: Vec<PathBuf>,
 
-    /// Read report N where the file holds several
+    /// Read only report N where there are several
     #[arg(long, value_name = "N", requires = "from", value_parser = parse_count)]
     #[arg(hide_short_help = true, display_order = 81)]
     report: Option<usize>,
 }
 
+pub enum Gathered {
+    /// This machine, or the only one that was read.
+    One(Box<Snapshot>),
+    /// Any of them may be unreadable.
+    Several(Vec<Reading<Snapshot>>),
+}
+
 impl Source {
-    pub fn gather(&self, plan: &Plan, console: &Console) -> anyhow::Result<Snapshot> {
-        let Some(path) = &self.from else {
-            return probe::gather(plan, console.options);
-        };
-        let snapshot = import::load(path, self.report.map_or(Choice::Fullest, Choice::Number))?;
-        Ok(if plan.exhaustive { snapshot } else { snapshot.narrowed(plan) })
+    pub fn gather(&self, plan: &Plan, console: &Console) -> anyhow::Result<Gathered> {
+        if self.from.is_empty() {
+            return Ok(Gathered::One(probe::gather(plan, console.options)?.into()));
+        }
+        input::refuse_second_stdin(&self.from)?;
+        let narrow = |whole: Snapshot| if plan.exhaustive { whole } else { whole.narrowed(plan) };
+        let mut readings = import::read(&self.from, narrow);
+        if let Some(number) = self.report {
+            readings = vec![choice::numbered(readings, number)?];
+        }
+        // A host that gave nothing is a machine that failed, but a lone bad file is the user's slip.
+        match &readings[..] {
+            [only] if only.is_readable() || only.host.is_none() => {
+                Ok(Gathered::One(readings.remove(0).open_snapshot()?.into()))
+            }
+            _ => Ok(Gathered::Several(readings)),
+        }
+    }
+
+    /// For a view, which shows one machine.
+    pub fn gather_one(&self, plan: &Plan, console: &Console) -> anyhow::Result<Snapshot> {
+        match self.gather(plan, console)? {
+            Gathered::One(snapshot) => Ok(*snapshot),
+            Gathered::Several(readings) => choice::fullest(readings).open_snapshot(),
+        }
     }
 }

@@ -1,17 +1,21 @@
 //! Which fields are listed.
 
+use itertools::Itertools;
+
 use crate::catalog::codes::CL_INVALID_VALUE;
 use crate::fields::{Datum, Field};
 use crate::snapshot::{DeviceId, Failure, Subject};
 
 pub const USUAL: [&str; 6] = ["id", "name", "type", "opencl", "memory", "compute-units"];
-/// What tells cards of one model apart, and AMD's models.
+/// What tells cards of one model apart, and AMD's models. They are shown if they say something.
 const FOR_PEOPLE: [&str; 2] = ["pci", "board"];
+/// These are shown if they tell apart two rows that have one name.
+const TIE_BREAKERS: [&str; 3] = ["platform", "driver", "uuid"];
 
 pub enum Columns {
     Named(Vec<Field>),
-    /// The usual ones, and those for people where they say something.
-    UsualTable,
+    /// These, and those for people where they help.
+    UsualTable(Vec<Field>),
     /// Every field that has a value.
     All,
 }
@@ -22,11 +26,26 @@ impl Columns {
         Columns::Named(USUAL.map(Field::named).into())
     }
 
+    pub fn usual_table() -> Columns {
+        Columns::UsualTable(USUAL.map(Field::named).into())
+    }
+
+    /// The same, for several machines.
+    pub fn with_host(mut self) -> Columns {
+        if let Columns::Named(fields) | Columns::UsualTable(fields) = &mut self {
+            fields.insert(0, Field::named("host"));
+        }
+        self
+    }
+
     /// Those to ask for.
     pub fn fields(&self) -> Vec<Field> {
         match self {
             Columns::Named(fields) => fields.clone(),
-            Columns::UsualTable => USUAL.into_iter().chain(FOR_PEOPLE).map(Field::named).collect(),
+            Columns::UsualTable(fields) => {
+                let more = FOR_PEOPLE.into_iter().chain(TIE_BREAKERS).map(Field::named);
+                fields.iter().copied().chain(more).collect()
+            }
             Columns::All => Field::all().collect(),
         }
     }
@@ -34,8 +53,13 @@ impl Columns {
     pub(super) fn shown(&self, devices: &[(DeviceId, Subject)]) -> Vec<Field> {
         let mut fields = self.fields();
         fields.retain(|&field| {
-            !self.is_optional(field)
-                || devices.iter().any(|&(id, device)| self.says_something(field, id, device))
+            if !self.is_optional(field) {
+                true
+            } else if matches!(self, Columns::UsualTable(_)) && TIE_BREAKERS.contains(&field.name) {
+                breaks_tie(field, devices)
+            } else {
+                devices.iter().any(|&(id, device)| self.says_something(field, id, device))
+            }
         });
         fields
     }
@@ -44,7 +68,7 @@ impl Columns {
         let text =
             |field: Field| field.read(id, device).map(|datum| datum.bare().trim().to_owned());
         let repeats_name =
-            matches!(self, Columns::UsualTable) && text(field) == text(Field::named("name"));
+            matches!(self, Columns::UsualTable(_)) && text(field) == text(Field::named("name"));
         (text(field).is_some() && !repeats_name) || has_gone_wrong(field, device)
     }
 
@@ -60,7 +84,7 @@ impl Columns {
     fn is_optional(&self, field: Field) -> bool {
         match self {
             Columns::Named(_) => false,
-            Columns::UsualTable => FOR_PEOPLE.contains(&field.name),
+            Columns::UsualTable(usual) => usual.iter().all(|own| own.name != field.name),
             Columns::All => field.name != "id",
         }
     }
@@ -68,4 +92,18 @@ impl Columns {
 
 fn has_gone_wrong(field: Field, device: Subject) -> bool {
     field.failure(device).is_some_and(|failure: &Failure| failure.code() != Some(CL_INVALID_VALUE))
+}
+
+/// Whether it tells rows apart that the fields before it in this order do not.
+fn breaks_tie(field: Field, devices: &[(DeviceId, Subject)]) -> bool {
+    let order = ["host", "name", "platform", "pci", "driver", "uuid"].map(Field::named);
+    let place = order.iter().position(|own| own.name == field.name).expect("a tie breaker");
+    distinct_rows(&order[..=place], devices) > distinct_rows(&order[..place], devices)
+}
+
+fn distinct_rows(fields: &[Field], devices: &[(DeviceId, Subject)]) -> usize {
+    let row = |&(id, device): &(DeviceId, Subject)| -> Vec<Option<Datum>> {
+        fields.iter().map(|field| field.read(id, device)).collect()
+    };
+    devices.iter().map(row).unique().count()
 }

@@ -33,7 +33,7 @@ impl Listing {
                 }
             }
             Format::Tsv => {
-                for cells in self.lines(|_, datum| datum.map(Datum::bare).unwrap_or_default()) {
+                for cells in self.lines(|_, datum| datum.map(tsv_cell).unwrap_or_default()) {
                     writeln!(out, "{}", cells.join("\t"))?;
                 }
             }
@@ -58,11 +58,21 @@ impl Listing {
     }
 }
 
-/// A CSV cell that no spreadsheet takes for a formula.
+/// A cell that starts with a quote is quoted, or a reader would look for its end in the next cells.
+fn tsv_cell(datum: &Datum) -> String {
+    let text = inert(datum);
+    if text.starts_with('"') { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
+}
+
+/// A cell that no spreadsheet takes for a formula.
 fn inert(datum: &Datum) -> String {
     let text = datum.bare();
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
+    let is_formula = text.trim_start_matches(is_invisible).starts_with(['=', '+', '-', '@']);
     if is_formula && !matches!(datum, Datum::Number(_)) { format!("'{text}") } else { text }
+}
+
+fn is_invisible(c: char) -> bool {
+    c.is_whitespace() || c == '\u{feff}'
 }
 
 #[cfg(test)]
@@ -96,6 +106,10 @@ mod tests {
             let record = csv::Reader::from_reader(csv.as_bytes()).headers()?.clone();
             prop_assert_eq!((record.len(), &record[1]), (2, "-1"));
             prop_assert!(!record[0].trim_start().starts_with(['=', '+', '-', '@']));
+            let mut reader = csv::ReaderBuilder::new().delimiter(b'\t').from_reader(tsv.as_bytes());
+            let cells = reader.headers()?;
+            let [own, other] = [cells, &record].map(|cells| cells[0].trim_start_matches('\u{feff}'));
+            prop_assert_eq!((cells.len(), own), (2, other));
             prop_assert!(json.matches(is_unsafe).all(|found| found == "\n"));
             prop_assert_eq!(&serde_json::from_str::<Value>(&json)?[0]["name"], &json!(name));
         }

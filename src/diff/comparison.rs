@@ -6,6 +6,7 @@ use super::machine::{Component, Machine};
 use super::pair;
 use super::values::{self, Change, Counts, Detail};
 use crate::fields::Datum;
+use crate::text::counted;
 
 pub struct Difference<'a> {
     pub old: Option<&'a Component>,
@@ -18,9 +19,10 @@ pub struct Difference<'a> {
 pub struct Comparison<'a> {
     pub(super) differences: Vec<Difference<'a>>,
     pub(super) values: Counts,
-    paired_devices: usize,
     /// Devices that may be in what the other machine's report left out.
     pub(super) skipped_devices: usize,
+    /// Whether only one of the runs died, in a way that no value shows.
+    has_lone_crash: bool,
 }
 
 impl<'a> Comparison<'a> {
@@ -37,6 +39,9 @@ impl<'a> Comparison<'a> {
                 (before.map(|i| &old.platforms[i]), after.map(|i| &new.platforms[i]));
             comparison.add(old, before, new, after);
         }
+        // Both may lack the same ones.
+        comparison.skipped_devices = comparison.skipped_devices.max(old.omitted).max(new.omitted);
+        comparison.has_lone_crash = old.has_died() != new.has_died();
         comparison.differences.sort_by_key(|difference| (difference.change(), difference.rank()));
         comparison
     }
@@ -52,10 +57,27 @@ impl<'a> Comparison<'a> {
         self.differences.is_empty()
     }
 
-    /// Whether no difference was found only because nothing could be compared.
-    pub fn is_vacuous(&self) -> bool {
-        let has_devices = self.paired_devices > 0 || self.skipped_devices == 0;
-        self.is_same() && (!has_devices || (self.values.compared == 0 && self.values.skipped > 0))
+    /// Why the machines cannot be called the same, although no difference was found.
+    pub fn doubt(&self) -> Option<String> {
+        if !self.is_same() {
+            None
+        } else if self.skipped_devices > 0 {
+            Some(format!(
+                "an incomplete report leaves out {}",
+                counted(self.skipped_devices, "device")
+            ))
+        } else if self.values.compared == 0 && self.values.skipped > 0 {
+            Some("the reports have no value in common".into())
+        } else if self.has_lone_crash {
+            Some("one of the runs crashed".into())
+        } else {
+            None
+        }
+    }
+
+    /// Whether nothing differs, and nothing is in doubt.
+    pub fn is_surely_same(&self) -> bool {
+        self.is_same() && self.doubt().is_none()
     }
 
     fn add(
@@ -69,6 +91,9 @@ impl<'a> Comparison<'a> {
             (Some(old), Some(new)) => self.add_pair(old, new),
             (Some(only), None) if new_machine.may_omit(only) => self.skip(only),
             (None, Some(only)) if old_machine.may_omit(only) => self.skip(only),
+            // One that an excerpt does not name may be any of the other machine's.
+            (Some(only), None) if old_machine.is_partial && only.name.is_none() => self.skip(only),
+            (None, Some(only)) if new_machine.is_partial && only.name.is_none() => self.skip(only),
             _ => self.differences.push(Difference { old, new, detail: None }),
         }
     }
@@ -80,9 +105,6 @@ impl<'a> Comparison<'a> {
     }
 
     fn add_pair(&mut self, old: &'a Component, new: &'a Component) {
-        if old.is_device {
-            self.paired_devices += 1;
-        }
         for detail in values::compare(old, new, &mut self.values) {
             self.differences.push(Difference {
                 old: Some(old),

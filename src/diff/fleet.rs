@@ -1,94 +1,107 @@
-//! Many machines, in groups of those that are alike.
+//! Many machines: which are alike, which had faults, and whose snapshots are old.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
-use std::mem;
-use std::path::Path;
 
+use indexmap::IndexMap;
+use itertools::Itertools;
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 use super::comparison::{Comparison, FoundJson};
+use super::groups::{Group, Groups};
 use super::machine::Machine;
 use super::text::summarised;
-use crate::streams::{files, note};
-use crate::text::{counted, printable, write_json};
+use crate::import::Reading;
+use crate::snapshot::Fault;
+use crate::streams::note;
+use crate::text::{counted, host_list, is_host_name, printable, write_json};
 
-/// How many of the largest groups, and of the fullest reports in each, an incomplete report is tried
-/// against. That keeps time linear.
-const CANDIDATES: usize = 16;
+/// A snapshot that is this much older than the middle one was not collected with the others.
+const STALE_AFTER: SignedDuration = SignedDuration::from_hours(24);
 
-#[derive(Default)]
+/// What is kept of a machine while the others are read.
+pub struct Sorted {
+    /// Its index in [`Groups`].
+    pub group: usize,
+    pub time: Option<String>,
+    pub faults: Vec<Fault>,
+}
+
+/// What the machines are compared with in place of the largest group.
+pub struct Baseline {
+    pub file: String,
+    pub machine: Machine,
+}
+
 pub struct Fleet {
+    members: Vec<Member>,
+    /// The first is the reference.
     groups: Vec<Group>,
-    /// Each group's index, by the hashes of its platforms and devices.
-    indices: HashMap<Vec<(u64, u64)>, usize>,
-    pub unreadable: Vec<Unreadable>,
+    baseline: Option<String>,
+    unreadable: Vec<Unreadable>,
 }
 
 #[derive(Serialize)]
-pub struct Unreadable {
+struct Member {
+    #[serde(skip)]
+    name: String,
+    host: Option<String>,
     file: String,
-    error: String,
+    /// Counted from 1.
+    group: usize,
+    time: Option<String>,
+    stale: bool,
+    faults: Vec<Fault>,
 }
 
-struct Group {
-    /// The first that was added. The others equal it, or are incomplete and do not differ from it.
-    machine: Machine,
-    files: Vec<String>,
-    /// How many answers are known.
-    known: usize,
+#[derive(Serialize)]
+struct Unreadable {
+    file: String,
+    error: String,
+    host: Option<String>,
 }
 
 impl Fleet {
-    pub fn add(&mut self, file: String, machine: Machine) {
-        let components = machine
-            .components()
-            .map(|component| (machine.platforms[component.platform_index].hash, component.hash));
-        let mut key: Vec<_> = components.collect();
-        key.sort_unstable();
-        let index = *self.indices.entry(key).or_insert(self.groups.len());
-        if index == self.groups.len() {
-            let properties = machine.components().flat_map(|component| &component.properties);
-            let known = properties.filter(|(_, property)| property.is_answer()).count();
-            self.groups.push(Group { machine, files: Vec::new(), known });
-        }
-        self.groups[index].files.push(file);
-    }
-
-    pub fn add_unreadable(&mut self, path: &Path, error: &anyhow::Error) {
-        note(format_args!("{error:#}"));
-        self.unreadable.push(Unreadable { file: files::shown(path), error: format!("{error:#}") });
-    }
-
-    /// Merges each group of incomplete reports into a fuller group from which it does not differ.
-    /// Then sorts the groups, the largest first.
-    pub fn merge_incomplete(&mut self) {
-        let groups = &mut self.groups;
-        groups.sort_by_cached_key(|group| Reverse(group.files.len()));
-        let mut best_known_first = (0..groups.len()).collect::<Vec<_>>();
-        best_known_first.sort_unstable_by_key(|&index| (Reverse(groups[index].known), index));
-        // For each group that stays, those that joined it. Two may each agree with it, and yet differ
-        // in what it does not know.
-        let mut members = BTreeMap::<usize, Vec<usize>>::new();
-        for index in best_known_first {
-            let mut candidates = members.iter_mut().take(CANDIDATES);
-            let home = candidates
-                .find(|(other, joined)| can_join(&groups[index], &groups[**other], joined, groups));
-            if let Some((&other, joined)) = home {
-                joined.push(index);
-                let files = mem::take(&mut groups[index].files);
-                groups[other].files.extend(files);
-            } else {
-                members.insert(index, Vec::new());
+    /// A machine that cannot be read is noted on stderr, and does not stop the others.
+    pub fn of(
+        readings: Vec<Reading<Sorted>>,
+        mut groups: Groups,
+        baseline: Option<Baseline>,
+    ) -> Fleet {
+        let (mut members, mut unreadable) = (Vec::new(), Vec::new());
+        for reading in readings {
+            let (name, file, host) =
+                (reading.name.clone(), reading.file.clone(), reading.host.clone());
+            match reading.open() {
+                Ok(Sorted { group, time, faults }) => {
+                    groups.add_member(group, members.len());
+                    members.push(Member { name, host, file, group: 0, time, stale: false, faults });
+                }
+                Err(error) => {
+                    note(format_args!("{error:#}"));
+                    unreadable.push(Unreadable { file, error: format!("{error:#}"), host });
+                }
             }
         }
-        groups.retain(|group| !group.files.is_empty());
-        groups.sort_by_cached_key(|group| Reverse(group.files.len()));
+        let (baseline, machine) = baseline.map(|own| (own.file, own.machine)).unzip();
+        let groups = groups.finish(machine);
+        for (number, group) in (1..).zip(&groups) {
+            for &member in &group.members {
+                members[member].group = number;
+            }
+        }
+        mark_stale(&mut members);
+        Fleet { members, groups, baseline, unreadable }
     }
 
     pub fn is_same(&self) -> bool {
         self.groups.len() < 2
+    }
+
+    /// Whether every machine could be read, and had all its devices compared.
+    pub fn is_whole(&self) -> bool {
+        let is_cut = matches!(&self.groups[..], [only] if only.machine.omitted > 0);
+        self.unreadable.is_empty() && !is_cut
     }
 
     fn comparisons(&self) -> impl Iterator<Item = (&Group, Comparison<'_>)> {
@@ -97,48 +110,156 @@ impl Fleet {
             .map(|group| (group, Comparison::of(&self.groups[0].machine, &group.machine)))
     }
 
+    fn members_of(&self, group: &Group) -> Vec<&Member> {
+        group.members.iter().map(|&member| &self.members[member]).collect()
+    }
+
     pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
-        for (index, (group, comparison)) in self.comparisons().enumerate() {
-            let machines = counted(group.files.len(), "machine");
+        for (number, (group, comparison)) in (1..).zip(self.comparisons()) {
+            let machines = counted(group.members.len(), "machine");
             let devices = counted(group.machine.devices.len(), "device");
-            // The reader is looking for the machines outside the largest group, so all are named.
-            let files = if index == 0 { summarised(&group.files) } else { group.files.join(", ") };
-            writeln!(out, "Group {}: {machines} with {devices}: {}", index + 1, printable(&files))?;
-            if index > 0 {
+            let (role, names) = (self.role(number), names(&self.members_of(group), number == 1));
+            let title = format!("Group {number}{role}: {machines} with {devices}: {names}");
+            writeln!(out, "{}", printable(title.trim_end_matches([':', ' '])))?;
+            if number == 1 {
+                for model in models(&group.machine) {
+                    writeln!(out, "  {}", printable(&model.to_text()))?;
+                }
+            } else {
                 comparison.write_differences(out, "  ")?;
-                writeln!(out, "  Against group 1: {}", comparison.summary())?;
+                let doubt =
+                    comparison.doubt().map(|doubt| format!("; {doubt}")).unwrap_or_default();
+                writeln!(out, "  Against group 1: {}{doubt}", comparison.summary())?;
             }
         }
-        let machines = counted(self.groups.iter().map(|group| group.files.len()).sum(), "machine");
-        writeln!(out, "{machines} in {}", counted(self.groups.len(), "group"))
+        self.write_faults(out)?;
+        self.write_times(out)?;
+        let groups = self.groups.iter().filter(|group| !group.members.is_empty()).count();
+        write!(out, "{} in {}", counted(self.members.len(), "machine"), counted(groups, "group"))?;
+        if !self.unreadable.is_empty() {
+            write!(out, ", and {} that cannot be read", self.unreadable.len())?;
+        }
+        writeln!(out)
+    }
+
+    fn role(&self, number: usize) -> String {
+        match &self.baseline {
+            Some(file) if number == 1 => format!(", like the baseline {file}"),
+            _ => String::new(),
+        }
+    }
+
+    fn write_faults(&self, out: &mut impl Write) -> io::Result<()> {
+        let mut by_fault = IndexMap::<String, Vec<&Member>>::new();
+        for member in &self.members {
+            for fault in member.faults.iter().map(Fault::to_string).unique() {
+                by_fault.entry(fault).or_default().push(member);
+            }
+        }
+        if !by_fault.is_empty() {
+            writeln!(out, "Faults:")?;
+        }
+        for (fault, members) in by_fault {
+            writeln!(out, "  {}: {}", printable(&names(&members, false)), printable(&fault))?;
+        }
+        Ok(())
+    }
+
+    fn write_times(&self, out: &mut impl Write) -> io::Result<()> {
+        let (stale, fresh): (Vec<_>, Vec<_>) = self.members.iter().partition(|member| member.stale);
+        if !stale.is_empty() {
+            writeln!(out, "Stale:")?;
+        }
+        for member in stale {
+            let time = member.time.as_deref().unwrap_or_default();
+            writeln!(out, "  {}: taken {}", printable(&member.name), printable(time))?;
+        }
+        match fresh.into_iter().filter_map(Member::timestamp).minmax().into_option() {
+            Some((first, last)) if first == last => writeln!(out, "Taken {first}"),
+            Some((first, last)) => writeln!(out, "Taken from {first} to {last}"),
+            None => Ok(()),
+        }
     }
 
     pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
         let comparisons: Vec<_> = self.comparisons().collect();
-        let groups = comparisons.iter().map(|(group, comparison)| GroupJson {
-            files: &group.files,
-            found: comparison.found_json(),
-        });
-        write_json(
-            out,
-            &FleetJson {
-                same: self.is_same(),
-                groups: groups.collect(),
-                unreadable: &self.unreadable,
-            },
-        )
+        let mut groups = Vec::new();
+        for (group, comparison) in &comparisons {
+            let members = self.members_of(group);
+            groups.push(GroupJson {
+                files: members.iter().map(|member| member.file.as_str()).collect(),
+                found: comparison.found_json(),
+                hosts: members.iter().map(|member| member.host.as_deref()).collect(),
+                devices: models(&group.machine),
+            });
+        }
+        let json = FleetJson {
+            same: self.is_same(),
+            groups,
+            unreadable: &self.unreadable,
+            baseline: self.baseline.as_deref(),
+            machines: &self.members,
+        };
+        write_json(out, &json)
     }
 }
 
-/// Whether an incomplete group differs neither from a fuller one, nor from those that have joined that.
-fn can_join(group: &Group, fuller: &Group, joined: &[usize], groups: &[Group]) -> bool {
-    let comparison = Comparison::of(&fuller.machine, &group.machine);
-    // A node that hung before it listed its devices must not pass for a healthy one.
-    if !comparison.is_same() || comparison.is_vacuous() || comparison.skipped_devices > 0 {
-        return false;
+impl Member {
+    fn timestamp(&self) -> Option<Timestamp> {
+        self.time.as_ref()?.parse().ok()
     }
-    let mut members = joined.iter().take(CANDIDATES).map(|&member| &groups[member]);
-    members.all(|member| Comparison::of(&member.machine, &group.machine).is_same())
+}
+
+/// The middle time is the measure, so that one wrong clock does not make all the others stale.
+fn mark_stale(members: &mut [Member]) {
+    let times: Vec<Timestamp> = members.iter().filter_map(Member::timestamp).sorted().collect();
+    let Some(&middle) = times.get(times.len() / 2) else { return };
+    for member in members {
+        member.stale =
+            member.timestamp().is_some_and(|time| middle.duration_since(time) > STALE_AFTER);
+    }
+}
+
+/// A list of hosts, and then the machines that go by their files. The reader is looking for those
+/// outside the reference group, so only that one may be cut short.
+fn names(members: &[&Member], may_summarise: bool) -> String {
+    let names = members.iter().map(|member| member.name.as_str());
+    let (hosts, others): (Vec<&str>, Vec<&str>) = names.partition(|name| is_host_name(name));
+    let others = if may_summarise { summarised(&others) } else { others.join(", ") };
+    [host_list(hosts), others].iter().filter(|part| !part.is_empty()).join(", ")
+}
+
+/// The devices of a machine that have one name, platform and driver.
+#[derive(Serialize)]
+struct Model<'a> {
+    count: usize,
+    name: Option<&'a str>,
+    platform: Option<&'a str>,
+    driver: Option<&'a str>,
+}
+
+fn models(machine: &Machine) -> Vec<Model<'_>> {
+    let mut counts = IndexMap::<_, usize>::new();
+    for device in &machine.devices {
+        let model = [&device.name, &device.platform, &device.driver].map(Option::as_deref);
+        *counts.entry(model).or_default() += 1;
+    }
+    let model =
+        |([name, platform, driver], count): ([_; 3], _)| Model { count, name, platform, driver };
+    counts.into_iter().map(model).collect()
+}
+
+impl Model<'_> {
+    fn to_text(&self) -> String {
+        let mut text = format!("{} x {}", self.count, self.name.unwrap_or("(no name)"));
+        if let Some(platform) = self.platform {
+            text += &format!(", platform {platform}");
+        }
+        if let Some(driver) = self.driver {
+            text += &format!(", driver {driver}");
+        }
+        text
+    }
 }
 
 #[derive(Serialize)]
@@ -146,11 +267,15 @@ struct FleetJson<'a> {
     same: bool,
     groups: Vec<GroupJson<'a>>,
     unreadable: &'a [Unreadable],
+    baseline: Option<&'a str>,
+    machines: &'a [Member],
 }
 
 #[derive(Serialize)]
 struct GroupJson<'a> {
-    files: &'a [String],
+    files: Vec<&'a str>,
     #[serde(flatten)]
     found: FoundJson<'a>,
+    hosts: Vec<Option<&'a str>>,
+    devices: Vec<Model<'a>>,
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use crate::catalog::Param;
 use crate::fields::Datum;
+use crate::snapshot::Fault;
 
 #[derive(Default)]
 pub struct Machine {
@@ -13,6 +14,9 @@ pub struct Machine {
     pub identity: Identity,
     /// Whether its report may have left out whole platforms.
     pub is_partial: bool,
+    /// How many devices its report is known to have left out.
+    pub omitted: usize,
+    pub faults: Vec<Fault>,
     /// The names of the platforms whose devices may not all be in the report.
     pub open_platforms: HashSet<Option<String>>,
     /// The names of the others.
@@ -40,6 +44,7 @@ pub struct Component {
     pub kind: Option<String>,
     pub uuid: Option<String>,
     pub pci: Option<String>,
+    pub driver: Option<String>,
     /// Every device has the same parameters here, in the same order, and so has every platform.
     pub properties: Vec<(&'static Param, Property)>,
     /// A hash of those.
@@ -81,6 +86,13 @@ impl Machine {
         let is_open = self.open_platforms.contains(platform) || self.open_platforms.contains(&None);
         (component.is_device && is_open)
             || (self.is_partial && !self.closed_platforms.contains(platform))
+    }
+
+    /// Whether it has a fault that is no platform's or device's, and so stands in place of no value.
+    pub fn has_died(&self) -> bool {
+        self.faults
+            .iter()
+            .any(|fault| fault.culprit.platform().is_none() && fault.failure.is_fault())
     }
 
     pub fn components(&self) -> impl Iterator<Item = &Component> {

@@ -2,10 +2,12 @@
 //!
 //! Snapshots come in, and differences go out as text or JSON. Start with `run.rs`. Each snapshot is
 //! reduced to a [`Machine`] (`normalize.rs`). `pair.rs` finds which device is which, `values.rs` how
-//! two of them differ, and `comparison.rs` collects that. `fleet.rs` groups machines that are alike.
+//! two of them differ, and `comparison.rs` collects that. `groups.rs` sorts many machines into those
+//! that are alike, and `fleet.rs` shows them.
 
 mod comparison;
 mod fleet;
+mod groups;
 mod machine;
 mod normalize;
 mod pair;
@@ -17,6 +19,8 @@ mod values;
 
 #[cfg(test)]
 pub use comparison::Comparison;
+pub use fleet::{Baseline, Fleet, Sorted};
+pub use groups::Groups;
 pub use machine::{Identity, Machine};
 pub use normalize::Normalizer;
-pub use run::{Side, compare, compare_devices, group, plan, read};
+pub use run::{Side, compare, compare_devices, open, plan};

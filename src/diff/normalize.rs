@@ -11,6 +11,7 @@ use crate::fields::{Datum, Field, FieldType};
 use crate::report::notation::{self, Notation};
 use crate::snapshot::{
     DeviceId, DeviceList, Failure, PciAddress, Platform, Snapshot, Subject, Value, is_blank,
+    is_masked,
 };
 use crate::text::as_pasted;
 
@@ -41,6 +42,7 @@ impl Normalizer {
         let mut machine = Machine {
             identity: self.identity,
             is_partial: snapshot.is_partial,
+            faults: snapshot.distinct_faults().cloned().collect(),
             ..Machine::default()
         };
         for platform in snapshot.real_platforms() {
@@ -63,10 +65,12 @@ impl Normalizer {
                 kind: Field::named("type").read(id, device).map(|datum| datum.bare()),
                 uuid: device.uuid(),
                 pci: device.stated_address().map(|address| address.with_domain().to_string()),
+                driver: whole_name(device, CL_DRIVER_VERSION),
                 hash: hash(&properties),
                 properties,
             });
         }
+        machine.omitted = machine.omitted.saturating_add(platform.omitted.unwrap_or(0));
         // A field is read for a device, but those of a platform do not depend on which.
         let any_device = DeviceId::online(platform.number, 0);
         let properties =
@@ -124,7 +128,8 @@ fn hash(properties: &[(&Param, Property)]) -> u64 {
 }
 
 fn whole_name(subject: Subject, param: &Param) -> Option<String> {
-    if subject.is_partial(param) { None } else { subject.text(param).map(as_pasted) }
+    let name = subject.text(param)?;
+    if subject.is_partial(param) || is_masked(name) { None } else { Some(as_pasted(name)) }
 }
 
 fn intern(values: &mut HashSet<Rc<KnownValue>>, known_value: KnownValue) -> Rc<KnownValue> {
@@ -166,16 +171,22 @@ fn known_value(
     id: DeviceId,
     subject: Subject,
 ) -> Option<KnownValue> {
-    let clear_bits = subject.clear_bits(param);
+    let mut clear_bits = subject.clear_bits(param);
     let datum = match (field.read(id, subject)?, param.kind) {
         (sizes, Kind::Extents) => Datum::Text(sizes.bare().replace(' ', "x")),
         (Datum::List(mut items), _) => {
             items.retain(|item| !matches!(item, Datum::Text(name) if name == "CL_NONE"));
+            let count = items.len();
+            items.retain(|item| !matches!(item, Datum::Text(name) if is_masked(name)));
+            if items.len() < count {
+                clear_bits.get_or_insert(0);
+            }
             items.sort_unstable();
             items.dedup();
             Datum::List(items)
         }
         _ if clear_bits.is_some() => return None,
+        (Datum::Text(text), _) if is_masked(&text) => return None,
         (Datum::Text(text), _) if param.is_private() && is_blank(&text) => return None,
         (Datum::Text(text), _) if matches!(subject.value(param), Some(Value::Pci(_))) => {
             Datum::Text(with_domain(text))

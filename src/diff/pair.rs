@@ -49,6 +49,10 @@ pub fn devices(old: &Machine, new: &Machine) -> Vec<Pair> {
             });
         }
     }
+    // An excerpt without names has only the order to go by.
+    if (!has_key(old, Name) || !has_key(new, Name)) && old.devices.len() == new.devices.len() {
+        pairing.by(|_| Some(()));
+    }
     pairing.pairs()
 }
 

@@ -1,36 +1,36 @@
 //! The things that the command can be asked to do.
 
-use std::path::Path;
-
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 
 use super::comparison::Comparison;
-use super::fleet::Fleet;
 use super::machine::{Component, Machine};
-use super::normalize::Normalizer;
 use super::side_by_side::SideBySide;
-use crate::import::Choice;
+use crate::catalog;
+use crate::import::Reading;
 use crate::snapshot::{DeviceId, Plan, Query, Selection};
-use crate::streams::{files, note};
-use crate::{catalog, import};
+use crate::streams::note;
 
 /// What to ask of this machine.
 pub fn plan(selection: Selection) -> Plan {
     Plan { selection, queries: catalog::all().map(Query::from).collect(), ..Plan::default() }
 }
 
-/// Reads a file, and notes on stderr the faults that it records.
-pub fn read(path: &Path, choice: Choice, normalizer: &mut Normalizer) -> anyhow::Result<Machine> {
-    let snapshot = import::load(path, choice)?;
-    for fault in snapshot.distinct_faults() {
-        note(format_args!("{}: {fault}", files::shown(path)));
+/// Notes on stderr the faults that the machine's file records.
+pub fn open(reading: Reading<Machine>) -> anyhow::Result<Machine> {
+    let place = reading.place.clone();
+    let machine = reading.open()?;
+    for fault in &machine.faults {
+        note(format_args!("{place}: {fault}"));
     }
-    Ok(normalizer.normalize(&snapshot))
+    Ok(machine)
 }
 
+/// It is an error if nothing differs, and yet the machines cannot be called the same.
 pub fn compare<'a>(old: &'a Machine, new: &'a Machine) -> anyhow::Result<Comparison<'a>> {
     let comparison = Comparison::of(old, new);
-    ensure!(!comparison.is_vacuous(), "the reports have no device in common to compare");
+    if let Some(doubt) = comparison.doubt() {
+        bail!("no difference was found, but {doubt}");
+    }
     Ok(comparison)
 }
 
@@ -57,27 +57,4 @@ pub fn compare_devices<'a>(left: Side<'a>, right: Side<'a>) -> anyhow::Result<Si
         "the devices have no value in common to compare"
     );
     Ok(SideBySide { devices, comparison })
-}
-
-/// Groups the files that describe equal machines. A folder stands for the files in it, and an
-/// unreadable file does not stop the others.
-pub fn group(paths: &[(&Path, Choice)], normalizer: &mut Normalizer) -> Fleet {
-    let mut fleet = Fleet::default();
-    for &(given, choice) in paths {
-        let paths = match files::expand(given) {
-            Ok(paths) => paths,
-            Err(error) => {
-                fleet.add_unreadable(given, &error);
-                continue;
-            }
-        };
-        for path in paths {
-            match read(&path, choice, normalizer) {
-                Ok(machine) => fleet.add(files::shown(&path), machine),
-                Err(error) => fleet.add_unreadable(&path, &error),
-            }
-        }
-    }
-    fleet.merge_incomplete();
-    fleet
 }

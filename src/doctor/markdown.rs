@@ -16,13 +16,13 @@ use crate::snapshot::Mask;
 pub fn report(diagnosis: &Diagnosis, options: probe::Options) -> anyhow::Result<String> {
     let together = &diagnosis.facts.together.snapshot;
     // An experiment stops at its first fault, so after one the report is gathered anew.
-    let mut snapshot = if together.faults.is_empty() || options.timeouts.is_expired() {
+    let snapshot = if together.faults.is_empty() || options.timeouts.is_expired() {
         together.clone()
     } else {
         probe::gather(&whole_report(), options)?
     };
     let (mask, view) = (Mask::of(None), View::default());
-    snapshot.anonymize(&mask);
+    let snapshot = snapshot.anonymized(&mask)?;
     let masked = |lines| mask.apply(&block(lines));
 
     let system = format!("{OS} {}", diagnosis.facts.system.kernel);

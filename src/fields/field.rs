@@ -96,7 +96,7 @@ impl Field {
             && !failure.is_fault()
             && !failure.is_deadline()
         {
-            note(format_args!("{} of {id}: {failure}", self.name));
+            note(format_args!("{} of {}: {failure}", self.name, device.origin().locate(id)));
         }
         datum
     }

@@ -16,10 +16,12 @@ pub struct Filter {
 impl Filter {
     /// Asks only for availability, these fields, and those that the requirements name.
     pub fn plan(&self, fields: &[Field]) -> Plan {
-        let required = self.requirements.iter().map(|requirement| requirement.field);
         let mut queries = Vec::new();
-        for field in fields.iter().copied().chain([Field::named("available")]).chain(required) {
+        for field in fields.iter().copied().chain([Field::named("available")]) {
             queries.extend(field.queries());
+        }
+        for requirement in &self.requirements {
+            queries.extend(requirement.queries());
         }
         Plan { selection: self.selection.clone(), queries, ..Plan::default() }
     }
@@ -28,7 +30,7 @@ impl Filter {
     /// is no requirement, or one is about availability itself.
     pub fn chooses(&self, id: DeviceId, device: Subject) -> bool {
         if device.number(CL_DEVICE_AVAILABLE) == Some(0) {
-            note(format_args!("device {id} is unavailable"));
+            note(format_args!("device {} is unavailable", device.origin().locate(id)));
             let is_asked = self
                 .requirements
                 .iter()

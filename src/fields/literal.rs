@@ -4,9 +4,10 @@ use itertools::join;
 
 use super::datum::Datum;
 use super::short::type_word;
+use super::version::{components, is_dotted};
 use crate::catalog::images::ImageFormat;
 use crate::catalog::names::{DEVICE_TYPES, Name, Names};
-use crate::catalog::{CL_DEVICE_IL_VERSION, Kind, Object, Param};
+use crate::catalog::*;
 use crate::report::notation::dotted_version;
 use crate::snapshot::{PciAddress, is_uuid};
 
@@ -32,7 +33,29 @@ pub fn parse_number(text: &str, unit: &str) -> Result<Datum, String> {
     number.map(Datum::Number).map_err(|_| format!("'{text}' is not a whole number{of_unit}"))
 }
 
-pub fn parse_bytes(text: &str) -> Result<Datum, String> {
+/// The least that a bare number can mean for these sizes. A smaller one has lost its unit, and every
+/// device would have that much.
+const LEAST_BYTES: [(&Param, u64); 8] = [
+    (CL_DEVICE_GLOBAL_MEM_SIZE, 1_000_000),
+    (CL_DEVICE_MAX_MEM_ALLOC_SIZE, 1_000_000),
+    (CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, 1024),
+    (CL_DEVICE_LOCAL_MEM_SIZE, 1024),
+    (CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD, 1024),
+    (CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, 1024),
+    (CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD, 1024),
+    (CL_DEVICE_PRINTF_BUFFER_SIZE, 1024),
+];
+
+/// Whether it is a bare number that nobody would mean as that many bytes of this parameter.
+pub fn lacks_unit(text: &str, param: &Param) -> bool {
+    let Some(&(_, least)) = LEAST_BYTES.iter().find(|(own, _)| *own == param) else { return false };
+    text.trim().parse().is_ok_and(|bytes: f64| 0.0 < bytes && bytes < least as f64)
+}
+
+pub fn parse_bytes(text: &str, param: &Param) -> Result<Datum, String> {
+    if lacks_unit(text, param) {
+        return Err(format!("add a unit, as in {text}GB, {text}MB or {text}KiB"));
+    }
     parse_size(text).map(|bytes| Datum::Number(bytes.into()))
 }
 
@@ -93,47 +116,6 @@ fn parse_extension(text: &str) -> Result<String, String> {
     } else {
         Err(format!("'{text}' is not the whole name of one extension, such as cl_khr_fp64"))
     }
-}
-
-/// A dotted number, perhaps after a word such as `OpenCL`.
-pub fn parse_version(text: &str) -> Result<Datum, String> {
-    let lower = text.trim().to_ascii_lowercase();
-    for word in ["", "v", "opencl", "opencl c"] {
-        if let Some(rest) = lower.strip_prefix(word)
-            && is_dotted(rest.trim())
-        {
-            return Ok(Datum::Text(rest.trim().into()));
-        }
-    }
-    match start_of_pattern(text) {
-        Some(start) => Err(format!(
-            "'{text}' is not one version; use >={start} and < for a range, or ~{start}. for those \
-             that contain it"
-        )),
-        None => {
-            Err(format!("'{text}' is not a version such as 1.2; >= gives a range, and ~ a part"))
-        }
-    }
-}
-
-/// The same, or else the whole of a value that has a vendor's words too.
-pub fn parse_version_or_words(text: &str) -> Result<Datum, String> {
-    match parse_version(text) {
-        Err(_) if start_of_pattern(text).is_none() => Ok(Datum::Text(text.into())),
-        version => version,
-    }
-}
-
-/// The first version in what is meant for several, such as 550.*, 550.x, 550+, R550 or 550,535.
-fn start_of_pattern(text: &str) -> Option<String> {
-    let lower = text.trim().to_ascii_lowercase();
-    let rest = lower.strip_prefix('r').unwrap_or(&lower).replace(".x", "");
-    let has_no_words = rest.chars().all(|c| c.is_ascii_digit() || " .,;|+^".contains(c));
-    if !has_no_words && !text.contains(['*', '?']) {
-        return None;
-    }
-    let numbers = components(text)?;
-    Some(if numbers.is_empty() { "0".into() } else { join(numbers, ".") })
 }
 
 /// One item of the parameter's list, or all the extents, spelled as the field has them.
@@ -205,20 +187,6 @@ fn three_numbers(version: &str) -> Option<String> {
     Some(join(numbers, "."))
 }
 
-pub fn is_dotted(text: &str) -> bool {
-    text.split('.').all(|part| part.parse::<u64>().is_ok() && !part.starts_with('+'))
-}
-
-/// The first dotted number in the text, less its trailing zeros so that 3 equals 3.0.
-pub fn components(text: &str) -> Option<Vec<u64>> {
-    let from_digit = &text[text.find(|c: char| c.is_ascii_digit())?..];
-    let dotted = from_digit.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
-    let parts = dotted.split('.').take_while(|part| !part.is_empty());
-    let mut numbers: Vec<u64> = parts.map(|part| part.parse().ok()).collect::<Option<_>>()?;
-    while numbers.pop_if(|last| *last == 0).is_some() {}
-    Some(numbers)
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -239,30 +207,15 @@ mod tests {
             ("4096", 4096),
             ("512B", 512),
         ] {
-            assert_eq!(parse_bytes(text), Ok(Datum::Number(bytes)), "{text}");
+            assert_eq!(parse_size(text), Ok(bytes), "{text}");
         }
         for text in ["G", "-1G", "4 gigs", "1,5G", "1.2.3G", "99999999999T"] {
-            assert!(parse_bytes(text).is_err(), "{text}");
+            assert!(parse_size(text).is_err(), "{text}");
         }
-    }
-
-    #[test]
-    fn a_version_is_found_among_a_vendors_words() {
-        assert_eq!(components("OpenCL C 1.2 PoCL"), Some(vec![1, 2]));
-        assert_eq!(components("3600.0 (HSA1.1,LC)"), Some(vec![3600]));
-        assert_eq!(components("3.1+debian"), Some(vec![3, 1]));
-        assert_eq!(components("unknown"), None);
-        assert!(components("390.30") > components("390.4"));
     }
 
     proptest! {
         #![proptest_config(crate::seeded())]
-
-        #[test]
-        fn versions_order_as_their_numbers_do(a: [u8; 3], b: [u8; 3]) {
-            let read = |numbers: [u8; 3]| components(&format!("v{} beta", join(numbers, ".")));
-            prop_assert_eq!(read(a).cmp(&read(b)), a.cmp(&b));
-        }
 
         #[test]
         fn spaces_and_letter_case_change_no_requirement(
@@ -271,7 +224,7 @@ mod tests {
             value in r"[0-9.]{1,5}(g|mb)?|yes|gpu|[^=!<>~]{0,4}",
         ) {
             let read = |text: String| {
-                text.parse::<Requirement>().map(|r| (r.field.name, r.operator(), r.wanted))
+                text.parse::<Requirement>().map(|r| (r.field.name, r.operator(), r.wanted()))
             };
             let spaced = read(format!(" {} {operator} {value} ", field.to_uppercase()));
             prop_assert_eq!(read(format!("{field}{operator}{value}")), spaced);

@@ -2,12 +2,14 @@
 //!
 //! A [`Field`] reads one value of a device from a snapshot. Start with `field.rs`: a field is a short
 //! name (`short.rs`) or a parameter's symbol (`symbol.rs`). A [`Requirement`] is parsed in
-//! `requirement.rs`, with its value from `literal.rs`, and is held against a device in `matching.rs`. A
-//! [`Filter`] chooses devices with them. `list.rs` is the command `clinfo fields`.
+//! `requirement.rs`, with its value from `alternatives.rs` and `literal.rs`, and is held against a device
+//! in `matching.rs`. A [`Filter`] chooses devices with them. `list.rs` is the command `clinfo fields`.
 
+mod alternatives;
 mod datum;
 mod field;
 mod filter;
+mod language;
 pub mod list;
 mod literal;
 mod matching;
@@ -16,9 +18,10 @@ mod requirement;
 pub mod requirement_file;
 mod short;
 mod symbol;
+mod version;
 
 pub use datum::{Datum, FieldType};
 pub use field::Field;
 pub use filter::Filter;
-pub use literal::parse_size;
+pub use literal::{lacks_unit, parse_size};
 pub use requirement::Requirement;

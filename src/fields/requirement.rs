@@ -2,20 +2,32 @@
 
 use std::str::FromStr;
 
+use itertools::{Itertools, join};
+
+use super::alternatives::{self, Alternative};
 use super::datum::{Datum, FieldType};
 use super::field::Field;
 use super::literal::*;
 use super::operator::{OPERATOR_CHARACTERS, OPERATORS, Operator};
-use crate::catalog::{CL_DEVICE_DOUBLE_FP_CONFIG, CL_DEVICE_HALF_FP_CONFIG, Kind, Param};
-use crate::snapshot::{DeviceId, Precision};
+use super::version;
+use crate::catalog::*;
+use crate::snapshot::{DeviceId, Precision, Query};
 
 #[derive(Clone)]
 pub struct Requirement {
     pub field: Field,
+    /// The field's name as it was typed.
+    pub(super) name: String,
     pub(super) operator: Operator,
-    pub wanted: Datum,
-    /// Whether it is a size as the table prints it, which `=` and `!=` take to be rounded.
-    pub(super) is_rounded: bool,
+    /// A device must match one of these, or for a denial none.
+    pub(super) alternatives: Vec<Wanted>,
+}
+
+#[derive(Clone)]
+pub(super) struct Wanted {
+    pub datum: Datum,
+    /// As it was typed, which is how messages repeat it.
+    pub text: String,
 }
 
 impl FromStr for Requirement {
@@ -23,84 +35,69 @@ impl FromStr for Requirement {
 
     fn from_str(text: &str) -> Result<Requirement, String> {
         let (name, rest) = text.split_at(text.find(OPERATOR_CHARACTERS).unwrap_or(text.len()));
-        Requirement::of(name.trim().parse()?, rest)
+        let name = name.trim();
+        let field: Field = name.parse()?;
+        let (operator, value) = split_operator(field, rest)?;
+        if !operator.applies_to(field.field_type()) {
+            return Err(format!("{} does not apply to {}", operator.symbol(), field.name));
+        }
+        let mut alternatives = Vec::new();
+        for alternative in alternatives::split(value)? {
+            let datum = parse_value(field, operator, &alternative)?;
+            alternatives.push(Wanted { datum, text: alternative.text.into() });
+        }
+        if alternatives.len() > 1 && operator.is_order() {
+            return Err(format!("{} takes one value", operator.symbol()));
+        }
+        if alternatives.len() > 1 && field.param().is_some_and(is_printed_with_bars) {
+            return Err(format!(
+                "in raw output the | of {name} means and, so it is ambiguous here; give each item \
+                 as a requirement of its own, or put the whole value in inner quotes"
+            ));
+        }
+        Ok(Requirement { field, name: name.into(), operator, alternatives })
     }
 }
 
 impl Requirement {
-    /// `rest` is the operator and the value.
-    pub fn of(field: Field, rest: &str) -> Result<Requirement, String> {
-        if rest.is_empty() {
-            return match field.field_type() {
-                FieldType::Flag => Requirement::new(field, Operator::Equal, "true"),
-                _ => Err(format!(
-                    "{} needs an operator and a value; quote the whole requirement, as in \
-                     'memory>=4G', or the shell takes < and > for redirects",
-                    field.name
-                )),
-            };
-        }
-        let split = |(symbol, operator)| Some((operator, rest.strip_prefix(symbol)?.trim()));
-        let found = OPERATORS.into_iter().find_map(split);
-        let found = found.filter(|(_, value)| !value.starts_with(OPERATOR_CHARACTERS));
-        let (operator, value) = found.ok_or("the operators are = != < <= > >= ~ and !~")?;
-        for quote in ['"', '\''] {
-            if let Some(inner) = value.strip_prefix(quote).and_then(|rest| rest.strip_suffix(quote))
-            {
-                return Requirement::new(field, operator, inner);
-            }
-        }
-        if value.contains(OPERATOR_CHARACTERS) || value.contains("&&") {
-            return Err("give each requirement on its own, or put the value in inner quotes".into());
-        }
-        if value.contains('*') && !field.field_type().is_version() {
-            return Err(
-                "* is no wildcard: ~ means contains, and inner quotes allow a real *".into()
-            );
-        }
-        if value.contains('|') && matches!(field.field_type(), FieldType::Text) {
-            return Err(
-                "| does not mean or: give each on its own, and inner quotes allow a real |".into(),
-            );
-        }
-        Requirement::new(field, operator, value)
-    }
-
-    /// Refuses a value that the field can never have, since every device would meet `!=` with it.
-    fn new(field: Field, operator: Operator, value: &str) -> Result<Requirement, String> {
-        let field_type = field.field_type();
-        let symbol = operator.symbol();
-        // An unset shell variable gives this.
-        if value.trim().is_empty() {
-            return Err(format!("no value after {symbol}"));
-        }
-        if !operator.applies_to(field_type) {
-            return Err(format!("{symbol} does not apply to {}", field.name));
-        }
-        if value == "(n/a)" {
-            return Err("(n/a) is how the report shows an empty value".into());
-        }
-        let wanted = if field_type.is_version() && value.contains('*') {
-            parse_version(value)?
-        } else if operator.is_about_part() {
-            parse_part(field_type, operator, value)?
-        } else {
-            parse_whole(field, operator, value)?
-        };
-        let is_rounded = matches!(field_type, FieldType::Bytes)
-            && !operator.is_order()
-            && value == wanted.readable(field_type);
-        Ok(Requirement { field, operator, wanted, is_rounded })
-    }
-
     pub fn operator(&self) -> &'static str {
         self.operator.symbol()
     }
 
+    /// The value, or the alternatives with `|` between them.
+    pub fn wanted(&self) -> Datum {
+        match &self.alternatives[..] {
+            [only] => only.datum.clone(),
+            several => Datum::Text(join(several.iter().map(|one| one.datum.bare()), "|")),
+        }
+    }
+
+    /// What must be asked to judge it.
+    pub fn queries(&self) -> Vec<Query> {
+        let mut queries: Vec<Query> = self.field.queries().collect();
+        if self.needs_opencl_c_2() {
+            queries.push(CL_DEVICE_OPENCL_C_FEATURES.into());
+        }
+        queries
+    }
+
+    /// OpenCL C 3.0 is above 2.0 only in number: it made most of 2.0 optional.
+    pub(super) fn needs_opencl_c_2(&self) -> bool {
+        let bound = self.alternatives[0].datum.bare();
+        self.field.name == "opencl-c"
+            && matches!(self.operator, Operator::AtLeast | Operator::Above)
+            && version::components(&bound).is_some_and(|parts| parts.first() == Some(&2))
+    }
+
     /// The optional precision that this asks for, however it is spelled.
     pub fn precision(&self) -> Option<Precision> {
+        let each = self.alternatives.iter().map(|wanted| self.precision_of(&wanted.datum));
+        each.dedup().exactly_one().ok()?
+    }
+
+    fn precision_of(&self, wanted: &Datum) -> Option<Precision> {
         let is_denial = self.operator.is_denial();
-        let text = match (&self.wanted, self.field.params()) {
+        let text = match (wanted, self.field.params()) {
             (Datum::Flag(wanted), _) if *wanted != is_denial => self.field.name.into(),
             (_, [param]) if *param == CL_DEVICE_DOUBLE_FP_CONFIG => "fp64".into(),
             (_, [param]) if *param == CL_DEVICE_HALF_FP_CONFIG => "fp16".into(),
@@ -116,24 +113,62 @@ impl Requirement {
     }
 }
 
-/// The value after `~` or `!~`.
-fn parse_part(field_type: FieldType, operator: Operator, value: &str) -> Result<Datum, String> {
-    let has_items = matches!(field_type, FieldType::List | FieldType::Names(_));
-    if has_items && operator == Operator::Lacks && value.contains([',', ';', '|']) {
-        return Err("give each part on its own".into());
+/// The operator that the text starts with, and the value. A boolean needs neither.
+fn split_operator(field: Field, text: &str) -> Result<(Operator, &str), String> {
+    if text.is_empty() {
+        return match field.field_type() {
+            FieldType::Flag => Ok((Operator::Equal, "yes")),
+            _ => Err(format!(
+                "{} needs an operator and a value; quote the whole requirement, as in \
+                 'memory>=4G', or the shell takes < and > for redirects",
+                field.name
+            )),
+        };
     }
-    Ok(Datum::Text(value.into()))
+    for (symbol, operator) in OPERATORS {
+        if let Some(value) = text.strip_prefix(symbol)
+            && !value.trim_start().starts_with(OPERATOR_CHARACTERS)
+        {
+            return Ok((operator, value));
+        }
+    }
+    Err("the operators are = != < <= > >= ~ and !~".into())
 }
 
-/// The value after any other operator.
+/// Refuses a value that the field can never have, since every device would meet `!=` with it.
+fn parse_value(field: Field, operator: Operator, value: &Alternative) -> Result<Datum, String> {
+    let (field_type, text) = (field.field_type(), value.text);
+    // An unset shell variable gives this.
+    if text.trim().is_empty() {
+        return Err(format!("no value after {}, or beside a |", operator.symbol()));
+    }
+    if text == "(n/a)" {
+        return Err("(n/a) is how the report shows an empty value".into());
+    }
+    if field_type.is_version() && text.contains('*') {
+        return version::parse(text);
+    }
+    value.refuse_pattern()?;
+    if operator.is_about_part() {
+        value.refuse_list()?;
+        return Ok(Datum::Text(text.into()));
+    }
+    let datum = parse_whole(field, operator, text)?;
+    if matches!(field_type, FieldType::Text | FieldType::VersionText) {
+        value.refuse_list()?;
+    }
+    Ok(datum)
+}
+
+/// The value after any operator but `~` and `!~`.
 fn parse_whole(field: Field, operator: Operator, value: &str) -> Result<Datum, String> {
     match field.field_type() {
         FieldType::Flag => parse_flag(value),
         FieldType::Number(unit) => parse_number(value, unit),
         FieldType::Hex => parse_number(value, ""),
-        FieldType::Bytes => parse_bytes(value),
-        FieldType::VersionText if !operator.is_order() => parse_version_or_words(value),
-        FieldType::Version | FieldType::VersionText => parse_version(value),
+        FieldType::Bytes => parse_bytes(value, field.params()[0]),
+        FieldType::VersionText if !operator.is_order() => version::parse_or_keep_words(value),
+        FieldType::Version | FieldType::VersionText => version::parse(value),
         FieldType::Pci => parse_pci(value),
         FieldType::Uuid => parse_uuid(value),
         FieldType::List => parse_item(value, field.params()[0]),
@@ -148,6 +183,11 @@ fn parse_whole(field: Field, operator: Operator, value: &str) -> Result<Datum, S
         }
         FieldType::Text => Ok(Datum::Text(value.into())),
     }
+}
+
+fn is_printed_with_bars(param: &Param) -> bool {
+    use Kind::*;
+    is_record(&param) || matches!(param.kind, Bits(_) | NarrowBits(_) | Enums(..) | Partitions)
 }
 
 /// Whether its text is made of several parts, which the report words differently.
@@ -168,5 +208,7 @@ mod tests {
         let versioned = "CL_DEVICE_EXTENSIONS_WITH_VERSION=cl_khr_fp64:1.0";
         assert_eq!(precision(versioned), Some(Precision::Double));
         assert_eq!(precision("fp64=false"), None);
+        assert_eq!(precision("extensions=cl_khr_fp64|cl_amd_fp64"), Some(Precision::Double));
+        assert_eq!(precision("extensions=cl_khr_fp64|cl_khr_fp16"), None);
     }
 }

@@ -6,14 +6,14 @@ use anyhow::{Context, anyhow, ensure};
 
 use super::operator::OPERATOR_CHARACTERS;
 use super::requirement::Requirement;
-use crate::streams::files;
+use crate::streams::input;
 
 const MAX_REQUIREMENTS: usize = 1000;
 const MAX_LINE_BYTES: usize = 1000;
 
 pub fn read(path: &Path) -> anyhow::Result<Vec<Requirement>> {
-    let requirements = files::read(path).and_then(|text| parse(&text));
-    requirements.with_context(|| format!("cannot take requirements from {}", files::shown(path)))
+    let requirements = input::read(path).and_then(|text| parse(&text));
+    requirements.with_context(|| format!("cannot take requirements from {}", input::shown(path)))
 }
 
 fn parse(text: &str) -> anyhow::Result<Vec<Requirement>> {
@@ -46,23 +46,21 @@ fn requirement(line: &str) -> Result<Requirement, String> {
 
 /// A `#` starts one, except in a quoted value.
 fn without_comment(line: &str) -> &str {
-    let rest = after_quoted_value(line).unwrap_or(line);
-    match rest.find('#') {
-        Some(start) => &line[..line.len() - rest.len() + start],
-        None => line,
+    let mut quote = None;
+    // Elsewhere a quote is an apostrophe.
+    let mut starts_value = false;
+    for (at, c) in line.char_indices() {
+        match (quote, c) {
+            (Some(open), _) if c == open => quote = None,
+            (None, '#') => return &line[..at],
+            (None, '"' | '\'') if starts_value => quote = Some(c),
+            _ => {}
+        }
+        if !c.is_whitespace() {
+            starts_value = c == '|' || OPERATOR_CHARACTERS.contains(&c);
+        }
     }
-}
-
-/// What follows the closing quote, if the line has a requirement whose value is in quotes.
-fn after_quoted_value(line: &str) -> Option<&str> {
-    let operator = line.find(OPERATOR_CHARACTERS)?;
-    if line[..operator].contains('#') {
-        return None;
-    }
-    let value = line[operator..].trim_start_matches(OPERATOR_CHARACTERS).trim_start();
-    let quote = value.chars().next().filter(|c| ['"', '\''].contains(c))?;
-    let (_, rest) = value[1..].split_once(quote)?;
-    Some(rest)
+    line
 }
 
 #[cfg(test)]
@@ -85,7 +83,7 @@ mod tests {
             let s = space;
             let lines = [&comment, "", &format!("{s}name{s}!~{s}'{value}'{s}{comment}"), &format!("fp64{s}{comment}")];
             let read = parse(&lines.join(&end)).unwrap();
-            let read = read.iter().map(|r| (r.field.name, r.operator(), r.wanted.clone())).collect::<Vec<_>>();
+            let read = read.iter().map(|r| (r.field.name, r.operator(), r.wanted())).collect::<Vec<_>>();
             prop_assert_eq!(read, [("name", "!~", Datum::Text(value)), ("fp64", "=", Datum::Flag(true))]);
         }
 

@@ -3,10 +3,10 @@
 use itertools::join;
 
 use super::datum::{Datum, FieldType};
-use super::symbol;
+use super::{language, symbol};
 use crate::catalog::names::{DEVICE_TYPES, TYPE_DEFAULT};
 use crate::catalog::*;
-use crate::snapshot::{ApiVersion, DeviceId, NamedVersion, Subject, Value};
+use crate::snapshot::{ApiVersion, DeviceId, Subject};
 
 pub struct Short {
     pub name: &'static str,
@@ -77,8 +77,8 @@ pub static SHORT_NAMES: &[Short] = &[
     short("type", &[CL_DEVICE_TYPE], "gpu, cpu, accelerator or custom").from(FieldType::Names(DEVICE_TYPES), types),
     short("available", &[CL_DEVICE_AVAILABLE], "Whether it can take work"),
     short("opencl", &[CL_DEVICE_VERSION], "The OpenCL version, such as 3.0").from(FieldType::Version, opencl),
-    short("opencl-c", OPENCL_C, "The highest version of OpenCL C that it compiles").from(FieldType::Version, opencl_c).when(Gate::Always),
-    short("spirv", LANGUAGES, "The highest version of SPIR-V that it loads, such as 1.3").from(FieldType::Version, spirv),
+    short("opencl-c", OPENCL_C, "The highest version of OpenCL C that it compiles").from(FieldType::Version, language::opencl_c).when(Gate::Always),
+    short("spirv", LANGUAGES, "The highest version of SPIR-V that it loads, such as 1.3").from(FieldType::Version, language::spirv),
     short("driver", &[CL_DRIVER_VERSION], "The driver's version"),
     short("memory", &[CL_DEVICE_GLOBAL_MEM_SIZE], "Global memory"),
     short("max-alloc", &[CL_DEVICE_MAX_MEM_ALLOC_SIZE], "The largest buffer"),
@@ -92,6 +92,8 @@ pub static SHORT_NAMES: &[Short] = &[
     short("compute-capability", CAPABILITY, "NVIDIA's architecture, such as 9.0").from(FieldType::Version, capability),
     short("extensions", &[CL_DEVICE_EXTENSIONS], "The device's extensions"),
     short("image-formats", images::LISTS, "The formats of 2D images that a kernel can read, such as RGBA/FLOAT").from(FieldType::List, image_formats),
+    short("host", &[], "The machine's name").from(FieldType::Text, |_, device| device.origin().host.clone().map(Datum::Text)),
+    short("time", &[], "When the machine was asked, in UTC, such as 2026-01-31T09:00:00Z").from(FieldType::Text, |_, device| device.origin().time.clone().map(Datum::Text)),
 ];
 
 fn types(_: DeviceId, device: Subject) -> Option<Datum> {
@@ -128,45 +130,6 @@ fn board(_: DeviceId, device: Subject) -> Option<Datum> {
         _ => device.text(CL_DEVICE_NAME),
     };
     name.map(|name| Datum::Text(name.into()))
-}
-
-/// Where there is a list, the old string is too low to stand in for it.
-fn opencl_c(_: DeviceId, device: Subject) -> Option<Datum> {
-    let (list, string) = (OPENCL_C[0], OPENCL_C[1]);
-    let listed = match device.meets(&list.gate) {
-        Some(false) => None,
-        _ => versions(device, list, "")?.max(),
-    };
-    let stated = match device.meets(&string.gate) {
-        Some(false) => Some(ApiVersion(1, 0)),
-        _ => device.text(string).and_then(stated_c_version),
-    };
-    Some(Datum::Text(listed.max(stated)?.to_string()))
-}
-
-fn stated_c_version(text: &str) -> Option<ApiVersion> {
-    ApiVersion::parse_bare(text.trim().strip_prefix("OpenCL C")?)
-}
-
-fn spirv(_: DeviceId, device: Subject) -> Option<Datum> {
-    let (string, list) = (LANGUAGES[0], LANGUAGES[1]);
-    let text = if device.is_partial(string) { "" } else { device.text(string).unwrap_or_default() };
-    let stated = text.split("SPIR-V_").skip(1).filter_map(ApiVersion::parse_bare);
-    let listed = versions(device, list, "SPIR-V").into_iter().flatten();
-    Some(Datum::Text(stated.chain(listed).max()?.to_string()))
-}
-
-/// Those of the items whose names start so, if the whole list is known.
-fn versions(
-    device: Subject,
-    list: &Param,
-    start: &str,
-) -> Option<impl Iterator<Item = ApiVersion>> {
-    let Ok(Value::Versions(items)) = device.answer(list)? else { return None };
-    let unpack = |&NamedVersion { version, .. }: &NamedVersion| {
-        ApiVersion((version >> 22) as u32, (version >> 12 & 0x3ff) as u32)
-    };
-    Some(items.iter().filter(move |item| item.name.starts_with(start)).map(unpack))
 }
 
 fn image_formats(_: DeviceId, device: Subject) -> Option<Datum> {

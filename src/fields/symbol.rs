@@ -56,6 +56,10 @@ pub fn read(param: &'static Param, device: Subject) -> Option<Datum> {
         }
         (_, Value::Number(number)) => Datum::Number((*number).into()),
         (_, Value::Signed(number)) => Datum::Number((*number).into()),
+        // What marks the place where a list was shortened is no item of it.
+        (_, Value::Text(text)) if param.lists_extensions() && device.is_partial(param) => {
+            Datum::texts(text.split_whitespace().filter(|word| is_extension_name(word)))
+        }
         (FieldType::List, Value::Text(text)) => {
             Datum::texts(text.split(';').flat_map(str::split_ascii_whitespace))
         }

@@ -1,71 +1,105 @@
-//! Counting the reports of a file, and keeping the one that is wanted.
+//! Finding the reports in a text. JSON that is intact is read before anything is repaired.
 
-use anyhow::{bail, ensure};
+use anyhow::{Result, anyhow};
 
-use super::outcome::Import;
-use crate::text::counted;
+use super::json::span::{Span, Spans};
+use super::outcome::{Import, Report, Skipped};
+use super::{crash, json, limits, lines, repair};
+use crate::snapshot::saved;
 
-#[derive(Clone, Copy)]
-pub enum Choice {
-    Fullest,
-    /// Counted from 1.
-    Number(usize),
-    /// The same, but a file with only one report is read too.
-    NumberIfSeveral(usize),
-}
+/// Every whole report has one of these, so most other large files can be refused at once.
+const KEYWORDS: [&str; 7] =
+    ["Device", "DEVICE", "Platform", "platform", "PLATFORM", "0.0: ", "clinfo-"];
+const LARGE: usize = 1 << 20;
 
-pub struct Reports {
-    choice: Choice,
-    count: usize,
-    kept: Option<Kept>,
-}
-
-struct Kept {
-    number: usize,
-    merit: usize,
-    /// A report that cannot be read still has a number.
-    import: anyhow::Result<Import>,
-}
-
-impl Reports {
-    pub fn new(choice: Choice) -> Reports {
-        Reports { choice, count: 0, kept: None }
+/// It is an error if the text is past a limit, or is a diff.
+pub fn read(text: &str) -> Result<Vec<Report>> {
+    let mut reports = Vec::new();
+    let mut read_up_to = 0;
+    let mut spans = Spans::new(text);
+    while let Some(span) = spans.next()? {
+        if span.is_closed
+            && let Some(report) = read_json(&span, Accept::Intact)
+        {
+            read_repaired(&text[read_up_to..span.start], &mut reports)?;
+            add(report, &mut reports)?;
+            read_up_to = span.end();
+        }
     }
+    read_repaired(&text[read_up_to..], &mut reports)?;
+    Ok(reports)
+}
 
-    pub fn add(&mut self, import: anyhow::Result<Import>) {
-        self.count += 1;
-        let merit = match self.choice {
-            Choice::Fullest => import.as_ref().map_or(0, |import| 1 + import.snapshot.values()),
-            Choice::Number(n) | Choice::NumberIfSeveral(n) => usize::from(n == self.count),
-        };
-        self.kept.take_if(|kept| kept.merit < merit);
-        self.kept.get_or_insert(Kept { number: self.count, merit, import });
-    }
-
-    /// `None` if there was no report.
-    pub fn finish(self) -> anyhow::Result<Option<Import>> {
-        let Some(Kept { number, import, .. }) = self.kept else { return Ok(None) };
-        let holds = format!("it holds {}", counted(self.count, "report"));
-        let warning = match self.choice {
-            Choice::Fullest if self.count > 1 => Some(format!(
-                "{holds}; the fullest, number {number}, is read, and --report N chooses another"
-            )),
-            Choice::NumberIfSeveral(2..) if self.count == 1 => {
-                Some(format!("{holds}, which is read"))
-            }
-            Choice::Number(n) | Choice::NumberIfSeveral(n) if n != number => {
-                bail!("{holds}, so there is no report {n}")
-            }
-            _ => None,
-        };
-        let mut import = import?;
-        import.warnings.extend(warning);
-        Ok(Some(import))
+/// Why a text without a report is refused.
+pub fn refusal(text: &str) -> anyhow::Error {
+    if text.trim().is_empty() {
+        anyhow!("it is empty")
+    } else if text.contains("\"clinfo-peak\"") || text.contains("Clock frequency :") {
+        anyhow!("it holds measurements, not a clinfo report")
+    } else {
+        anyhow!("it is not a snapshot or a clinfo report")
     }
 }
 
-/// Refuses more devices, or more platforms, than any machine has.
-pub fn check_limit(count: usize, noun: &str) -> anyhow::Result<()> {
-    ensure!(count <= 4096, "a report in it has more than 4,096 {noun}s, which is the limit");
-    Ok(())
+fn read_repaired(text: &str, reports: &mut Vec<Report>) -> Result<()> {
+    if text.len() > LARGE {
+        if !KEYWORDS.iter().any(|word| text.contains(word)) {
+            return Ok(());
+        }
+        // A report that is past a limit shows that at its start, before all of it is repaired.
+        lines::read(text.get(..LARGE).unwrap_or_default(), &mut Vec::new())?;
+    }
+    let text = repair::repaired(text)?;
+    let mut read_up_to = 0;
+    let mut spans = Spans::new(&text);
+    while let Some(span) = spans.next()? {
+        // Another program's JSON is passed over as lines, like any prose.
+        if let Some(report) = read_json(&span, Accept::Damaged) {
+            lines::read(&text[read_up_to..span.start], reports)?;
+            add(report, reports)?;
+            read_up_to = span.end();
+        }
+    }
+    lines::read(&text[read_up_to..], reports)
+}
+
+fn add(report: Report, reports: &mut Vec<Report>) -> Result<()> {
+    reports.push(report);
+    limits::check_machines(reports.len())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Accept {
+    Intact,
+    Damaged,
+}
+
+/// `None` if it is another program's JSON, or more damaged than is accepted.
+fn read_json(span: &Span, accept: Accept) -> Option<Report> {
+    if span.is_snapshot {
+        let report = read_snapshot(span.text);
+        return if report.is_ok() || accept == Accept::Damaged { Some(report) } else { None };
+    }
+    let (tree, is_whole) = json::tree::Json::parse(span.text);
+    if !is_whole && accept == Accept::Intact {
+        return None;
+    }
+    let mut import = json::report::read(&tree, span.text, is_whole)?;
+    let crash = if span.is_closed { crash::after(span.after) } else { crash::in_tail(span.text) };
+    import.snapshot.faults.extend(crash);
+    Some(import.checked())
+}
+
+fn read_snapshot(text: &str) -> Report {
+    let mut unknown = saved::Unknown::default();
+    let snapshot = saved::read(text, &mut unknown)?;
+    let mut skipped = Skipped::default();
+    for symbol in &unknown.new {
+        skipped.add(symbol);
+    }
+    let mut warnings: Vec<String> = skipped.warning("parameter").into_iter().collect();
+    for symbol in &unknown.rounded {
+        warnings.push(format!("{symbol} is unknown, since another program has rounded it"));
+    }
+    Ok(Import { snapshot, warnings })
 }

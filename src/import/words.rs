@@ -2,7 +2,18 @@
 
 use crate::catalog::Kind;
 use crate::catalog::names::{self, Names};
-use crate::snapshot::{DeviceRef, MASK, NamedVersion, PciAddress, QueueFamily, UUID_GROUPS, Value};
+use crate::report::notation;
+use crate::snapshot::{
+    DeviceRef, Failure, MASK, NamedVersion, PciAddress, QueueFamily, UUID_GROUPS, Value,
+};
+
+/// The failure that an error cell stands for. C clinfo may add a unit to one, but not to a string's.
+pub fn failure(kind: Kind, cell: &str) -> Option<Failure> {
+    if matches!(kind, Kind::Text) && !cell.trim_end().ends_with('>') {
+        return None;
+    }
+    Failure::parse(cell)
+}
 
 pub fn value(kind: Kind, text: &str) -> Option<Value> {
     use Kind::*;
@@ -62,25 +73,29 @@ fn items<'a>(text: &'a str, separators: &'a str) -> impl Iterator<Item = &'a str
 /// `4 GiB`, or in groups of digits, gives `None`.
 pub fn number(text: &str) -> Option<u64> {
     let mut words = text.split_whitespace();
-    const UNITS: [&str; 7] = ["bits", "bytes", "C", "images", "MHz", "ns", "pixels"];
     let first = words.next()?;
-    let word = first.trim_end_matches(',');
-    // A longer word is the start of a driver's message.
-    let is_foreign = |next: &str| {
-        let is_unit = next.len() <= 4 || ["byte", "Byte", "hertz"].iter().any(|u| next.contains(u));
-        next.starts_with(char::is_alphanumeric)
-            && is_unit
-            && !UNITS.iter().any(|unit| unit.eq_ignore_ascii_case(next))
-    };
-    if word == first && words.next().is_some_and(is_foreign) {
+    if !first.ends_with(',') && words.next().is_some_and(is_foreign_unit) {
         return None;
     }
-    match word.strip_prefix("0x") {
-        Some(digits) => u64::from_str_radix(digits, 16).ok(),
-        None => {
-            ["MHz", "Mhz", "ns", ""].iter().find_map(|unit| word.strip_suffix(unit))?.parse().ok()
-        }
+    let word = first.trim_end_matches(',');
+    if let Some(digits) = word.strip_prefix("0x") {
+        return u64::from_str_radix(digits, 16).ok();
     }
+    ["MHz", "Mhz", "ns"]
+        .iter()
+        .find_map(|unit| word.strip_suffix(unit))
+        .unwrap_or(word)
+        .parse()
+        .ok()
+}
+
+/// A longer word after a number is the start of a driver's message.
+fn is_foreign_unit(word: &str) -> bool {
+    const OWN_UNITS: [&str; 7] = ["bits", "bytes", "C", "images", "MHz", "ns", "pixels"];
+    let is_unit = word.len() <= 4 || ["byte", "Byte", "hertz"].iter().any(|end| word.contains(end));
+    word.starts_with(char::is_alphanumeric)
+        && is_unit
+        && !OWN_UNITS.iter().any(|unit| unit.eq_ignore_ascii_case(word))
 }
 
 pub fn boolean(text: &str) -> Option<u64> {
@@ -93,19 +108,21 @@ pub fn boolean(text: &str) -> Option<u64> {
 
 /// A bit or an enum value, by its label, its symbol or its number.
 pub fn name(names: &Names, text: &str) -> Option<u64> {
-    let is_named =
-        |name: &&names::Name| text == name.symbol || text.eq_ignore_ascii_case(name.label);
-    let unnamed = || number(text.rsplit('(').next()?.trim_end_matches(')'));
-    names.known.iter().find(is_named).map(|name| name.value).or_else(unnamed)
+    for name in names.known {
+        if text == name.symbol || text.eq_ignore_ascii_case(name.label) {
+            return Some(name.value);
+        }
+    }
+    number(text.rsplit('(').next()?.trim_end_matches(')'))
 }
 
 fn name_list(names: &Names, text: &str) -> Option<Vec<u64>> {
-    match text {
-        _ if text.eq_ignore_ascii_case("none specified") => Some(Vec::new()),
-        _ => items(text, if text.contains("CL_") { ",| " } else { ",|" })
-            .map(|item| name(names, item))
-            .collect(),
+    if text.eq_ignore_ascii_case("none specified") {
+        return Some(Vec::new());
     }
+    // Symbols have no spaces in them, and labels do.
+    let separators = if text.contains("CL_") { ",| " } else { ",|" };
+    items(text, separators).map(|item| name(names, item)).collect()
 }
 
 fn bits(names: &Names, text: &str) -> Option<u64> {
@@ -115,7 +132,8 @@ fn bits(names: &Names, text: &str) -> Option<u64> {
 fn hex_groups(text: &str, lengths: &[usize]) -> Option<String> {
     let word = text.split_whitespace().next()?;
     let digits = word.chars().all(|c| c.is_ascii_hexdigit() || c == '-' || c == MASK);
-    (digits && word.split('-').map(str::len).eq(lengths.iter().copied())).then(|| word.into())
+    let has_groups = word.split('-').map(str::len).eq(lengths.iter().copied());
+    if digits && has_groups { Some(word.into()) } else { None }
 }
 
 pub fn pci(text: &str) -> Option<PciAddress> {
@@ -139,6 +157,38 @@ fn interops(text: &str) -> Option<Vec<u64>> {
         ids.push(0);
     }
     Some(ids)
+}
+
+/// The text's lines of a name and a version, exactly as printed. A long name touches its version.
+pub fn intact_versions(cell: &str) -> Option<Value> {
+    let mut list = Vec::new();
+    for line in cell.lines() {
+        let (start, dotted) = line.strip_suffix(')')?.rsplit_once(" (")?;
+        let parts: Vec<u32> =
+            dotted.split('.').map(|part| part.parse().ok()).collect::<Option<_>>()?;
+        let [major, minor, patch] = <[u32; 3]>::try_from(parts).ok()?.map(u64::from);
+        let version = major << 22 | minor << 12 | patch;
+        let name = start.strip_suffix(&notation::hex(version))?.trim_end_matches(' ');
+        list.push(NamedVersion { name: name.into(), version });
+    }
+    Some(Value::Versions(list))
+}
+
+/// The same for raw output's `name:0x400000`, with one space between two.
+pub fn intact_raw_versions(cell: &str) -> Option<Value> {
+    let mut list = Vec::new();
+    let (mut start, mut end) = (0, 0);
+    for word in cell.split_inclusive(' ') {
+        if let Some((last, digits)) = word.trim_end_matches(' ').rsplit_once(':')
+            && let Some(version) = number(digits)
+            && digits == notation::hex(version)
+        {
+            list.push(NamedVersion { name: cell[start..end + last.len()].into(), version });
+            start = end + word.len();
+        }
+        end += word.len();
+    }
+    if start == end { Some(Value::Versions(list)) } else { None }
 }
 
 /// `name 0x400000 (1.0.0)` or `name:0x400000`, again and again, however the lines were broken.
@@ -184,13 +234,15 @@ fn queue_family([name, count, properties, capabilities]: [&str; 4]) -> Option<Qu
 
 fn text_families(text: &str) -> Option<Vec<QueueFamily>> {
     let lines: Vec<&str> = text.lines().map(str::trim).collect();
-    let family = |lines: &[&str]| {
-        let [title, properties, capabilities] = lines else { return None };
+    let mut families = Vec::new();
+    for own in lines.chunks(3) {
+        let [title, properties, capabilities] = own else { return None };
         let (name, count) = title.strip_suffix(')')?.rsplit_once('(')?;
         let properties = properties.strip_prefix("Queue properties")?;
-        queue_family([name, count, properties, capabilities.strip_prefix("Capabilities")?])
-    };
-    lines.chunks(3).map(family).collect()
+        let capabilities = capabilities.strip_prefix("Capabilities")?;
+        families.push(queue_family([name, count, properties, capabilities])?);
+    }
+    Some(families)
 }
 
 /// `name:count:properties:capabilities`, joined by spaces, which the fields have too.

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, ensure};
+use serde::Deserialize;
 
 use super::comparison::{Comparison, Reference, median};
 use super::results::{DeviceResults, Outcome, Results, Row};
@@ -10,7 +11,7 @@ use super::text::number;
 use crate::diff::pairing::Pairing;
 use crate::protocol::Test;
 use crate::snapshot::is_blank;
-use crate::streams::files;
+use crate::streams::input;
 
 pub struct Baseline {
     devices: Vec<DeviceResults>,
@@ -19,9 +20,9 @@ pub struct Baseline {
 impl Baseline {
     /// Keeps only the rows of these tests.
     pub fn read(path: &Path, tests: &[Test]) -> anyhow::Result<Baseline> {
-        let results = files::read(path).and_then(|text| parse(&text));
+        let results = input::read(path).and_then(|text| parse(&text));
         let Results { mut devices, .. } =
-            results.with_context(|| format!("cannot use {} as a baseline", files::shown(path)))?;
+            results.with_context(|| format!("cannot use {} as a baseline", input::shown(path)))?;
         for device in &mut devices {
             device.results.retain(|row| tests.contains(&row.test));
         }
@@ -102,10 +103,15 @@ fn add(
 
 fn parse(text: &str) -> anyhow::Result<Results> {
     const FOREIGN: &str = "it is not the output of 'clinfo peak --json'";
-    let json: serde_json::Value = serde_json::from_str(text).context(FOREIGN)?;
-    ensure!(json["format"] == Results::FORMAT, FOREIGN);
-    let (version, known) = (&json["version"], Results::VERSION);
-    ensure!(*version == known, "it has format version {version}, and this clinfo knows {known}");
+    #[derive(Deserialize)]
+    struct Header {
+        format: String,
+        version: u64,
+    }
+    let Header { format, version } = serde_json::from_str(text).context(FOREIGN)?;
+    ensure!(format == Results::FORMAT, FOREIGN);
+    let known = Results::VERSION;
+    ensure!(version == known, "it has format version {version}, and this clinfo knows {known}");
     let results: Results = serde_json::from_str(text).context("it is damaged")?;
     let mut figures =
         results.devices.iter().flat_map(|device| &device.results).filter_map(Row::value);

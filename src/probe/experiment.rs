@@ -8,7 +8,7 @@ use super::options::Timeouts;
 use super::supervisor::{Mode, Supervisor};
 use super::survey::Probe;
 use super::worker_env::{Observed, Output, Recorder, Variable, WorkerEnv};
-use crate::snapshot::{Culprit, Fault, Icd, Plan, Snapshot};
+use crate::snapshot::{Culprit, Fault, Icd, Origin, Plan, Snapshot};
 
 #[derive(Default)]
 pub struct Experiment {
@@ -47,7 +47,7 @@ impl Experiment {
             }
             Err(failure) => {
                 let faults = vec![Fault { culprit: Culprit::Loader, failure }];
-                Snapshot { faults, is_live: true, ..Snapshot::default() }
+                Snapshot { faults, origin: Origin::live(), ..Snapshot::default() }
             }
         };
         Ok(Experiment { snapshot, observed: recorder.observed().clone() })

@@ -19,7 +19,7 @@ use super::queue::{Job, Kind};
 use super::supervisor::Supervisor;
 use crate::catalog::{Gate, platform_ext};
 use crate::protocol::{PlatformId, Target};
-use crate::snapshot::{Answers, DeviceId, DeviceList, Loader, Plan, Snapshot};
+use crate::snapshot::{Answers, DeviceId, DeviceList, Loader, Origin, Plan, Snapshot};
 
 const HAS_OFFLINE_DEVICES: Gate = platform_ext("cl_amd_offline_devices");
 
@@ -62,7 +62,7 @@ impl<'a> Probe<'a> {
             groups[0].list_devices(PlatformId::Null(platform_count), plan);
         }
         let mut probe = Probe {
-            snapshot: Snapshot { platform_count, is_live: true, ..Snapshot::default() },
+            snapshot: Snapshot { platform_count, origin: Origin::live(), ..Snapshot::default() },
             is_provisional: false,
             timeouts,
             plan,

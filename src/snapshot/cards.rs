@@ -5,12 +5,15 @@ use std::collections::HashMap;
 use super::device_id::DeviceId;
 use super::subject::Subject;
 use super::value::PciAddress;
+use crate::catalog::CL_DEVICE_VENDOR_ID;
 
 /// What tells a device's card from others.
 #[derive(Clone)]
 pub struct Identity {
     uuid: Option<String>,
     address: Option<PciAddress>,
+    /// The PCI id of its maker, which every driver of a card gives alike.
+    vendor: Option<u64>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -32,7 +35,8 @@ enum Evidence {
 
 impl Identity {
     pub fn of(device: Subject) -> Identity {
-        Identity { uuid: device.uuid(), address: device.stated_address() }
+        let vendor = device.number(CL_DEVICE_VENDOR_ID).filter(|&id| id != 0);
+        Identity { uuid: device.uuid(), address: device.stated_address(), vendor }
     }
 
     /// What its card is filed under.
@@ -88,6 +92,8 @@ struct Cards<'a> {
     filed: HashMap<Key<'a>, Vec<usize>>,
     /// For each card, the last platform that has listed it.
     listed_by: Vec<usize>,
+    /// For each card, its vendor, once a device has named that.
+    vendors: Vec<Option<u64>>,
 }
 
 impl<'a> Cards<'a> {
@@ -98,7 +104,9 @@ impl<'a> Cards<'a> {
             let card = known.unwrap_or(self.listed_by.len());
             if known.is_none() {
                 self.listed_by.push(platform);
+                self.vendors.push(None);
             }
+            self.vendors[card] = self.vendors[card].or(device.vendor);
             for key in device.keys() {
                 self.filed.entry(key).or_default().push(card);
             }
@@ -119,13 +127,19 @@ impl<'a> Cards<'a> {
                 }
                 let Some(key) = device.sought(evidence) else { continue };
                 let Some(filed) = self.filed.get(&key) else { continue };
-                let candidates = untried.entry(key).or_insert(filed.iter());
-                if let Some(&free) = candidates.find(|&&other| self.listed_by[other] != platform) {
+                let candidates = untried.entry((key, device.vendor)).or_insert(filed.iter());
+                if let Some(&free) = candidates.find(|&&card| self.may_be(card, platform, device)) {
                     self.listed_by[free] = platform;
                     *card = Some(free);
                 }
             }
         }
         found
+    }
+
+    /// Drivers that make up an address or a UUID can give two vendors' cards the same.
+    fn may_be(&self, card: usize, platform: usize, device: &Identity) -> bool {
+        let vendors = self.vendors[card].zip(device.vendor);
+        self.listed_by[card] != platform && vendors.is_none_or(|(own, other)| own == other)
     }
 }

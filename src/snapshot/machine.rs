@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::device_id::{DeviceId, DeviceList};
 use super::failure::Failure;
 use super::fault::Fault;
+use super::origin::Origin;
 use super::plan::Selection;
 use super::platform::Platform;
 use super::subject::Subject;
@@ -23,19 +24,9 @@ pub struct Snapshot {
     pub faults: Vec<Fault>,
     /// Whether it comes from a part of a report, so that the machine may have other platforms.
     pub is_partial: bool,
-    /// Whether it is of this machine, now.
-    pub is_live: bool,
     pub origin: Origin,
     /// The compiler's messages that a pasted report had. They are shown, but not saved.
     pub build_log: Vec<String>,
-}
-
-/// Who took a saved snapshot, when and where.
-#[derive(Clone, Debug, Default)]
-pub struct Origin {
-    pub version: Option<String>,
-    pub time: Option<String>,
-    pub host: Option<String>,
 }
 
 impl Snapshot {
@@ -69,7 +60,8 @@ impl Snapshot {
     /// The selected devices that are online.
     pub fn devices(&self, selection: &Selection) -> impl Iterator<Item = (DeviceId, Subject<'_>)> {
         let online = self.platforms.iter().flat_map(|platform| platform.listed(DeviceList::Online));
-        online.filter(|(id, _)| selection.has_device(*id))
+        let selected = online.filter(|(id, _)| selection.has_device(*id));
+        selected.map(|(id, device)| (id, device.with_origin(&self.origin)))
     }
 
     /// The selected devices that are not there.
@@ -85,7 +77,8 @@ impl Snapshot {
     }
 
     pub fn device(&self, id: DeviceId) -> Option<Subject<'_>> {
-        Some(self.platform(id.platform)?.subject().with_device(self.answers(id)?))
+        let platform = self.platform(id.platform)?.subject();
+        Some(platform.with_device(self.answers(id)?).with_origin(&self.origin))
     }
 
     pub(super) fn answers(&self, id: DeviceId) -> Option<&Answers> {

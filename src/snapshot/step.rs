@@ -40,6 +40,8 @@ pub enum Step {
     Find(Name),
     StartWorker,
     Exit,
+    /// Any of the calls of the run that a pasted report comes from.
+    PastedRun,
     /// Words from a file that name none of the above.
     Other(String),
 }
@@ -115,6 +117,7 @@ impl Step {
             Step::ExamineLoader,
             Step::StartWorker,
             Step::Exit,
+            Step::PastedRun,
         ];
         itertools::chain!(resources.map(Step::Create), resources.map(Step::Release), others)
     }
@@ -143,6 +146,7 @@ impl fmt::Display for Step {
             Step::Find(name) => write!(f, "find {name}"),
             Step::StartWorker => f.write_str("start a worker"),
             Step::Exit => f.write_str("exit"),
+            Step::PastedRun => f.write_str("the run that printed the report"),
             Step::Other(text) => f.write_str(text),
         }
     }

@@ -1,6 +1,7 @@
 //! Reading the answers of one platform or device, and judging gates by them.
 
 use super::mask::is_blank;
+use super::origin::Origin;
 use super::value::{Answer, Answers, ApiVersion, PciAddress, Value};
 use crate::catalog::codes::CL_INVALID_VALUE;
 use crate::catalog::*;
@@ -18,15 +19,24 @@ pub enum Precision {
 pub struct Subject<'a> {
     platform: &'a Answers,
     device: Option<&'a Answers>,
+    origin: &'a Origin,
 }
 
 impl<'a> Subject<'a> {
     pub fn new(platform: &'a Answers) -> Subject<'a> {
-        Subject { platform, device: None }
+        Subject { platform, device: None, origin: &Origin::UNKNOWN }
     }
 
     pub fn with_device(self, device: &'a Answers) -> Subject<'a> {
         Subject { device: Some(device), ..self }
+    }
+
+    pub(super) fn with_origin(self, origin: &'a Origin) -> Subject<'a> {
+        Subject { origin, ..self }
+    }
+
+    pub fn origin(self) -> &'a Origin {
+        self.origin
     }
 
     pub fn answer(self, param: &Param) -> Option<&'a Answer> {

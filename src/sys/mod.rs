@@ -34,9 +34,9 @@ pub use stdio::{close_output, flush_c_streams, take_stdin, take_stdout};
 #[cfg(windows)]
 pub use system::spare_memory;
 pub use system::{
-    LOADER_NAME, describe_exit, exit_now, group_ids, is_ending, kernel_log, library_path,
-    open_globally, open_library, orphans_are_reaped, ownership, prepare_parent, prepare_worker,
-    text_output, user_id,
+    LOADER_NAME, copy_owner, describe_exit, exit_now, group_ids, is_ending, kernel_log,
+    library_path, open_globally, open_library, orphans_are_reaped, ownership, prepare_parent,
+    prepare_worker, text_output, user_id,
 };
 
 /// Windows registers drivers in its registry, and macOS has only Apple's.

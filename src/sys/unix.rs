@@ -170,6 +170,11 @@ pub fn ownership(file: &Metadata) -> (u32, u32, u32) {
     (file.mode(), file.uid(), file.gid())
 }
 
+/// Gives the new file the old one's user and group.
+pub fn copy_owner(old: &Metadata, new: &File) -> io::Result<()> {
+    std::os::unix::fs::fchown(new, Some(old.uid()), Some(old.gid()))
+}
+
 /// The messages in /dev/kmsg, which most systems show only to root.
 pub fn kernel_log(path: &Path) -> Vec<String> {
     // Without the flag, the last read would wait for the next message.

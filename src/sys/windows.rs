@@ -135,6 +135,11 @@ pub fn ownership(_file: &Metadata) -> (u32, u32, u32) {
     (0, 0, 0)
 }
 
+/// A new file inherits its access from its folder.
+pub fn copy_owner(_old: &Metadata, _new: &File) -> io::Result<()> {
+    Ok(())
+}
+
 pub fn kernel_log(_path: &Path) -> Vec<String> {
     Vec::new()
 }

@@ -9,11 +9,17 @@ pub fn binary_size(bytes: f64) -> String {
     while size > 1024.0 && unit + 1 < UNITS.len() {
         (size, unit) = (size / 1024.0, unit + 1);
     }
-    let decimals = [1000.0, 100.0, 10.0].into_iter().filter(|&bound| size < bound).count();
-    let digits = format!("{size:.decimals$}");
-    let trimmed =
-        if decimals > 0 { digits.trim_end_matches('0').trim_end_matches('.') } else { &digits };
-    format!("{trimmed}{}", UNITS[unit])
+    four_digits(size) + UNITS[unit]
+}
+
+/// Four significant digits, but no more than three decimals, and no zeros at their end.
+pub fn four_digits(number: f64) -> String {
+    let decimals = [1000.0, 100.0, 10.0].into_iter().filter(|&bound| number < bound).count();
+    let digits = format!("{number:.decimals$}");
+    if decimals == 0 {
+        return digits;
+    }
+    digits.trim_end_matches('0').trim_end_matches('.').into()
 }
 
 /// A device or platform, by its number and name.

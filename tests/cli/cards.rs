@@ -41,7 +41,8 @@ fn last_line(run: &Run) -> &str {
 #[test]
 fn a_card_counts_once_however_many_platforms_list_it() {
     let down = "0x1027 u32 0\n";
-    let cases: [(u64, &[&[String]]); 12] = [
+    let (nvidia, intel) = ("0x1001 u32 0x10de\n", "0x1001 u32 0x8086\n");
+    let cases: [(u64, &[&[String]]); 16] = [
         (1, &[&[uuid(1)], &[uuid(1)], &[uuid(1)]]),
         (1, &[&[amd(3)], &[khr(0, 3) + &uuid(2)]]),
         (1, &[&[khr(0, 3) + &uuid(1)], &[khr(0, 3) + &uuid(2)]]),
@@ -53,6 +54,10 @@ fn a_card_counts_once_however_many_platforms_list_it() {
         (2, &[&[khr(0, 3)], &[khr(1, 3)]]),
         (2, &[&[uuid(0) + &khr(0, 0)], &[uuid(0) + &khr(0, 0)]]),
         (2, &[&[String::new()], &[String::new()]]),
+        (1, &[&[khr(0, 3) + nvidia], &[khr(0, 3) + nvidia]]),
+        (2, &[&[khr(0, 3) + nvidia], &[khr(0, 3) + intel]]),
+        (2, &[&[uuid(1) + nvidia], &[uuid(1) + intel]]),
+        (2, &[&[amd(3)], &[amd(3) + nvidia], &[amd(3) + intel]]),
         (3, &[&[khr(0, 3) + &uuid(1), khr(0, 3) + &uuid(1), khr(0, 3)], &[khr(0, 3)]]),
     ];
     for (cards, platforms) in cases {
@@ -68,9 +73,7 @@ fn the_verdict_names_the_listings_of_one_card_and_each_is_run() {
     let machine = machine(&[&[amd(3), amd(4)], &[khr(0, 4)]]).computing_nothing();
     let run =
         machine.run("check --count 3").expect(1).prints("1:0 GPU: ok (the same card as 0:1)\n");
-    assert!(
-        last_line(&run).ends_with("2 of 2 devices passed, 3 wanted; 1:0 is the same card as 0:1")
-    );
+    assert!(last_line(&run).contains("2 GPUs found, 3 wanted; 1:0 is the same card as 0:1; "));
     let json = machine.run("check --json --run").expect(1).json();
     let each = |key| {
         json["devices"]
@@ -106,10 +109,49 @@ fn the_last_line_names_the_gpu_that_failed_rather_than_the_cpu() {
         .with_profile("gpu", &(platform(&["0x1000 u64 2".into()]) + &gpus))
         .env("OCL_ICD_PLATFORM_SORT", "none");
     let run = machine.run("check --type gpu --min-memory 80GB --count 8").expect(1);
-    assert!(
-        last_line(&run).ends_with("1:5 Simulated NVIDIA 80GB: memory 1024KiB < 74.51GiB"),
-        "{run:?}"
+    let [pci, uuid] = ["0000:1c:00.0", "53494d01-0102-0304-0506-0708090a0b05"];
+    let card = format!(
+        "1:5 Simulated NVIDIA 80GB (PCI {pci}, UUID {uuid}, platform NVIDIA CUDA (simulated), \
+         driver 550.0.0): memory 0.001GB < 80GB"
     );
+    assert_eq!(
+        last_line(&run),
+        format!("clinfo: check failed: 7 of 8 GPUs passed, 8 wanted; {card}")
+    );
+    machine
+        .run("check --type gpu --min-memory 80GB --count 8 --junit -")
+        .prints(&card.replace('<', "&lt;"));
+    let json = machine.run("check --json").json();
+    assert_eq!(
+        ["pci", "uuid", "platform", "driver"].map(|key| json["devices"][6][key].as_str().unwrap()),
+        [pci, uuid, "NVIDIA CUDA (simulated)", "550.0.0"]
+    );
+
+    let run = machine.run("check --type gpu --count 9").expect(1);
+    let too_few = "8 GPUs found, 9 wanted; run 'clinfo doctor' for the cause";
+    assert_eq!(last_line(&run), format!("clinfo: check failed: {too_few}"));
+    machine
+        .run("check --type gpu --count 9 --junit -")
+        .prints(r#"failures="1" errors="0" skipped="1""#);
+}
+
+#[test]
+fn the_last_line_identifies_a_card_that_crashed() {
+    let machine = Machine::modelled(2, "select 1\nfault enqueue segv");
+    let run = machine.run("check --run").expect(3);
+    assert!(last_line(&run).contains("SIGSEGV (PCI 0000:18:00.0, UUID"), "{run:?}");
+    assert!(!last_line(&run).contains("passed"), "{run:?}");
+}
+
+#[test]
+fn without_a_count_every_named_device_must_pass() {
+    for flaw in ["0x1027 u32 0", "0x101F u64 1024", "0x1000 u64 2"] {
+        let machine = Machine::simulated("titanx-dual", &format!("select 1\n{flaw}"));
+        let check = "check --type gpu --min-memory 1G -d 0:0";
+        machine.run(check).expect(0);
+        machine.run(&format!("{check} -d 0:1")).expect(1).says("all wanted; 0:1 TITAN");
+        machine.run(&format!("{check} -d 0:1 --count 1")).expect(0);
+    }
 }
 
 #[test]
@@ -124,7 +166,7 @@ fn a_platform_that_cannot_list_its_devices_is_in_every_verdict() {
             (&failed["name"], &failed["error"]),
             (&json!("NVIDIA CUDA (simulated)"), &json!(cell))
         );
-        assert!(last_line(&run).ends_with(cell));
+        assert!(last_line(&run).contains(cell));
         let junit = machine.run(&format!("check --junit - --count {count}"));
         junit.prints(&format!("(simulated)\"><{element} message=\"cannot list its devices"));
     }

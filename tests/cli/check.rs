@@ -58,12 +58,16 @@ fn an_unmet_requirement_shows_found_against_wanted() {
     for (requirement, message) in [
         ("fp16", "no fp16"),
         ("fp64=0", "has fp64"),
-        ("memory>=80G", "memory 79.25GiB < 80GiB"),
-        ("memory>=85097971713", "memory 85097971712 < 85097971713 bytes"),
+        ("memory>=80G", "memory 79.25G < 80G"),
+        ("memory>=90GB", "memory 85.1GB < 90GB"),
+        ("memory>=85.1 GB", "memory 85097971712 bytes < 85.1 GB"),
+        ("cl_device_vendor_id=0x1002", "cl_device_vendor_id 0x10de != 0x1002"),
+        ("name~H100|A100", "name 'Simulated NVIDIA 80GB' lacks 'H100|A100'"),
+        ("memory>=85097971713", "memory 85097971712 < 85097971713"),
         ("compute-units>108", "compute-units 108 <= 108"),
         ("driver>=390.30", "driver 390.4 < 390.30"),
         ("opencl!=3.0", "opencl 3.0 = 3.0"),
-        ("type=CPU", "type gpu != cpu"),
+        ("type=CPU", "type is gpu, not CPU"),
         ("name~H100", "name 'Simulated NVIDIA 80GB' lacks 'H100'"),
         ("extensions=cl_khr_fp", "no cl_khr_fp"),
         ("extensions!=cl_khr_icd", "has cl_khr_icd"),
@@ -74,7 +78,7 @@ fn an_unmet_requirement_shows_found_against_wanted() {
     let flags = "check --extension cl_khr_fp16 --min-memory 4G --min-opencl 2.0 --type gpu";
     assert_eq!(
         Machine::simulated("930mx", "").run(flags).expect(1).stdout,
-        "0:0 GeForce 930MX: no cl_khr_fp16; memory 1.958GiB < 4GiB; opencl 1.2 < 2.0\n"
+        "0:0 GeForce 930MX: no cl_khr_fp16; memory 1.958G < 4G; opencl 1.2 < 2.0\n"
     );
 }
 
@@ -84,7 +88,7 @@ fn a_failed_or_unknown_value_satisfies_nothing() {
     let machine = Machine::simulated("arm-mali", statements);
     for requirement in [
         "memory>=0",
-        "memory!=1",
+        "memory!=1B",
         "compute-units<9999",
         "fp64=false",
         "extensions!=cl_x",
@@ -95,7 +99,7 @@ fn a_failed_or_unknown_value_satisfies_nothing() {
     ] {
         require(&machine, requirement).expect(1).prints(", wanted ");
     }
-    require(&machine, "memory>1").prints("memory <CL_OUT_OF_RESOURCES: get CL_DEVICE_GLOBAL_MEM");
+    require(&machine, "memory>1B").prints("memory <CL_OUT_OF_RESOURCES: get CL_DEVICE_GLOBAL_MEM");
 }
 
 #[test]
@@ -104,7 +108,7 @@ fn only_available_devices_that_meet_everything_count() {
     let machine = Machine::simulated("nvidia-cl30", statements);
     let flags = "check --min-memory 1G --require compute-units>1 --count";
     machine.run(&format!("{flags} 5")).expect(0).prints("0:1 Simulated NVIDIA 80GB: unavailable\n");
-    machine.run(&format!("{flags} 6")).expect(1).says("5 of 8 devices passed, 6 wanted");
+    machine.run(&format!("{flags} 6")).expect(1).says("5 of 8 GPUs passed, 6 wanted");
     Machine::empty().run("check").expect(1).says("no OpenCL platform");
     machine.run("check -d 0:0 -d 3:0").expect(1).says("there is no device 3:0");
     machine.run("check --require available=no").expect(1);
@@ -158,16 +162,20 @@ fn a_wrong_command_line_is_status_2() {
 fn json_gives_the_same_verdict() {
     let machine = Machine::simulated("titanx-dual", "");
     let run = machine.run("check --json --require memory>12786401280 --count 2").expect(1);
-    let device = |id, passed, unmet| json!({ "id": id, "name": "TITAN X (Pascal)", "passed": passed, "unmet": unmet, "run": null, "memory": null, "same_as": null });
+    let device = |id, pci, passed, unmet| json!({ "id": id, "name": "TITAN X (Pascal)", "passed": passed, "unmet": unmet, "run": null, "memory": null, "same_as": null, "pci": pci, "uuid": null, "platform": "NVIDIA CUDA", "driver": "390.30" });
     let unmet = json!([{
         "field": "memory", "operator": ">", "wanted": 12786401280u64, "found": 12786401280u64,
-        "message": "memory 11.91GiB <= 11.91GiB",
+        "message": "memory 12786401280 <= 12786401280",
     }]);
-    let devices = [device("0:0", false, unmet), device("0:1", true, json!([]))];
+    let devices = [
+        device("0:0", "0000:01:00.0", false, unmet),
+        device("0:1", "0000:03:00.0", true, json!([])),
+    ];
+    let host = Run::of(machine.program("uname").arg("-n")).stdout;
     let count = json!({ "wanted": 2, "found": 1 });
     assert_eq!(
         run.json(),
-        json!({ "passed": false, "count": count, "devices": devices, "missing": [], "faults": [], "failed_platforms": [] })
+        json!({ "passed": false, "count": count, "devices": devices, "missing": [], "faults": [], "failed_platforms": [], "host": host.trim() })
     );
 }
 
@@ -228,7 +236,7 @@ fn every_matching_device_must_compute() {
     let machine = Machine::simulated("xavier", "").computing_nothing().with(Driver::Rusticl);
     let cell = "Xavier: test kernel failed: <wrong result: run kernel : 1024 of 1024 uint values";
     machine.run("check --run").expect(1).prints(cell).prints("bits): ok").says("failed on 1");
-    machine.run("check --run --type cpu").expect(0).prints("Xavier: type gpu != cpu");
+    machine.run("check --run --type cpu").expect(0).prints("Xavier: type is gpu, not cpu");
 }
 
 #[test]
@@ -284,13 +292,19 @@ fn the_summary_has_only_what_went_wrong() {
     let last = |faults, flags| {
         let run =
             Machine::simulated("xavier", faults).computing_nothing().run(&format!("check {flags}"));
-        run.stderr.lines().last().unwrap().split_once("wanted").unwrap().1.to_owned()
+        run.stderr
+            .lines()
+            .last()
+            .unwrap()
+            .strip_prefix("clinfo: check failed: ")
+            .unwrap()
+            .to_owned()
     };
-    assert_eq!(last("", "--count 2"), "");
-    assert_eq!(last("", "-d 0:0 -d 0:1"), "; missing 0:1");
-    assert!(
-        last("", "--run").starts_with("; the test kernel failed on 1; 0:0 Xavier: test kernel")
-    );
+    let doctor = "run 'clinfo doctor' for the cause";
+    assert_eq!(last("", "--count 2"), format!("1 GPU found, 2 wanted; {doctor}"));
+    assert_eq!(last("", "-d 0:0 -d 0:1"), format!("missing 0:1; {doctor}"));
+    let failed = "0 of 1 GPU passed, 1 wanted; the test kernel failed on 1; 0:0 Xavier (";
+    assert!(last("", "--run").starts_with(failed));
     assert!(last("fault enqueue segv", "--run").contains("; a driver crashed or hung"));
 }
 

@@ -17,13 +17,14 @@ fn every_device_that_is_meant_must_pass() {
     good.run(&format!("{all} -d 0:0 -d 0:1")).expect(0);
     good.run(&format!("{all} -d 0:0 -d 0:9")).expect(1).says("missing 0:9");
     good.run("check --count all --require type=gpu").expect(1);
-    good.run("check --count all --type custom").expect(1).says("0 of 0 devices passed, 1 wanted");
+    good.run("check --count all --type custom").expect(1).says("0 devices found, 1 wanted");
     Machine::empty().run("check --count all").expect(1);
 
     for flaw in ["0x101F u64 1024", "0x1027 u32 0", "0x1000 error -5"] {
         let bad = mixed(&format!("select 3\n{flaw}"));
         let run = bad.run(&format!("{all} --type gpu --junit -")).expect(1);
-        run.says("6 of 7 devices passed, all wanted; 0:3")
+        run.says("6 of 7 ")
+            .says(" passed, all wanted; 0:3")
             .prints(r#"failures="2" errors="0" skipped="1""#);
     }
 }

@@ -141,9 +141,36 @@ fn a_failed_value_is_empty_and_stderr_says_why() {
 #[test]
 fn a_hostile_name_breaks_no_row() {
     let machine = Machine::simulated("xavier", r#"0x102B str "=cmd|\"a\",b\tc\nd""#);
-    assert_eq!(tsv(&machine, "name,id"), "=cmd|\"a\",b\\tc\\nd\t0:0\n");
+    assert_eq!(tsv(&machine, "name,id"), "'=cmd|\"a\",b\\tc\\nd\t0:0\n");
     let csv = machine.stdout("devices name,id --format csv --no-header");
     assert_eq!(csv, "\"'=cmd|\"\"a\"\",b\\tc\\nd\",0:0\n");
+}
+
+#[test]
+fn an_open_quote_joins_no_cells() {
+    let machine = Machine::simulated("xavier", r#"0x102B str "\"open""#);
+    assert_eq!(tsv(&machine, "name,id"), "\"\"\"open\"\t0:0\n");
+}
+
+#[test]
+fn the_default_table_tells_rows_of_one_name_apart() {
+    let header = |machine: Machine| {
+        let table = machine.stdout("devices");
+        table.lines().next().unwrap().split_whitespace().skip(6).collect::<Vec<_>>().join(" ")
+    };
+    let beside = |more: &str| {
+        Machine::simulated("930mx", "")
+            .with_profile("other", &format!("{}\n{more}", profile("930mx")))
+    };
+    let renamed = profile("930mx").replace("\"NVIDIA CUDA\"", "\"rusticl\"");
+    assert_eq!(header(Machine::simulated("nvidia-cl30", "")), "pci");
+    assert_eq!(
+        header(Machine::simulated("930mx", "").with_profile("other", &renamed)),
+        "pci platform"
+    );
+    assert_eq!(header(beside("0x102D str \"1.0\"")), "pci driver");
+    // The slices of one card.
+    assert_eq!(header(Machine::simulated("nvidia-cl30", "0x410F u32 0 3 0 0")), "pci uuid");
 }
 
 #[test]

@@ -7,7 +7,9 @@ use crate::support::{Driver, Machine, Run, profile_names, replace};
 
 /// The snapshot of eight simulated GPUs, after more statements.
 fn server(more: &str) -> Value {
-    Machine::simulated("nvidia-cl30", more).run("snapshot").json()
+    let mut snapshot = Machine::simulated("nvidia-cl30", more).run("snapshot").json();
+    snapshot["time"] = json!("2026-03-01T09:00:00Z");
+    snapshot
 }
 
 fn devices(snapshot: &mut Value) -> &mut Vec<Value> {
@@ -145,8 +147,9 @@ fn a_fleet_is_grouped_whatever_its_identities_and_despite_a_bad_file() {
     devices(&mut short).remove(6);
     let fleet = [&older, &usual(1), &usual(2), &short, &usual(3), &older];
     expect![[r#"
-        Group 1: 3 machines with 8 devices: node2, node3, node5
-        Group 2: 2 machines with 8 devices: node1, node6
+        Group 1: 3 machines with 8 devices: node[2-3,5]
+          8 x Simulated NVIDIA 80GB, platform NVIDIA CUDA (simulated), driver 550.0.0
+        Group 2: 2 machines with 8 devices: node[1,6]
           Changed:
             in devices 0:0, 0:1, 0:2, 0:3, 0:4, 0:5, 0:6, 0:7 Simulated NVIDIA 80GB
               CL_DRIVER_VERSION: 550.0.0 -> 535.0
@@ -155,6 +158,7 @@ fn a_fleet_is_grouped_whatever_its_identities_and_despite_a_bad_file() {
           Lost:
             device 0:6 Simulated NVIDIA 80GB (NVIDIA CUDA (simulated), 0000:1d:00.0, 00000000-0000-0000-0000-000000000106)
           Against group 1: 1 difference
+        Taken 2026-03-01T09:00:00Z
         6 machines in 3 groups
     "#]].assert_eq(&diff(&fleet, "").expect(1).stdout);
     diff(&[fleet[0], fleet[1], fleet[2]], "--ignore driver")
@@ -177,7 +181,16 @@ fn a_report_joins_the_group_that_it_does_not_contradict() {
     let text = machine.stdout("");
     machine.write("hung", &text[..text.find("  Device Name").unwrap()]);
     machine.run("diff hung text saved").expect(1).prints("could not compare 8 devices");
-    machine.run("diff hung text").expect(2).says("no device in common");
+    machine.run("diff hung text").expect(2).says("leaves out 8 devices");
+
+    let start: String = text.split_inclusive('\n').take(300).collect();
+    machine.write("start", &start);
+    machine.write("changed", start.replace("550.0.0", "560.0.0"));
+    for files in ["text start", "start text", "start start"] {
+        assert_eq!(machine.run(&format!("diff {files}")).expect(2).says("6 devices").stdout, "");
+    }
+    machine.run("diff --fleet start start").expect(2);
+    machine.run("diff text changed").expect(1).prints("could not compare 6 devices");
 }
 
 #[test]

@@ -82,7 +82,7 @@ fn only_an_incomplete_report_may_lack_a_device() {
     diff(&[&with(platform("", &[])), &complete], "").expect(0);
     let more = with(platform("", &["NAME=b"]));
     diff(&[&more, &complete], "").expect(1).prints("Lost:\n  device 1:0 b\n1 difference");
-    diff(&[&more, &partial], "").expect(0).prints("could not compare 1 device");
+    diff(&[&more, &partial], "").expect(2).says("leaves out 1 device");
 }
 
 #[test]
@@ -178,7 +178,7 @@ fn an_incomplete_report_joins_a_group_but_does_not_unite_two() {
         diff(&[&narrow, &fuller, other], "").expect(1).prints("in 2 groups");
     }
     let fleet = [[&wide; 10].as_slice(), &[&narrow; 9]].concat();
-    diff(&fleet, "").prints("n8 and 2 more\n").prints("n18, n19\n");
+    diff(&fleet, "").prints(": n[1-10]\n").prints(": n[11-19]\n");
 }
 
 #[test]
@@ -200,7 +200,7 @@ fn devices_that_were_never_listed_are_not_lost() {
         json!({ "kind": "skipped", "detail": "the deadline passed", "call": "get devices" });
     cut["platforms"][1]["devices"] = json!([]);
     cut["platforms"][1]["devices_failure"] = skipped;
-    diff(&[&whole, &cut], "").expect(0).prints("could not compare 1 device");
+    diff(&[&whole, &cut], "").expect(2).says("leaves out 1 device");
 }
 
 #[test]

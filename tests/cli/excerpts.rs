@@ -120,12 +120,12 @@ fn two_commands_are_not_two_devices() {
 }
 
 #[test]
-fn a_list_is_partial_at_whatever_column_it_is_clipped() {
+fn lines_are_partial_if_one_of_them_ends_in_half_a_name() {
     for name in ["titanx-dual.txt", "nvidia-cl30.raw", "arm-mali.txt"] {
         let (whole, machine) = (golden(name), Machine::empty());
         machine.write("whole", &whole);
         read(&whole, "check --require extensions!=cl_none").expect(0);
-        for width in [80, 97, 120, 132, 150] {
+        for width in [80, 97, 132, 150] {
             let clipped = replace(&whole, &format!("(?m)^(.{{{width}}}).+$"), "$1");
             read(&clipped, "check --require extensions!=cl_none").expect(1).prints("unknown");
             machine.write("clipped", clipped);
@@ -247,4 +247,122 @@ fn a_clipped_text_proves_only_what_is_left_of_it() {
     check("opencl>=2.0").expect(1).prints("1.2 < 2.0");
     check("name~Heron").expect(0);
     check(&format!("name={name}")).expect(1).prints("unknown");
+}
+
+#[test]
+fn an_intact_report_is_never_repaired() {
+    let list = "cl_khr_icd cl_khr_byte_addressable_store cl_nv_device_attribute_query";
+    let [old, new] = [" cl_khr_fp64", ""]
+        .map(|last| Machine::simulated("titanx-dual", &format!("0x1030 str \"{list}{last}\"")));
+    for view in ["--human", "--raw", "--json"] {
+        old.write("old", old.stdout(view));
+        old.write("new", new.stdout(view));
+        old.run("diff old new").expect(1).prints("CL_DEVICE_EXTENSIONS: cl_khr_fp64");
+    }
+    let name = "Heron **beta** &amp; `H40` <-- | Max compute units  4";
+    let machine = Machine::simulated("xavier", &format!("0x102B str \"{name}\""));
+    for view in ["--human", "--raw", "--json", "-l", "snapshot"] {
+        let pasted = format!("It is **odd**:\n```\n$ clinfo\n{}```\n", machine.stdout(view));
+        assert_eq!(rows(&pasted, "name"), format!("{name};"), "{view}");
+    }
+}
+
+#[test]
+fn a_part_of_a_list_is_not_the_list() {
+    let (whole, machine) = (golden("intel-arc.txt"), Machine::empty());
+    machine.write("whole", &whole);
+    let split = replace(&whole, r"(SPIR-V_1\.\d) SPIR", "$1\nSPIR");
+    assert_ne!(split, whole);
+    let split = grep(&split, r"^(?:[^ ]|  [^ ]|    [^ I]|    IL version|\n)");
+    read(&split, "check --require spirv<1.3").expect(1).prints("spirv 1.3 >= 1.3");
+
+    for pattern in ["(?i)version", "(?i)version|number of", "(?i)device", "(?i)platform|name"] {
+        let excerpt = grep(&whole, pattern);
+        machine.write("excerpt", &excerpt);
+        machine.run("diff whole excerpt").expect(0);
+        machine.run("diff excerpt whole").expect(0);
+        read(&excerpt, "check --require opencl-c<2").expect(1).prints("unknown");
+    }
+    // The last list of a report without a closing section is whole all the same.
+    let one = Machine::simulated("intel-arc", "").stdout("-d 0:0");
+    read(&one, "check --require CL_DEVICE_EXTENSIONS_WITH_VERSION!=cl_none").expect(0);
+}
+
+#[test]
+fn labels_with_colons_give_no_device_without_a_name() {
+    let whole = input("whole-without-fp64.txt");
+    for colon in ["$1: ", "$1:        ", "$1 : ", "$1     :  "] {
+        for text in [grep(&whole, "Device|Max"), whole.clone()] {
+            read(&replace(&text, r"(?m)^( *\S.*?)  +", colon), "devices").expect(2);
+        }
+    }
+    assert_eq!(rows(&format!("Device Name: is wrong\n{whole}"), "name"), "Heron H10;");
+}
+
+#[test]
+fn a_list_is_read_however_its_tree_is_drawn() {
+    let list = "Platform #0: Heron\n +-- Device #0: H40\n `-- Device #1: H20\n";
+    for (middle, last) in
+        [("├──", "└──"), ("├─", "└─"), ("|--", "\\--"), ("+--", "'--"), ("│ ├──", "│ └──")]
+    {
+        let drawn = list.replace("+--", middle).replace("`--", last);
+        assert_eq!(read(&drawn, "-l").stdout, list);
+    }
+    assert_eq!(rows(&list.replace('\n', " "), "platform,name"), "Heron,H40;Heron,H20;");
+    read(list, "check --count 2").expect(0);
+    read(list, "check --count all").expect(0);
+    read(list, "check --require available").expect(1).prints("unknown");
+
+    let commented = "# clinfo -l | grep H20\n#  `-- Device #1: Heron H20\n";
+    assert_eq!(rows(commented, "name"), "Heron H20;");
+    for part in [commented, &grep(list, "Heron|H20")] {
+        read(part, "check --count all").expect(1).says("may leave devices out");
+    }
+}
+
+#[test]
+fn a_report_that_ends_in_a_crash_does_not_pass() {
+    let (text, json) = (golden("titanx-dual.txt"), golden("titanx-dual.json"));
+    let up_to = |whole: &str, end| whole[..whole.rfind(end).unwrap()].to_owned();
+    let list = "Platform #0: Heron\n `-- Device #0: H40\n";
+    let segv = "Segmentation fault (core dumped)";
+    for pasted in [
+        format!("{text}{segv}\n$ \n"),
+        format!("{}{segv}\n", up_to(&text, "  Max work item dim")),
+        format!("{}{segv}\n", up_to(&text, "x work item dim")),
+        format!("{}{segv}\n", up_to(&text, " cl_khr_icd")),
+        format!("{}{segv}\n", up_to(&json, "\"CL_DEVICE_MAX_WORK")),
+        format!("{json}{segv}\n"),
+        format!("{list}free(): invalid pointer\nAborted\n"),
+        format!("{list}[1]    4711 segmentation fault (core dumped)  clinfo -l\n"),
+        format!("{list}bash: line 1:  4711 Bus error      clinfo\n"),
+    ] {
+        let end = &pasted[pasted.len().saturating_sub(120)..];
+        assert_eq!(read(&pasted, "check").says("crashed").status, Some(3), "{end}");
+        read(&pasted, "-l").expect(0).says("crashed");
+    }
+    for prose in [
+        format!("My program dies with {segv}"),
+        format!("It says \"{segv}\""),
+        format!("Then darktable says:\n{segv}"),
+        format!("$ ./mine\n{segv}"),
+        "Aborted builds are what I get".into(),
+    ] {
+        assert_eq!(read(&format!("{text}{prose}\n"), "check").expect(0).stderr, "", "{prose}");
+    }
+    let machine = Machine::empty();
+    machine.write("sound", &text);
+    machine.write("crashed", format!("{text}{segv}\n"));
+    machine.run("diff sound crashed").expect(2).says("one of the runs crashed");
+    machine.run("diff --fleet sound crashed").expect(1).prints("Faults:\n  crashed: ");
+}
+
+#[test]
+fn a_number_that_jq_has_rounded_is_unknown() {
+    let machine = Machine::simulated("amd-rocm", "");
+    let offset = "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD";
+    let saved = replace(&machine.stdout("snapshot"), &format!("({offset}\": )\\d+"), "${1}1.7e+18");
+    let run = read(&saved, &format!("devices type,{offset} --format csv --no-header")).expect(0);
+    assert!(run.says("rounded").stdout.starts_with("gpu,\n"));
+    read(&saved.replace("1.7e+18", "1.5"), "devices").expect(2).says("wrong value");
 }

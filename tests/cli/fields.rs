@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::support::Machine;
+use crate::support::{Machine, replace};
 
 fn names(words: &str) -> Vec<String> {
     let found = Machine::empty().run(&format!("fields {words} --json")).expect(0).json();
@@ -48,8 +48,11 @@ fn words_are_sought_in_names_descriptions_and_labels() {
 #[test]
 fn all_is_every_field_that_has_a_value() {
     let machine = Machine::simulated("nvidia-cl30", "select 1\n0x101F error -5");
-    let run = machine.run("devices all --json").expect(0).says("memory of 0:1");
-    let mut named = machine.run(&format!("devices {} --json", names("").join(","))).json();
+    // Live, the time would differ from one run to the next.
+    machine.write("saved", machine.stdout("snapshot"));
+    let run = machine.run("devices all --json --from saved").expect(0).says("memory of 0:1");
+    let mut named =
+        machine.run(&format!("devices {} --json --from saved", names("").join(","))).json();
     for device in named.as_array_mut().unwrap() {
         device.as_object_mut().unwrap().retain(|_, value| !value.is_null());
     }
@@ -58,8 +61,8 @@ fn all_is_every_field_that_has_a_value() {
 
     let tsv = machine.stdout("devices all --format tsv");
     assert_eq!(tsv.lines().map(|line| line.split('\t').count()).collect::<BTreeSet<_>>().len(), 1);
-    machine.write("saved", machine.stdout("snapshot"));
-    assert_eq!(machine.stdout("devices all --format tsv --from saved"), tsv);
+    let timeless = |tsv: &str| replace(tsv, r"\d{4}-\d\d-\d\dT[\d:]+Z", "TIME");
+    assert_eq!(timeless(&machine.stdout("devices all --format tsv --from saved")), timeless(&tsv));
 }
 
 #[test]

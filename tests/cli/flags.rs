@@ -162,3 +162,28 @@ fn a_closed_pipe_is_quiet_and_a_full_disk_is_an_error() {
         Run::of(machine.command(flags).stdout(full)).expect(2).says("No space left on device");
     }
 }
+
+#[test]
+fn a_flag_of_a_command_is_refused_without_that_command() {
+    let machine = Machine::simulated("xavier", "");
+    for (arguments, advice) in [
+        ("--type gpu --count 8 --run", "--type is not a flag of the report; use 'clinfo check'\n"),
+        ("-l --anonymize", "use 'clinfo snapshot'\n"),
+        ("-o saved", "use 'clinfo snapshot'\n"),
+        ("--format=csv", "use 'clinfo devices'\n"),
+        ("--type=gpu", "'clinfo devices' or 'clinfo check' or 'clinfo peak'"),
+    ] {
+        assert_eq!(machine.run(arguments).expect(2).says(advice).stdout, "");
+    }
+    machine.run("-l --colour --device=0:0").expect(0).says("ignoring unknown").prints("Xavier");
+}
+
+#[test]
+fn a_failure_to_list_devices_is_status_1_if_it_leaves_none() {
+    let failing = |code| Machine::simulated("xavier", &format!("fault device-ids error:{code}"));
+    for view in ["", "-l", "--json"] {
+        failing(-6).run(view).expect(1).says("cannot list its devices");
+        failing(-1).run(view).expect(0);
+        failing(-6).with_profile("sound", &crate::support::profile("930mx")).run(view).expect(0);
+    }
+}

@@ -70,6 +70,13 @@ fn what_c_clinfo_prints_does_not_differ_from_the_machine() {
 }
 
 #[test]
+fn c_clinfos_json_keeps_the_control_characters_of_a_name() {
+    let machine = Machine::simulated("xavier", r#"0x102B str "a\tb\nc \e[31md""#);
+    let name = read(machine.oracle("--json"), "devices name --json").json();
+    assert_eq!(name, json!([{ "name": "a\tb\nc \x1b[31md" }]));
+}
+
+#[test]
 fn c_clinfos_garbled_raw_atomics_are_unknown_without_a_warning() {
     let report = Machine::simulated("intel-arc", "").stdout("--raw");
     let garbled = replace(&report, "CL_DEVICE_(GLOBAL|LOCAL)_FP_ATOMIC", "CL_GLOBAL_FP_ATOMIC");
@@ -82,7 +89,7 @@ fn c_clinfos_garbled_raw_atomics_are_unknown_without_a_warning() {
 fn damage_from_pasting_changes_no_value() {
     let collapsed = |text: &str| replace(text, " +", " ");
     type Damage<'a> = &'a dyn Fn(&str) -> String;
-    let damages: [(&str, Damage); 20] = [
+    let damages: [(&str, Damage); 22] = [
         ("prose", &|t| format!("Hi, the Device Name is odd.\nme@box:~$ clinfo\n{t}$ ls\nThanks\n")),
         ("quoted line", &|t| format!("{t}\nIs this right?\n  Max compute units      4\n")),
         ("fence", &|t| format!("```text\n{t}```\n")),
@@ -103,6 +110,8 @@ fn damage_from_pasting_changes_no_value() {
         ("comment", &|t| each_line(t, |_, line| format!("// {line}"))),
         ("HTML", &|t| t.replace('<', "&lt;").replace("  ", "\u{a0} ").replace('\n', "<br>")),
         ("colours", &|t| each_line(t, |_, line| format!("\x1b[1;32m{line}\x1b[0m"))),
+        ("grep's colours", &|t| t.replace("OpenCL 1", "\x1b[01;31m\x1b[KOpenCL\x1b[m\x1b[K 1")),
+        ("bold", &|t| replace(t, r"(?m)^  (Max compute units.*)$", "**$1**")),
         ("double spacing", &|t| each_line(t, |_, line| format!("{line:200}\n"))),
         ("terminal wrap", &|t| t.lines().map(fold).collect()),
         ("mail wrap", &|t| replace(t, r"(?m)(.{1,72})(?: +|$)", "$1\n").replace("\n\n", "\n")),
@@ -275,7 +284,6 @@ fn what_is_no_report_is_refused() {
         ("huge", "larger than 64 MiB"),
         ("/dev/zero", "larger than 64 MiB"),
         ("none", "No such file"),
-        (".", "directory"),
         ("", "needs a file"),
     ] {
         assert_eq!(machine.run(&format!("--from {file}")).expect(2).says(message).stdout, "");

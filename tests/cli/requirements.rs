@@ -45,14 +45,24 @@ fn other_spellings_of_the_value_meet_equal_and_fail_unequal() {
 fn what_cannot_be_the_value_is_refused_with_the_right_spelling() {
     let machine = machine();
     for (requirement, advice) in [
-        ("driver!=550.*", ">=550 and < for a range, or ~550."),
+        ("driver!=550.*", "write 550 for all that start so, >=550 for a bound"),
         ("driver~550.*", ">=550"),
         ("driver!='550.x'", ">=550"),
         ("driver!=R550", ">=550"),
         ("driver!=550+", ">=550"),
         ("driver!=535,550", "not one version"),
         ("opencl!=*", ">="),
-        ("name!~llvmpipe|pocl", "| does not mean or"),
+        ("name!~llvmpipe,softpipe", "write llvmpipe|softpipe for either"),
+        ("vendor!=Intel, AMD", "write Intel|AMD for either"),
+        ("extensions~fp64,fp16", "write fp64|fp16 for either"),
+        ("name!~^llvm", "looks like a pattern"),
+        ("name!~llvm.+", "looks like a pattern"),
+        ("name!~llvmpipe|", "no value"),
+        ("driver>=535|550", "takes one value"),
+        ("CL_DEVICE_SINGLE_FP_CONFIG=CL_FP_DENORM | CL_FP_FMA", "means and"),
+        ("memory>=80", "add a unit, as in 80GB"),
+        ("CL_DEVICE_MAX_MEM_ALLOC_SIZE>0.5", "add a unit"),
+        ("local-memory>=48", "48KiB"),
         ("name!=*NVIDIA*", "~ means contains"),
         ("CL_DEVICE_MAX_WORK_ITEM_SIZES!=1024x1024", "1024x1024x64"),
         ("CL_DEVICE_ILS_WITH_VERSION!=SPIR-V_1.2", "SPIR-V:1.2"),
@@ -70,4 +80,73 @@ fn a_masked_uuid_is_unknown() {
     machine.stdout("snapshot --anonymize -o saved");
     let other = "uuid!=00000000-0000-0000-0000-000000000001";
     machine.run(&format!("check --from saved --require {other}")).expect(1).prints("unknown");
+}
+
+#[track_caller]
+fn assert_meets(machine: &Machine, met: &[&str], unmet: &[&str]) {
+    for (requirements, expected) in [(met, 0), (unmet, 1)] {
+        for requirement in requirements {
+            assert_eq!(status(machine, requirement), Some(expected), "{requirement}");
+        }
+    }
+}
+
+#[test]
+fn a_bar_means_either_and_quotes_mean_the_very_text() {
+    let names = "0x102B str \"llvmpipe (LLVM 15.0.6, 256 bits)\"\n0x102C str \"Advanced Micro Devices, Inc.\"";
+    assert_meets(
+        &Machine::simulated("nvidia-cl30", names),
+        &[
+            "name~softpipe|llvmpipe",
+            "name!~softpipe | pocl",
+            "name!~'softpipe|llvmpipe'",
+            "name~'x,y'|\"15.0.6, 256\"",
+            "name=llvmpipe (LLVM 15.0.6, 256 bits)",
+            "vendor~Advanced Micro Devices, Inc.",
+            "driver=535|550",
+            "compute-units=80|108",
+            "type=cpu|gpu",
+            "extensions=cl_amd_fp64|cl_khr_fp64",
+            "CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE>=64",
+            "local-memory>=32768",
+        ],
+        &["name!~softpipe|llvmpipe", "name~softpipe|pocl", "driver!=535|550", "name~'^llvm'"],
+    );
+}
+
+#[test]
+fn a_version_is_compared_as_far_as_it_is_written() {
+    let driver = |version| Machine::simulated("xavier", &format!("0x102D str \"{version}\""));
+    assert_meets(
+        &driver("550.54.15"),
+        &["driver=550", "driver=550.54", "driver<=550", "driver>=550.54", "driver!=550.5"],
+        &["driver!=550.54", "driver>550", "driver<550", "driver=550.0", "driver=55"],
+    );
+    let adreno = driver("OpenCL 3.0 QUALCOMM build: 0800.56.1 Compiler E031.47.18.42");
+    assert_meets(&adreno, &["driver=800.56", "driver>700"], &["driver<700", "driver=3"]);
+    adreno.run("check --require driver<700").prints("driver 800.56.1 >= 700");
+}
+
+#[test]
+fn opencl_c_2_needs_that_version_or_all_of_its_features() {
+    let features = "atomic_order_acq_rel atomic_order_seq_cst atomic_scope_device \
+        atomic_scope_all_devices device_enqueue generic_address_space \
+        program_scope_global_variables work_group_collective_functions";
+    let with = |names: &str| {
+        let items = names.split_whitespace().map(|name| format!(" \"__opencl_c_{name}\" 3.0.0"));
+        Machine::simulated(
+            "nvidia-cl30",
+            &format!("0x106F name_version{}", items.collect::<String>()),
+        )
+    };
+    let lacking = with(features);
+    assert_meets(&lacking, &["opencl-c>=1.2", "opencl-c>=3.0"], &["opencl-c>=2", "opencl-c>2.0"]);
+    lacking
+        .run("check --require opencl-c>=2.0")
+        .prints("not include 2.0: it lacks __opencl_c_pipes\n");
+    assert_meets(&with(&format!("{features} pipes")), &["opencl-c>=2.0"], &[]);
+    assert_meets(&with(&format!("{features} pipes images")), &[], &["opencl-c>=2.0"]);
+    let listed = "0x1066 name_version \"OpenCL C\" 2.0.0 \"OpenCL C\" 3.0.0";
+    assert_meets(&Machine::simulated("nvidia-cl30", listed), &["opencl-c>=2.0"], &[]);
+    assert_meets(&Machine::simulated("cl20-svm", ""), &["opencl-c>=2.0"], &[]);
 }

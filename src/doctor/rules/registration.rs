@@ -13,7 +13,6 @@ use crate::doctor::libraries::CANNOT_OPEN;
 use crate::doctor::vendor::Vendor;
 use crate::probe::{Entry, Library};
 use crate::snapshot::Icd;
-use crate::streams::files;
 use crate::sys::HAS_ICD_FILES;
 use crate::text::quoted;
 
@@ -100,7 +99,7 @@ fn malformed(facts: &Facts, driver: &Driver) -> Option<Finding> {
     } else {
         contents.split(|&byte| byte == b'\n').next()?
     };
-    let text = files::decode(contents);
+    let text = encoding_rs::UTF_8.decode(contents).0;
     let mut lines = text.split_terminator(['\n', '\r']).map(str::trim);
     let meant = lines.find(|line| !line.is_empty() && !line.starts_with('#'));
     if meant.map(str::as_bytes) == Some(read) {

@@ -12,7 +12,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::snapshot::fault::Fault;
-use crate::snapshot::machine::{Loader, NullCall, Origin, Snapshot};
+use crate::snapshot::machine::{Loader, NullCall, Snapshot};
+use crate::snapshot::origin::Origin;
 use crate::snapshot::platform::{Devices, Platform};
 use crate::snapshot::value::ApiVersion;
 use crate::text::write_json;
@@ -57,8 +58,16 @@ struct SavedLoader {
 }
 
 pub fn write(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {
-    let Origin { version: clinfo, time, host } = snapshot.origin.clone();
-    let saved = SavedSnapshot {
+    write_json(out, &to_saved(snapshot))
+}
+
+pub(super) fn to_json(snapshot: &Snapshot) -> serde_json::Value {
+    serde_json::to_value(to_saved(snapshot)).expect("JSON has only string keys")
+}
+
+fn to_saved(snapshot: &Snapshot) -> SavedSnapshot {
+    let Origin { version: clinfo, time, host, .. } = snapshot.origin.clone();
+    SavedSnapshot {
         format: FORMAT.into(),
         version: VERSION,
         clinfo,
@@ -75,8 +84,7 @@ pub fn write(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {
             properties: Properties::of(&loader.answers),
         }),
         faults: snapshot.faults.clone(),
-    };
-    write_json(out, &saved)
+    }
 }
 
 /// Reads the snapshot that the text starts with.
@@ -123,8 +131,12 @@ impl SavedSnapshot {
             loader: self.loader.map(|loader| loader.restore(unknown)).transpose()?,
             faults: self.faults,
             is_partial: self.partial,
-            is_live: false,
-            origin: Origin { version: self.clinfo, time: self.time, host: self.host },
+            origin: Origin {
+                version: self.clinfo,
+                time: self.time,
+                host: self.host,
+                ..Origin::default()
+            },
             build_log: Vec::new(),
         })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{from_str, json};
@@ -12,8 +12,14 @@ use crate::snapshot::failure::{Cause, Failure};
 use crate::snapshot::step::Step;
 use crate::snapshot::value::{Answer, Answers, DeviceRef, Value};
 
-/// The names of properties that a later release has added.
-pub type Unknown = BTreeSet<String>;
+/// The symbols of the properties that were passed over.
+#[derive(Default)]
+pub struct Unknown {
+    /// A later release has added them.
+    pub new: BTreeSet<String>,
+    /// A tool such as jq 1.6 has made a floating-point number of a large one, and lost its last digits.
+    pub rounded: BTreeSet<String>,
+}
 
 /// By symbol. Raw values keep each on one line.
 #[derive(Serialize, Deserialize)]
@@ -49,12 +55,16 @@ impl Properties {
         let mut answers = Answers::new();
         for (symbol, json) in self.0 {
             let Some(param) = catalog::by_symbol(&symbol) else {
-                unknown.insert(symbol);
+                unknown.new.insert(symbol);
                 continue;
             };
-            let answer = answer(param.kind, json.get());
-            answers
-                .insert(param.id, answer.with_context(|| format!("{symbol} has a wrong value"))?);
+            if let Some(answer) = answer(param.kind, json.get()) {
+                answers.insert(param.id, answer);
+            } else {
+                let is_rounded = from_str(json.get()).is_ok_and(|json| has_rounded_number(&json));
+                ensure!(is_rounded, "{symbol} has a wrong value");
+                unknown.rounded.insert(symbol);
+            }
         }
         Ok(answers)
     }
@@ -68,6 +78,17 @@ impl SavedFailure {
     pub fn restore(self) -> anyhow::Result<Failure> {
         let cause = Cause::parse(&self.kind, &self.detail);
         Ok(Failure::new(Step::parse(&self.call), cause.context("a failure is of no known kind")?))
+    }
+}
+
+fn has_rounded_number(json: &serde_json::Value) -> bool {
+    use serde_json::Value::{Array, Number, Object};
+    const FIRST_INEXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+    match json {
+        Number(number) => number.is_f64() && number.as_f64() >= Some(FIRST_INEXACT),
+        Array(items) => items.iter().any(has_rounded_number),
+        Object(members) => members.values().any(has_rounded_number),
+        _ => false,
     }
 }
 

@@ -1,8 +1,8 @@
 //! The labels and spellings of the clinfo that comes with AMD's drivers.
 
 use super::meaning::Meaning::{self, Detail, Filler, Param as Of};
-use super::words;
 use crate::catalog::*;
+use crate::import::words;
 use crate::snapshot::{PciAddress, Value};
 
 #[rustfmt::skip]

@@ -1,7 +1,8 @@
 //! What a report's line can be about.
 
-use crate::catalog::Param;
+use crate::catalog::{CL_DEVICE_NAME, CL_PLATFORM_NAME, Param};
 use crate::report::layout::Row;
+use crate::snapshot::DeviceList;
 
 /// The kinds of report that are made of lines.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -14,6 +15,14 @@ pub enum Dialect {
 }
 
 #[derive(Clone, Copy)]
+pub struct Label {
+    pub dialect: Dialect,
+    pub meaning: Meaning,
+    /// Whether its words are common enough to turn up in values and prose.
+    pub is_common: bool,
+}
+
+#[derive(Clone, Copy)]
 pub enum Meaning {
     Row(&'static Row),
     Param(&'static Param),
@@ -23,14 +32,13 @@ pub enum Meaning {
     DeviceCount,
     OfflineCount,
     ListedPlatform {
-        is_first: bool,
+        number: u32,
     },
     ListedDevice {
-        offline: bool,
+        list: DeviceList,
+        index: u32,
         has_sibling: bool,
     },
-    /// The `[SUFFIX/n]` of raw output.
-    Tag,
     NullCall(&'static str),
     LoaderVersion,
     /// The heading of a compiler's messages.
@@ -49,5 +57,10 @@ impl Meaning {
             Meaning::Param(param) => Some(param),
             _ => None,
         }
+    }
+
+    /// Whether it is a platform's or device's name, which the NULL platform's section repeats.
+    pub fn is_name(self) -> bool {
+        self.param().is_some_and(|param| param == CL_PLATFORM_NAME || param == CL_DEVICE_NAME)
     }
 }

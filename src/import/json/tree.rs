@@ -18,10 +18,16 @@ pub enum Json {
 impl Json {
     /// As much as could be read, and whether that is all. Booleans become 0 and 1.
     pub fn parse(text: &str) -> (Json, bool) {
-        let (mut json, text) = (Json::Nothing, repaired(text));
-        let is_whole =
-            (&mut json).deserialize(&mut serde_json::Deserializer::from_str(&text)).is_ok();
-        (json, is_whole)
+        if let (json, true) = Json::parse_strictly(text) {
+            return (json, true);
+        }
+        Json::parse_strictly(&mended(text))
+    }
+
+    fn parse_strictly(text: &str) -> (Json, bool) {
+        let mut json = Json::Nothing;
+        let outcome = (&mut json).deserialize(&mut serde_json::Deserializer::from_str(text));
+        (json, outcome.is_ok())
     }
 
     pub fn members(&self) -> &[(String, Json)] {
@@ -58,24 +64,29 @@ impl Json {
     }
 }
 
-/// Joins wrapped strings, and mends C clinfo's bare control characters, bare handles and `[,`.
-fn repaired(text: &str) -> String {
+/// Makes JSON of what C clinfo prints: bare control characters, bare handles and `[,`.
+fn mended(text: &str) -> String {
     let mut json = String::with_capacity(text.len());
     let (mut in_string, mut is_escaped, mut last) = (false, false, ' ');
+    // C clinfo prints one line. After a break outside a string, one inside is a mail program's too.
+    let mut is_wrapped = false;
     let mut characters = text.chars().peekable();
     while let Some(c) = characters.next() {
         match c {
             // A byte that was not UTF-8.
             'x' if is_escaped => json += "\\x",
             'x' if !in_string => while characters.next_if(char::is_ascii_hexdigit).is_some() {},
-            '\n' if in_string => json.push(' '),
+            '\n' if in_string && is_wrapped => json.push(' '),
             ..' ' if in_string => json += &format!("\\u{:04x}", u32::from(c)),
             ',' if !in_string && last == '[' => {}
             _ => json.push(c),
         }
+        is_wrapped |= c == '\n' && !in_string;
         in_string ^= c == '"' && !is_escaped;
         is_escaped = c == '\\' && !is_escaped;
-        last = if c.is_whitespace() { last } else { c };
+        if !c.is_whitespace() {
+            last = c;
+        }
     }
     // A number that the text ends in may have lost digits.
     json.truncate(json.trim_end_matches(|c: char| c.is_ascii_digit()).len());
@@ -144,19 +155,25 @@ impl<'de> Visitor<'de> for &mut Json {
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
         let mut members = Vec::new();
-        let mut fill = || {
-            while let Some(key) = object.next_key()? {
-                let mut value = Json::Nothing;
-                let outcome = object.next_value_seed(&mut value);
-                members.push((key, value));
-                outcome?;
-            }
-            Ok(())
-        };
-        let outcome = fill();
+        let outcome = read_members(&mut object, &mut members);
         // A cut-off object gets a last member without a value, which marks it as incomplete.
-        members.extend(outcome.is_err().then(Default::default));
+        if outcome.is_err() {
+            members.push((String::new(), Json::Nothing));
+        }
         *self = Json::Object(members);
         outcome
     }
+}
+
+fn read_members<'de, A: MapAccess<'de>>(
+    object: &mut A,
+    members: &mut Vec<(String, Json)>,
+) -> Result<(), A::Error> {
+    while let Some(key) = object.next_key()? {
+        let mut value = Json::Nothing;
+        let outcome = object.next_value_seed(&mut value);
+        members.push((key, value));
+        outcome?;
+    }
+    Ok(())
 }

@@ -8,7 +8,7 @@ use crate::report::matrix::{COUNT_LABEL, TYPES_LABEL};
 use crate::snapshot::{Answer, Value};
 
 pub fn has_line(line: &str) -> bool {
-    match Vec::from_iter(line.split_whitespace())[..] {
+    match line.split_whitespace().collect::<Vec<_>>()[..] {
         [TYPES_LABEL | COUNT_LABEL, ..] => true,
         [_, ref cells @ ..] => !cells.is_empty() && cells.iter().all(|cell| is_cell(cell)),
         [] => false,
@@ -30,7 +30,7 @@ pub fn answers(cell: &str) -> Vec<(&'static Param, Answer)> {
         for (_, lists) in types.filter(|(name, _)| is_named(name)) {
             for (&list, access) in lists.iter().zip(ACCESSES) {
                 let own = formats.iter().filter(|(_, letters)| letters.contains(access));
-                let own = Vec::from_iter(own.map(|(format, _)| format.to_string()));
+                let own: Vec<String> = own.map(|(format, _)| format.to_string()).collect();
                 if !own.is_empty() {
                     answers.insert(list.id, (list, Ok(Value::Texts(own))));
                 }
@@ -44,7 +44,7 @@ pub fn answers(cell: &str) -> Vec<(&'static Param, Answer)> {
 fn formats(lines: &str) -> Option<BTreeMap<ImageFormat, &str>> {
     let (mut formats, mut orders, mut count) = (BTreeMap::new(), Vec::new(), None);
     for line in lines.lines() {
-        match Vec::from_iter(line.split_whitespace())[..] {
+        match line.split_whitespace().collect::<Vec<_>>()[..] {
             [COUNT_LABEL, number, ref names @ ..] => {
                 (count, orders) = (number.parse().ok(), names.to_vec());
             }
@@ -56,5 +56,5 @@ fn formats(lines: &str) -> Option<BTreeMap<ImageFormat, &str>> {
             _ => return None,
         }
     }
-    (count == Some(formats.len())).then_some(formats)
+    if count == Some(formats.len()) { Some(formats) } else { None }
 }

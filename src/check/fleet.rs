@@ -1,0 +1,111 @@
+//! The verdicts on several machines. They pass only if each does.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::judge::Check;
+use super::verdict::{Verdict, VerdictJson};
+use crate::import::Reading;
+use crate::snapshot::{Origin, Snapshot};
+use crate::text::{counted, host_list, is_host_name, printable};
+
+pub struct Fleet {
+    pub(super) machines: Vec<Judged>,
+}
+
+pub(super) struct Judged {
+    pub name: String,
+    file: String,
+    pub verdict: Verdict,
+}
+
+impl Fleet {
+    /// A machine that cannot be read fails.
+    pub fn judge(check: &Check, readings: Vec<Reading<Snapshot>>) -> Fleet {
+        let mut machines = Vec::new();
+        for reading in readings {
+            let (name, file, host) =
+                (reading.name.clone(), reading.file.clone(), reading.host.clone());
+            let verdict = match reading.open_snapshot() {
+                Ok(snapshot) => check.judge(&snapshot),
+                Err(error) => Verdict {
+                    origin: Origin { host, ..Origin::default() },
+                    error: Some(format!("{error:#}")),
+                    ..check.judge(&Snapshot::default())
+                },
+            };
+            machines.push(Judged { name, file, verdict });
+        }
+        Fleet { machines }
+    }
+
+    fn failed(&self) -> impl Iterator<Item = &Verdict> {
+        self.machines.iter().map(|machine| &machine.verdict).filter(|verdict| !verdict.passed())
+    }
+
+    pub fn passed(&self) -> bool {
+        self.failed().next().is_none()
+    }
+
+    pub fn has_faults(&self) -> bool {
+        self.failed().any(|verdict| !verdict.faults.is_empty())
+    }
+
+    /// The list goes into commands, so what is no plain name stays out of it.
+    fn failed_hosts(&self) -> Vec<&str> {
+        let hosts = self.failed().filter_map(|verdict| verdict.origin.host.as_deref());
+        hosts.filter(|host| is_host_name(host)).collect()
+    }
+
+    /// One line, whose last word is the list of the hosts that failed.
+    pub fn summary(&self) -> String {
+        let (failed, hosts) = (self.failed().count(), self.failed_hosts());
+        let mut text = format!("{failed} of {}", counted(self.machines.len(), "machine"));
+        if hosts.len() < failed {
+            text += &format!(", {} of them without a host's name", failed - hosts.len());
+        }
+        if hosts.is_empty() {
+            text + "; --report N judges only one"
+        } else {
+            format!("{text}: {}", host_list(hosts))
+        }
+    }
+
+    pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
+        for Judged { name, verdict, .. } in &self.machines {
+            let outcome = if verdict.passed() { "ok".into() } else { verdict.summary() };
+            writeln!(out, "{}: {}", printable(name), printable(&outcome))?;
+        }
+        Ok(())
+    }
+
+    pub fn to_json(&self) -> FleetJson<'_> {
+        let mut machines = Vec::new();
+        for Judged { file, verdict, .. } in &self.machines {
+            machines.push(MachineJson {
+                verdict: verdict.to_json(),
+                file,
+                time: verdict.origin.time.as_deref(),
+                error: verdict.error.as_deref(),
+            });
+        }
+        FleetJson { passed: self.passed(), failed_hosts: host_list(self.failed_hosts()), machines }
+    }
+}
+
+#[derive(Serialize)]
+pub struct FleetJson<'a> {
+    passed: bool,
+    failed_hosts: String,
+    machines: Vec<MachineJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct MachineJson<'a> {
+    #[serde(flatten)]
+    verdict: VerdictJson<'a>,
+    file: &'a str,
+    time: Option<&'a str>,
+    error: Option<&'a str>,
+}
