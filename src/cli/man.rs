@@ -19,7 +19,7 @@ const DESCRIPTION: Section = &[
 #[rustfmt::skip]
 const EXIT_STATUS: Section = &[
     ("0", "Done. For the report that includes a machine without a device; use check to fail on one."),
-    ("1", "The answer is no: check is unmet, doctor found an error, diff found a difference, peak found a device slow or wrong, or fields found no match. For the report, a -d that is not P:D, or a --prop without a value."),
+    ("1", "The answer is no: check is unmet, doctor found an error, diff found a difference, peak found a device slow or wrong, or fields found no match. For the report, a -d that is not P:D, a --prop without a value, or a failure to list devices that leaves none."),
     ("2", "Trouble: a wrong command line or variable, or a file that cannot be read or written."),
     ("3", "A driver crashed or hung, or the deadline passed. To doctor these are findings, with status 1."),
 ];

@@ -1,19 +1,21 @@
 //! Finding the reports in a text. JSON that is intact is read before anything is repaired.
 
 use anyhow::{Result, anyhow};
+use memchr::{memchr, memrchr};
 
 use super::json::span::{Span, Spans};
 use super::outcome::{Import, Report, Skipped};
 use super::{crash, json, limits, lines, repair};
 use crate::snapshot::saved;
 
-/// Every whole report has one of these, so most other large files can be refused at once.
+/// Every whole report has one of these, so what is far from any can be passed over at once.
 const KEYWORDS: [&str; 7] =
     ["Device", "DEVICE", "Platform", "platform", "PLATFORM", "0.0: ", "clinfo-"];
 const LARGE: usize = 1 << 20;
 
 /// It is an error if the text is past a limit, or is a diff.
 pub fn read(text: &str) -> Result<Vec<Report>> {
+    let text = near_keywords(text);
     let mut reports = Vec::new();
     let mut read_up_to = 0;
     let mut spans = Spans::new(text);
@@ -41,11 +43,24 @@ pub fn refusal(text: &str) -> anyhow::Error {
     }
 }
 
+/// The part of a large text that can hold reports.
+fn near_keywords(text: &str) -> &str {
+    if text.len() <= LARGE {
+        return text;
+    }
+    let first = KEYWORDS.iter().filter_map(|word| text.find(word)).min();
+    let last = KEYWORDS.iter().filter_map(|word| text.rfind(word)).max();
+    let (Some(first), Some(last)) = (first, last) else { return "" };
+    // A whole line, however long, is kept at either end.
+    let (before, after) = (first.saturating_sub(LARGE), text.len().min(last + LARGE));
+    let start = memrchr(b'\n', &text.as_bytes()[..before]).unwrap_or(0);
+    let end =
+        memchr(b'\n', &text.as_bytes()[after..]).map_or(text.len(), |offset| after + offset + 1);
+    &text[start..end]
+}
+
 fn read_repaired(text: &str, reports: &mut Vec<Report>) -> Result<()> {
     if text.len() > LARGE {
-        if !KEYWORDS.iter().any(|word| text.contains(word)) {
-            return Ok(());
-        }
         // A report that is past a limit shows that at its start, before all of it is repaired.
         lines::read(text.get(..LARGE).unwrap_or_default(), &mut Vec::new())?;
     }

@@ -56,7 +56,8 @@ pub fn read(mut file: impl BufRead, take: &mut dyn FnMut(Found)) -> Result<()> {
 }
 
 fn decode(line: &[u8]) -> Cow<'_, str> {
-    let mut text = String::from_utf8_lossy(line);
+    // The strict check is several times faster than the lossy one.
+    let mut text = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::from);
     // grep colours a file's name.
     if line.starts_with(b"\x1b") {
         text = repair::without_colours(&text).into();
@@ -91,7 +92,7 @@ struct Stream<'a> {
     /// Whether the last line had that source's label.
     is_in_stream: bool,
     /// The last lines, if each may have a label, but none has shown a report yet. Prose has colons too.
-    undecided: Vec<String>,
+    undecided: String,
     held_bytes: usize,
     reports: usize,
     /// Those that the snapshots name.
@@ -106,7 +107,7 @@ impl<'a> Stream<'a> {
             indices: HashMap::new(),
             current: UNLABELLED,
             is_in_stream: false,
-            undecided: Vec::new(),
+            undecided: String::new(),
             held_bytes: 0,
             reports: 0,
             hosts: HashSet::new(),
@@ -123,13 +124,13 @@ impl<'a> Stream<'a> {
                 return self.add_unlabelled(line);
             }
             if !self.is_in_stream && !self.starts_stream(label, rest) {
-                self.undecided.push(line.into());
+                self.undecided += line;
                 return self.count(UNLABELLED, line.len());
             }
         }
-        for earlier in mem::take(&mut self.undecided) {
+        for earlier in mem::take(&mut self.undecided).split_inclusive('\n') {
             self.uncount(UNLABELLED, earlier.len());
-            let (label, rest) = split_label(&earlier).expect("it was kept for its label");
+            let (label, rest) = split_label(earlier).expect("it was kept for its label");
             self.add_labelled(label, rest)?;
         }
         self.add_labelled(label, rest)
@@ -141,7 +142,7 @@ impl<'a> Stream<'a> {
             return false;
         }
         // The number of a line is never 0, and never that of the line above.
-        let above = self.undecided.last().and_then(|line| split_label(line));
+        let above = self.undecided.lines().next_back().and_then(split_label);
         match label.parse::<u32>() {
             Ok(number) => number == 0 || above.is_some_and(|(own, _)| own == label),
             Err(_) => true,
@@ -180,9 +181,9 @@ impl<'a> Stream<'a> {
     /// The lines that might have had labels turn out to be ordinary ones.
     fn end_run(&mut self) -> Result<()> {
         self.is_in_stream = false;
-        for line in mem::take(&mut self.undecided) {
+        for line in mem::take(&mut self.undecided).split_inclusive('\n') {
             self.uncount(UNLABELLED, line.len());
-            self.push(UNLABELLED, &line)?;
+            self.push(UNLABELLED, line)?;
         }
         Ok(())
     }

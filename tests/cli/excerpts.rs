@@ -366,3 +366,14 @@ fn a_number_that_jq_has_rounded_is_unknown() {
     assert!(run.says("rounded").stdout.starts_with("gpu,\n"));
     read(&saved.replace("1.7e+18", "1.5"), "devices").expect(2).says("wrong value");
 }
+
+#[test]
+fn a_report_is_found_in_the_middle_of_a_huge_file() {
+    let report = golden("xavier.txt");
+    for (line, megabytes) in
+        [("\n", 30), ("\r\n", 30), ("a line of a long log, with no report in it\n", 3)]
+    {
+        let filler = line.repeat((megabytes << 20) / line.len());
+        assert_eq!(read(&format!("{filler}{report}{filler}"), "").stdout, report);
+    }
+}

@@ -1,5 +1,7 @@
 //! Where a JSON report or snapshot starts and ends in a text, found without building it.
 
+use memchr::memchr3;
+
 use crate::import::{limits, lines};
 use crate::snapshot::saved;
 
@@ -134,27 +136,44 @@ impl<'a> Walk<'a> {
 
     /// Gives the object's length.
     fn run(&mut self) -> anyhow::Result<usize> {
-        let (mut string_start, mut is_escaped) = (None, false);
-        for (at, byte) in self.text.bytes().enumerate() {
-            match (byte, string_start) {
-                // The object may have broken off inside a string.
-                (b'{', _) if at > 0 && opens_report(&self.text[at + 1..]) => return Ok(at),
-                (b'"', None) if !is_escaped => string_start = Some(at + 1),
-                (b'"', Some(start)) if !is_escaped => {
-                    self.end_string(&self.text[start..at]);
-                    string_start = None;
-                }
-                (b':' | b',' | b'{' | b'[' | b'}' | b']', None) => {
-                    self.punctuation(byte, &self.text[at + 1..])?;
+        let bytes = self.text.as_bytes();
+        let mut at = 0;
+        while let Some(&byte) = bytes.get(at) {
+            at += 1;
+            match byte {
+                b'{' if at > 1 && opens_report(&self.text[at..]) => return Ok(at - 1),
+                b'"' => at = self.string(at),
+                b'\\' => at += 1,
+                b':' | b',' | b'{' | b'[' | b'}' | b']' => {
+                    self.punctuation(byte, &self.text[at..])?;
                     if self.depth == 0 {
-                        return Ok(at + 1);
+                        return Ok(at);
                     }
                 }
                 _ => {}
             }
-            is_escaped = byte == b'\\' && !is_escaped;
         }
-        Ok(self.text.len())
+        Ok(bytes.len())
+    }
+
+    /// Gives the place after the string whose first character is at `start`. If the object has broken
+    /// off inside it, that is where the next report begins.
+    fn string(&mut self, start: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let mut at = start;
+        while let Some(offset) = bytes.get(at..).and_then(|rest| memchr3(b'"', b'\\', b'{', rest)) {
+            at += offset;
+            match bytes[at] {
+                b'"' => {
+                    self.end_string(&self.text[start..at]);
+                    return at + 1;
+                }
+                b'{' if opens_report(&self.text[at + 1..]) => return at,
+                b'{' => at += 1,
+                _ => at += 2,
+            }
+        }
+        bytes.len()
     }
 
     fn end_string(&mut self, string: &'a str) {

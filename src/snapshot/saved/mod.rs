@@ -128,7 +128,7 @@ impl SavedSnapshot {
             platforms,
             start_failure: self.platforms_failure.map(SavedFailure::restore).transpose()?,
             null_behavior: self.null_behavior,
-            loader: self.loader.map(|loader| loader.restore(unknown)).transpose()?,
+            loader: self.loader.map(|loader| loader.restore(unknown)),
             faults: self.faults,
             is_partial: self.partial,
             origin: Origin {
@@ -157,7 +157,7 @@ impl SavedPlatform {
     }
 
     fn restore(self, number: u32, unknown: &mut Unknown) -> anyhow::Result<Platform> {
-        let answers = self.properties.restore(unknown)?;
+        let answers = self.properties.restore(unknown);
         let online = restore_list(self.devices, self.devices_failure, unknown)?;
         let offline = match self.offline_devices {
             Some(devices) => Some(restore_list(devices, self.offline_devices_failure, unknown)?),
@@ -182,16 +182,12 @@ fn restore_list(
     if let Some(failure) = failure {
         return Ok(Err(failure.restore()?));
     }
-    let mut list = Vec::new();
-    for device in devices {
-        list.push(device.restore(unknown)?);
-    }
-    Ok(Ok(list))
+    Ok(Ok(devices.into_iter().map(|device| device.restore(unknown)).collect()))
 }
 
 impl SavedLoader {
-    fn restore(self, unknown: &mut Unknown) -> anyhow::Result<Loader> {
+    fn restore(self, unknown: &mut Unknown) -> Loader {
         let detected_version = self.detected_version.as_deref().and_then(ApiVersion::parse_bare);
-        Ok(Loader { detected_version, answers: self.properties.restore(unknown)? })
+        Loader { detected_version, answers: self.properties.restore(unknown) }
     }
 }

@@ -1,9 +1,11 @@
 //! Answers in the saved format: plain JSON, which the parameter's kind gives meaning to.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 
-use anyhow::{Context, ensure};
-use serde::{Deserialize, Serialize};
+use anyhow::Context;
+use serde::de::{self, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{from_str, json};
 
@@ -21,9 +23,12 @@ pub struct Unknown {
     pub rounded: BTreeSet<String>,
 }
 
-/// By symbol. Raw values keep each on one line.
-#[derive(Serialize, Deserialize)]
-pub struct Properties(BTreeMap<String, Box<RawValue>>);
+/// An object of answers by symbol. A fleet has millions, so each is converted as it is read.
+#[derive(Default)]
+pub struct Properties {
+    answers: Answers,
+    unknown: Unknown,
+}
 
 /// The three parts of an error cell.
 #[derive(Serialize, Deserialize)]
@@ -41,32 +46,65 @@ struct SavedPart {
 
 impl Properties {
     pub fn of(answers: &Answers) -> Properties {
-        let saved = catalog::all().filter_map(|param| {
-            let json = match answers.get(&param.id)? {
-                Ok(value) => to_json(value),
-                Err(failure) => json!(SavedFailure::of(failure)),
-            };
-            Some((param.symbol.into(), to_raw_value(&json).expect("JSON has only string keys")))
-        });
-        Properties(saved.collect())
+        Properties { answers: answers.clone(), unknown: Unknown::default() }
     }
 
-    pub fn restore(self, unknown: &mut Unknown) -> anyhow::Result<Answers> {
-        let mut answers = Answers::new();
-        for (symbol, json) in self.0 {
-            let Some(param) = catalog::by_symbol(&symbol) else {
-                unknown.new.insert(symbol);
-                continue;
-            };
-            if let Some(answer) = answer(param.kind, json.get()) {
-                answers.insert(param.id, answer);
-            } else {
-                let is_rounded = from_str(json.get()).is_ok_and(|json| has_rounded_number(&json));
-                ensure!(is_rounded, "{symbol} has a wrong value");
-                unknown.rounded.insert(symbol);
-            }
+    pub fn restore(mut self, unknown: &mut Unknown) -> Answers {
+        unknown.new.append(&mut self.unknown.new);
+        unknown.rounded.append(&mut self.unknown.rounded);
+        self.answers
+    }
+
+    fn add(&mut self, symbol: &str, json: &str) -> Result<(), String> {
+        let Some(param) = catalog::by_symbol(symbol) else {
+            self.unknown.new.insert(symbol.into());
+            return Ok(());
+        };
+        if let Some(answer) = answer(param.kind, json) {
+            self.answers.insert(param.id, answer);
+        } else if from_str(json).is_ok_and(|json| has_rounded_number(&json)) {
+            self.unknown.rounded.insert(symbol.into());
+        } else {
+            return Err(format!("{symbol} has a wrong value"));
         }
-        Ok(answers)
+        Ok(())
+    }
+}
+
+impl Serialize for Properties {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut by_symbol = BTreeMap::new();
+        for param in catalog::all() {
+            let json = match self.answers.get(&param.id) {
+                Some(Ok(value)) => to_json(value),
+                Some(Err(failure)) => json!(SavedFailure::of(failure)),
+                None => continue,
+            };
+            // A raw value keeps to one line.
+            by_symbol.insert(param.symbol, to_raw_value(&json).expect("JSON has only string keys"));
+        }
+        by_symbol.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Properties {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Properties, D::Error> {
+        deserializer.deserialize_map(Properties::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Properties {
+    type Value = Properties;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object of properties")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut object: A) -> Result<Properties, A::Error> {
+        while let Some((symbol, json)) = object.next_entry::<String, &RawValue>()? {
+            self.add(&symbol, json.get()).map_err(de::Error::custom)?;
+        }
+        Ok(self)
     }
 }
 
