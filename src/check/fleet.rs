@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::judge::Check;
+use super::judge::{Check, note_unasked_faults};
 use super::verdict::{Verdict, VerdictJson};
 use crate::import::Reading;
 use crate::snapshot::{Origin, Snapshot};
-use crate::text::{counted, host_list, is_host_name, printable};
+use crate::text::{counted, host_list, hosts_in, printable};
 
 pub struct Fleet {
     pub(super) machines: Vec<Judged>,
@@ -28,7 +28,10 @@ impl Fleet {
             let (name, file, host) =
                 (reading.name.clone(), reading.file.clone(), reading.host.clone());
             let verdict = match reading.open_snapshot() {
-                Ok(snapshot) => check.judge(&snapshot),
+                Ok(snapshot) => {
+                    note_unasked_faults(&snapshot);
+                    check.judge(&snapshot)
+                }
                 Err(error) => Verdict {
                     origin: Origin { host, ..Origin::default() },
                     error: Some(format!("{error:#}")),
@@ -53,22 +56,23 @@ impl Fleet {
     }
 
     /// The list goes into commands, so what is no plain name stays out of it.
-    fn failed_hosts(&self) -> Vec<&str> {
-        let hosts = self.failed().filter_map(|verdict| verdict.origin.host.as_deref());
-        hosts.filter(|host| is_host_name(host)).collect()
+    fn failed_hosts(&self) -> String {
+        let hosts: Vec<String> = self.failed().filter_map(hosts_of).flatten().collect();
+        host_list(hosts.iter().map(String::as_str))
     }
 
     /// One line, whose last word is the list of the hosts that failed.
     pub fn summary(&self) -> String {
-        let (failed, hosts) = (self.failed().count(), self.failed_hosts());
+        let failed = self.failed().count();
+        let nameless = self.failed().filter(|verdict| hosts_of(verdict).is_none()).count();
         let mut text = format!("{failed} of {}", counted(self.machines.len(), "machine"));
-        if hosts.len() < failed {
-            text += &format!(", {} of them without a host's name", failed - hosts.len());
+        if nameless > 0 {
+            text += &format!(", {nameless} of them without a host's name");
         }
-        if hosts.is_empty() {
+        if nameless == failed {
             text + "; --report N judges only one"
         } else {
-            format!("{text}: {}", host_list(hosts))
+            format!("{text}: {}", self.failed_hosts())
         }
     }
 
@@ -90,8 +94,13 @@ impl Fleet {
                 error: verdict.error.as_deref(),
             });
         }
-        FleetJson { passed: self.passed(), failed_hosts: host_list(self.failed_hosts()), machines }
+        FleetJson { passed: self.passed(), failed_hosts: self.failed_hosts(), machines }
     }
+}
+
+/// srun and dshbak give one label to all the hosts that said the same.
+fn hosts_of(verdict: &Verdict) -> Option<Vec<String>> {
+    hosts_in(verdict.origin.host.as_ref()?)
 }
 
 #[derive(Serialize)]

@@ -11,6 +11,7 @@ use crate::fields::{Field, Filter, Requirement};
 use crate::probe::{self, LIMIT_PARAMS, Probe};
 use crate::protocol::RunTestKernel;
 use crate::snapshot::{DeviceId, Plan, Precision, Query, Snapshot, Subject};
+use crate::streams::note;
 use crate::sys;
 use crate::sys::threads::lock;
 
@@ -126,4 +127,12 @@ fn card_turn(
 ) -> Arc<Mutex<()>> {
     let mut same_card = all.iter().filter(|other| other.card() == device.card());
     same_card.find_map(|other| turns.get(&other.id)).cloned().unwrap_or_default()
+}
+
+/// A snapshot asks more than a check does. What went wrong there changes no verdict, but must be heard of.
+pub fn note_unasked_faults(snapshot: &Snapshot) {
+    let whose = snapshot.origin.host.as_deref().unwrap_or("the file");
+    for fault in &snapshot.unasked_faults {
+        note(format_args!("{whose} has a fault in a call that this check does not make: {fault}"));
+    }
 }

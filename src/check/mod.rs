@@ -15,6 +15,6 @@ mod summary;
 mod verdict;
 
 pub use fleet::Fleet;
-pub use judge::Check;
+pub use judge::{Check, note_unasked_faults};
 pub use memory::{Amount, MemoryTest};
 pub use verdict::{Count, Verdict};

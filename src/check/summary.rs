@@ -16,7 +16,7 @@ impl Verdict {
         if self.passing.len() < self.wanted() {
             parts.push(self.tally());
         }
-        if self.has_unseen {
+        if self.has_unseen && (self.count == Count::All || self.cards() < self.wanted()) {
             parts.push("the report may leave devices out".into());
         }
         if !self.missing.is_empty() {
@@ -37,8 +37,8 @@ impl Verdict {
         if !self.has_enough() {
             parts.extend(self.reasons_for_too_few());
         }
-        // A fault is its own explanation.
-        if (self.cards() < self.wanted() || !self.missing.is_empty()) && self.faults.is_empty() {
+        let is_explained = self.has_unseen || !self.faults.is_empty();
+        if (self.cards() < self.wanted() || !self.missing.is_empty()) && !is_explained {
             let place = if self.origin.is_live { "" } else { " on that machine" };
             parts.push(format!("run 'clinfo doctor'{place} for the cause"));
         }

@@ -31,7 +31,7 @@ pub struct Verdict {
     pub(super) count: Count,
     /// What `--type` asks for.
     pub(super) wanted_type: Option<String>,
-    /// Whether all devices must pass, and a report has left some out.
+    /// Whether a report may have left out devices that would count.
     pub(super) has_unseen: bool,
     /// The first device of each card that passes.
     pub(super) passing: BTreeSet<DeviceId>,
@@ -88,7 +88,7 @@ impl Verdict {
             passing: passing_cards(&devices, count),
             devices,
             count,
-            has_unseen: count == Count::All && selection.is_everything() && is_partial,
+            has_unseen: selection.is_everything() && is_partial,
             missing: snapshot.missing(selection),
             start_failure: snapshot.start_failure.clone(),
             failed_platforms,
@@ -110,7 +110,7 @@ impl Verdict {
     /// A platform that cannot list its devices may have one that would fail.
     pub(super) fn has_enough(&self) -> bool {
         let may_hide =
-            self.has_unseen || (self.count == Count::All && !self.failed_platforms.is_empty());
+            self.count == Count::All && (self.has_unseen || !self.failed_platforms.is_empty());
         self.passing.len() >= self.wanted() && self.missing.is_empty() && !may_hide
     }
 

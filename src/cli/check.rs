@@ -13,7 +13,7 @@ use super::source::{Gathered, Source};
 use super::status::Status;
 use super::values::parse_count;
 use crate::catalog::CL_DEVICE_GLOBAL_MEM_SIZE;
-use crate::check::{Amount, Check, Count, Fleet, MemoryTest, Verdict, junit};
+use crate::check::{Amount, Check, Count, Fleet, MemoryTest, Verdict, junit, note_unasked_faults};
 use crate::fields::{lacks_unit, parse_size};
 use crate::snapshot::Snapshot;
 use crate::streams::{input, note, output};
@@ -83,6 +83,7 @@ impl Flags {
         }
         match self.source.gather(&check.plan(), console)? {
             Gathered::One(snapshot) => {
+                note_unasked_faults(&snapshot);
                 self.conclude(&check, &check.judge(&snapshot), &snapshot, console)
             }
             Gathered::Several(readings) => {

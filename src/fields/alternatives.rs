@@ -76,8 +76,9 @@ fn is_pattern(text: &str) -> bool {
         || is_enclosed('/')
         || is_enclosed('%')
         || has_character_class(text)
+        || text.contains(" # ")
         // What is left of `(a|b)`.
-        || (text.ends_with(')') && !text.contains('('))
+        || text.find(')').is_some_and(|close| !text[..close].contains('('))
 }
 
 /// Brackets that touch a word, as in `[Ll]lvm`, or hold a range, as in `[0-9]`.
@@ -88,8 +89,12 @@ fn has_character_class(text: &str) -> bool {
     is_range || before.ends_with(char::is_alphanumeric) || after.starts_with(|c: char| c != ' ')
 }
 
-/// The items that commas, semicolons or the word "or" divide it into, outside brackets.
+/// The items that commas and the like divide it into, outside the brackets that a name has in it.
 fn items(text: &str) -> Vec<&str> {
+    let text = text
+        .strip_prefix(['(', '['])
+        .and_then(|rest| rest.strip_suffix([')', ']']))
+        .unwrap_or(text);
     let mut items = Vec::new();
     let (mut start, mut depth) = (0, 0_usize);
     for (at, c) in text.char_indices() {
@@ -103,8 +108,9 @@ fn items(text: &str) -> Vec<&str> {
                 depth = depth.saturating_sub(1);
                 continue;
             }
-            ',' | ';' if !starts_with_company_form(rest) => 1,
+            ',' | ';' | '&' if !starts_with_company_form(rest) => 1,
             ' ' if rest.get(..3).is_some_and(|word| word.eq_ignore_ascii_case("or ")) => 3,
+            ' ' if rest.get(..4).is_some_and(|word| word.eq_ignore_ascii_case("and ")) => 4,
             _ => continue,
         };
         if depth == 0 {
@@ -155,10 +161,11 @@ mod tests {
 
     #[test]
     fn lists_and_patterns_are_refused() {
-        for list in ["a,b", "a, b", "a;b", "a or b", "a OR b"] {
+        for list in ["a,b", "a, b", "a;b", "a or b", "a OR b", "a and b", "a&b", "[a,b]", "(a, b)"]
+        {
             assert!(texts(list).unwrap_err().contains("write a|b for either"), "{list}");
         }
-        let patterns = "^a a$ a.+ a* a? (a|b) [Ll]lvm A[0-9] [0-9] a\\|b {a,b} /a/ %a% $GPU";
+        let patterns = "^a a$ a.+ a* a? (a|b) (a|b)c [Ll]lvm A[0-9] [0-9] a\\|b {a,b} /a/ %a% $GPU";
         for pattern in patterns.split(' ') {
             assert!(texts(pattern).unwrap_err().contains("looks like a pattern"), "{pattern}");
         }

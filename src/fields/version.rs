@@ -35,12 +35,13 @@ pub fn parse_or_keep_words(text: &str) -> Result<Datum, String> {
     }
 }
 
-/// The first version in what is meant for several, such as 550.*, 550.x, 550+, R550 or 550,535.
+/// The first version in what is meant for several, such as 550.*, 550.x, 550+, R550 or 535-550.
 fn start_of_pattern(text: &str) -> Option<String> {
     let lower = text.trim().to_ascii_lowercase();
     let rest = lower.strip_prefix('r').unwrap_or(&lower).replace(".x", "");
     let has_no_words = rest.chars().all(|c| c.is_ascii_digit() || " .,;|+^".contains(c));
-    if !has_no_words && !text.contains(['*', '?']) {
+    let is_range = rest.split('-').all(|part| part.parse::<u32>().is_ok());
+    if !has_no_words && !is_range && !text.contains(['*', '?']) {
         return None;
     }
     Some(join(components(text)?, "."))

@@ -3,7 +3,7 @@
 use crate::snapshot::{Cause, Culprit, Failure, Fault, Step};
 
 /// What shells call the signals that end a program. zsh writes them in lower case.
-const SIGNALS: [&str; 9] = [
+const SIGNALS: [&str; 10] = [
     "Segmentation fault",
     "Aborted",
     "Abort trap",
@@ -12,6 +12,7 @@ const SIGNALS: [&str; 9] = [
     "Floating point exception",
     "Trace/breakpoint trap",
     "Killed",
+    "Terminated",
     "IOT instruction",
 ];
 const CORE_DUMPED: &str = " (core dumped)";
@@ -62,7 +63,8 @@ fn told(line: &str) -> Option<&'static str> {
     {
         return Some(signal);
     }
-    if line.starts_with("fish: ") && line.contains("terminated by signal") {
+    let is_fishs = line.starts_with("fish: ") && line.contains("terminated by signal");
+    if is_fishs || line == "timeout: the monitored command dumped core" {
         return Some("terminated by a signal");
     }
     let lower = line.to_ascii_lowercase();

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use itertools::Itertools;
 
-use super::stream::{self, Found, Label};
+use super::label::Label;
+use super::stream::{self, Found};
 use crate::snapshot::Snapshot;
 use crate::streams::{input, note};
 

@@ -10,6 +10,7 @@
 pub mod choice;
 mod crash;
 mod json;
+mod label;
 mod limits;
 mod lines;
 mod list;

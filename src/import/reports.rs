@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow};
 use memchr::{memchr, memrchr};
 
-use super::json::span::{Span, Spans};
+use super::json::span::{self, Span, Spans};
 use super::outcome::{Import, Report, Skipped};
 use super::{crash, json, limits, lines, repair};
 use crate::snapshot::saved;
@@ -45,7 +45,7 @@ pub fn refusal(text: &str) -> anyhow::Error {
 
 /// The part of a large text that can hold reports.
 fn near_keywords(text: &str) -> &str {
-    if text.len() <= LARGE {
+    if text.len() <= LARGE || span::is_telling(text) {
         return text;
     }
     let first = KEYWORDS.iter().filter_map(|word| text.find(word)).min();

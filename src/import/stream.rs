@@ -1,36 +1,32 @@
 //! Sorting a file's lines by the machine that they come from.
 //!
 //! pdsh, `srun --label` and a grep of several files put `LABEL:` before each line, and may mix the
-//! lines of many machines. A snapshot is read as soon as it ends, so a stream of them can be any length.
+//! lines of many machines. `label.rs` has their forms. A snapshot is read as soon as it ends, so a stream of them can be any length.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::{BufRead, Read};
 use std::mem;
 
 use anyhow::{Result, anyhow};
 
 use super::json::span;
+use super::label::{self, Headings, Label};
 use super::outcome::Report;
 use super::{limits, lines, repair, reports};
 use crate::text::excerpt;
 
 /// The index of the source that has the lines without a label.
 const UNLABELLED: usize = 0;
+/// How many lines of other tasks may stand between two of one task.
+const FANOUT: usize = 64;
+const MAX_STRAYS: usize = 100_000;
 
 pub struct Found {
     pub label: Option<Label>,
     /// Sorting by this gives the order in which the machines first appear.
     pub rank: usize,
     pub report: Report,
-}
-
-#[derive(Clone)]
-pub enum Label {
-    /// A host, or a file.
-    Name(String),
-    /// The number that srun gives a task.
-    Task(u32),
 }
 
 /// Calls `take` at least once, unless the whole file is refused.
@@ -76,23 +72,32 @@ struct Source {
     text: String,
     /// How much of the file that was, with the empty lines.
     bytes: usize,
-    /// Where the last JSON object in it starts.
+    /// Where the JSON object starts that has not ended yet.
     object_start: Option<usize>,
     reports: usize,
-    /// What pdsh or srun said about it.
+    /// What is said about it elsewhere in the file, as by pdsh or srun.
     complaint: Option<String>,
+}
+
+impl Source {
+    fn is_in_indented_object(&self) -> bool {
+        self.object_start.is_some_and(|start| self.text[start..].starts_with("{\n"))
+    }
 }
 
 struct Stream<'a> {
     take: &'a mut dyn FnMut(Found),
     sources: Vec<Source>,
     indices: HashMap<String, usize>,
+    headings: Headings,
     /// The source of the last line.
     current: usize,
     /// Whether the last line had that source's label.
     is_in_stream: bool,
     /// The last lines, if each may have a label, but none has shown a report yet. Prose has colons too.
     undecided: String,
+    /// The first lines of those that were taken for prose, by their labels, if these end in a number.
+    strays: BTreeMap<String, String>,
     held_bytes: usize,
     reports: usize,
     /// Those that the snapshots name.
@@ -105,9 +110,11 @@ impl<'a> Stream<'a> {
             take,
             sources: vec![Source::default()],
             indices: HashMap::new(),
+            headings: Headings::default(),
             current: UNLABELLED,
             is_in_stream: false,
             undecided: String::new(),
+            strays: BTreeMap::new(),
             held_bytes: 0,
             reports: 0,
             hosts: HashSet::new(),
@@ -115,12 +122,26 @@ impl<'a> Stream<'a> {
     }
 
     fn add_line(&mut self, line: &str) -> Result<()> {
-        let Some((label, rest)) = split_label(line) else { return self.add_unlabelled(line) };
-        if is_launcher(label) {
-            return self.add_complaint(rest);
+        let is_heading = self.headings.take(line);
+        if let Some(name) = self.headings.current().map(String::from) {
+            return self.add_under_heading(&name, if is_heading { "" } else { line });
         }
+        if is_heading {
+            return Ok(());
+        }
+        let Some((label, rest)) = label::split(line) else { return self.add_unlabelled(line) };
         if !self.indices.contains_key(label) {
-            if !may_be_label(label, rest, line) {
+            // A log may label a report's lines with a program's name too.
+            if label::is_program(label)
+                && !lines::is_telling(rest)
+                && !rest.trim_start().starts_with('{')
+            {
+                return self.add_message(label, rest);
+            }
+            if rest.trim().is_empty() && (self.is_in_stream || !self.undecided.is_empty()) {
+                return self.count(UNLABELLED, line.len());
+            }
+            if !label::is_plausible(label, rest, line) {
                 return self.add_unlabelled(line);
             }
             if !self.is_in_stream && !self.starts_stream(label, rest) {
@@ -130,7 +151,7 @@ impl<'a> Stream<'a> {
         }
         for earlier in mem::take(&mut self.undecided).split_inclusive('\n') {
             self.uncount(UNLABELLED, earlier.len());
-            let (label, rest) = split_label(earlier).expect("it was kept for its label");
+            let (label, rest) = label::split(earlier).expect("it was kept for its label");
             self.add_labelled(label, rest)?;
         }
         self.add_labelled(label, rest)
@@ -141,10 +162,10 @@ impl<'a> Stream<'a> {
         if !lines::is_telling(rest) && !span::is_telling(rest) {
             return false;
         }
-        // The number of a line is never 0, and never that of the line above.
-        let above = self.undecided.lines().next_back().and_then(split_label);
+        // The number of a line is never 0, and does not repeat.
+        let mut above = self.undecided.lines().rev().take(FANOUT).filter_map(label::split);
         match label.parse::<u32>() {
-            Ok(number) => number == 0 || above.is_some_and(|(own, _)| own == label),
+            Ok(number) => number == 0 || above.any(|(own, _)| own == label),
             Err(_) => true,
         }
     }
@@ -184,14 +205,30 @@ impl<'a> Stream<'a> {
         for line in mem::take(&mut self.undecided).split_inclusive('\n') {
             self.uncount(UNLABELLED, line.len());
             self.push(UNLABELLED, line)?;
+            if let Some((label, rest)) = label::split(line)
+                && label::stem(label).is_some()
+                && self.strays.len() < MAX_STRAYS
+            {
+                self.strays.entry(label.into()).or_insert_with(|| excerpt(rest));
+            }
         }
         Ok(())
     }
 
-    /// A launcher's message may be all that there is of a machine that is down.
-    fn add_complaint(&mut self, message: &str) -> Result<()> {
-        let message = message.trim_start();
-        if let Some((host, complaint)) = split_label(message.trim_start_matches("error: ")) {
+    fn add_under_heading(&mut self, name: &str, line: &str) -> Result<()> {
+        if !label::is_program(name) {
+            let index = self.source(name)?;
+            self.push(index, line)
+        } else if line.is_empty() {
+            Ok(())
+        } else {
+            self.add_message(name, line)
+        }
+    }
+
+    /// A program's message may be all that there is of a machine that is down.
+    fn add_message(&mut self, program: &str, message: &str) -> Result<()> {
+        if let Some((host, complaint)) = label::complaint(program, message) {
             let index = self.source(host)?;
             self.sources[index].complaint.get_or_insert_with(|| excerpt(complaint));
         }
@@ -213,6 +250,10 @@ impl<'a> Stream<'a> {
     fn push(&mut self, index: usize, line: &str) -> Result<()> {
         self.count(index, line.len())?;
         let source = &mut self.sources[index];
+        // pdsh passes on a node's stderr as it comes, even in the middle of its snapshot.
+        if index != UNLABELLED && source.is_in_indented_object() && !is_indented_json(line) {
+            return Ok(());
+        }
         if line.starts_with('{') {
             source.object_start = Some(source.text.len());
         }
@@ -222,6 +263,8 @@ impl<'a> Stream<'a> {
             && span::is_saved_snapshot(&source.text[start..])
         {
             self.read_source(index)?;
+        } else if line.starts_with('}') {
+            source.object_start = None;
         }
         Ok(())
     }
@@ -255,8 +298,22 @@ impl<'a> Stream<'a> {
         Ok(text)
     }
 
+    /// A lone line of `node7:` is a machine's after all, if the file has a `node8`.
+    fn adopt_strays(&mut self) -> Result<()> {
+        let stems: HashSet<String> =
+            self.indices.keys().filter_map(|label| label::stem(label)).map(String::from).collect();
+        for (label, line) in mem::take(&mut self.strays) {
+            if label::stem(&label).is_some_and(|stem| stems.contains(stem)) {
+                let index = self.source(&label)?;
+                self.sources[index].complaint.get_or_insert(line);
+            }
+        }
+        Ok(())
+    }
+
     fn finish(mut self) -> Result<()> {
         self.end_run()?;
+        self.adopt_strays()?;
         let unlabelled = self.read_source(UNLABELLED)?;
         let mut silent = Vec::new();
         for index in UNLABELLED + 1..self.sources.len() {
@@ -275,35 +332,20 @@ impl<'a> Stream<'a> {
                 continue;
             }
             let said = if printed.is_empty() { complaint.unwrap_or_default() } else { printed };
-            let report = Err(anyhow!("it gave no report, only '{said}'"));
+            let report = Err(if said.is_empty() {
+                anyhow!("it is empty")
+            } else {
+                anyhow!("it gave no report, only '{said}'")
+            });
             (self.take)(Found { label, rank: usize::MAX, report });
         }
         Ok(())
     }
 }
 
-/// Splits `LABEL:` off, or grep's `LABEL:LINE:`.
-fn split_label(line: &str) -> Option<(&str, &str)> {
-    if lines::is_in_value_column(line) {
-        return None;
-    }
-    let line = line.trim_start_matches(' ');
-    let end = line.bytes().position(|byte| b": \t\"\n".contains(&byte))?;
-    let (label, rest) = (&line[..end], line[end..].strip_prefix(':')?);
-    if label.is_empty() {
-        return None;
-    }
-    let after_number = rest.trim_start_matches(|c: char| c.is_ascii_digit());
-    Some((label, after_number.strip_prefix(':').unwrap_or(rest)))
-}
-
-fn is_launcher(label: &str) -> bool {
-    matches!(label, "srun" | "clush") || label.starts_with("pdsh@")
-}
-
-/// Not a prompt such as `me@box:~$`, a heading such as `Output:`, or AMD's `Name:`.
-fn may_be_label(label: &str, rest: &str, line: &str) -> bool {
-    let is_output = rest.starts_with([' ', '{']) || lines::is_telling(rest);
-    let is_number = label.parse::<u32>().is_ok();
-    is_output && !rest.trim().is_empty() && (is_number || !lines::has_label(line))
+fn is_indented_json(line: &str) -> bool {
+    let start = line.trim_start();
+    let is_indented = start.len() < line.len();
+    matches!(line.trim_end(), "{" | "}")
+        || (is_indented && start.starts_with(['"', '{', '}', '[', ']']))
 }

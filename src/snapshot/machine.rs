@@ -22,6 +22,8 @@ pub struct Snapshot {
     pub null_behavior: Vec<NullCall>,
     pub loader: Option<Loader>,
     pub faults: Vec<Fault>,
+    /// Those that a file records in calls which the command would not have made.
+    pub unasked_faults: Vec<Fault>,
     /// Whether it comes from a part of a report, so that the machine may have other platforms.
     pub is_partial: bool,
     pub origin: Origin,

@@ -15,6 +15,9 @@ const USER: &str = "USER";
 const PUBLIC_WORDS: &str = "amd apple arm clover cpu cuda debian gpu intel linux llvm mali mesa \
     nvidia oclgrind opencl pocl qualcomm radeon rocm rusticl tegra ubuntu";
 
+/// What follows one of these is some user's name, though perhaps not this one's.
+const HOMES: [&str; 3] = ["/home/", "/Users/", "\\Users\\"];
+
 /// What NVIDIA and ROCm put before a card's UUID, or the start of one.
 const UUID_PREFIXES: [&str; 2] = ["GPU-", "MIG-"];
 
@@ -77,7 +80,13 @@ impl Mask {
                 place = Place::Prose;
             }
             let starts_word = !masked.ends_with(|last| place.is_in_word(last));
-            if starts_word && let Some((length, stand_in)) = self.secret_at_start(rest, place) {
+            let is_home = place == Place::Path && HOMES.iter().any(|home| masked.ends_with(home));
+            if is_home && c.is_alphanumeric() {
+                masked += USER;
+                rest = rest.trim_start_matches(|c: char| c.is_alphanumeric() || "._-".contains(c));
+            } else if starts_word
+                && let Some((length, stand_in)) = self.secret_at_start(rest, place)
+            {
                 masked += &stand_in;
                 rest = &rest[length..];
             } else {
@@ -157,6 +166,7 @@ mod tests {
     fn only_whole_names_and_uuids_are_masked() {
         for (text, masked) in [
             ("/home/al/local/AL_kit cl_al é", "/home/USER/local/USER_kit cl_al é"),
+            ("/home/bo.b/x C:\\Users\\Bo\\x", "/home/USER/x C:\\Users\\USER\\x"),
             ("GPU7.lan gpu77", "HOST.lan gpu77"),
             ("PoCL 3.1 pocl.add.i8 /home/pocl", "PoCL 3.1 pocl.add.i8 /home/USER"),
             ("0123abcd-0000-1111-2222-0123456789AB,", "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx,"),

@@ -56,10 +56,13 @@ impl Snapshot {
             platform.answers = own;
         }
 
-        // Drop the faults of calls that this plan would not have made.
+        // Set aside the faults of calls that this plan would not have made.
         for (fault, had_a_cell) in mem::take(&mut self.faults).into_iter().zip(had_a_cell) {
             if !had_a_cell || self.has_cell(&fault) {
                 self.faults.push(fault);
+            } else if fault.culprit.platform().is_some_and(|number| self.platform(number).is_some())
+            {
+                self.unasked_faults.push(fault);
             }
         }
         self

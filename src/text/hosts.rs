@@ -10,6 +10,41 @@ pub fn is_host_name(name: &str) -> bool {
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
 }
 
+/// The hosts that a list stands for. `None` if it is no list of names, or is beyond any cluster.
+pub fn hosts_in(list: &str) -> Option<Vec<String>> {
+    const MAX_HOSTS: u32 = 100_000;
+    let mut hosts = Vec::new();
+    let mut rest = list;
+    loop {
+        let (prefix, after) = rest.split_at(rest.find([',', '[']).unwrap_or(rest.len()));
+        if !is_host_name(prefix) {
+            return None;
+        }
+        rest = after;
+        if let Some(inside) = after.strip_prefix('[') {
+            let ranges;
+            (ranges, rest) = inside.split_once(']')?;
+            for range in ranges.split(',') {
+                let (first, last) = range.split_once('-').unwrap_or((range, range));
+                let (from, to): (u32, u32) = (first.parse().ok()?, last.parse().ok()?);
+                if to.checked_sub(from)?.saturating_add(hosts.len() as u32) >= MAX_HOSTS {
+                    return None;
+                }
+                hosts.extend(
+                    (from..=to)
+                        .map(|number| format!("{prefix}{number:0width$}", width = first.len())),
+                );
+            }
+        } else {
+            hosts.push(prefix.into());
+        }
+        if rest.is_empty() {
+            return Some(hosts);
+        }
+        rest = rest.strip_prefix(',')?;
+    }
+}
+
 /// The names in order, each once. Only a number at the end of a name goes into brackets.
 pub fn host_list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     const MAX_DIGITS: usize = 9;
@@ -62,37 +97,24 @@ mod tests {
 
     use super::*;
 
-    fn expand(list: &str) -> Vec<String> {
-        let item = regex::Regex::new(r"([^,\[]+)(?:\[([^\]]*)\])?").unwrap();
-        let mut names = Vec::new();
-        for found in item.captures_iter(list) {
-            let Some(ranges) = found.get(2) else {
-                names.push(found[1].into());
-                continue;
-            };
-            for range in ranges.as_str().split(',') {
-                let (first, last) = range.split_once('-').unwrap_or((range, range));
-                for number in first.parse::<u32>().unwrap()..=last.parse().unwrap() {
-                    names.push(format!("{}{number:01$}", &found[1], first.len()));
-                }
-            }
-        }
-        names
-    }
-
     #[test]
     fn numbers_are_folded_into_ranges() {
         assert_eq!(host_list(["node31", "node08", "node07", "node09"]), "node[07-09,31]");
         assert_eq!(host_list(["n10", "n9", "head", "n", "a1.lan"]), "a1.lan,head,n,n[9-10]");
         assert!(!["", "-a", "^a", "a b", "a,b", "$(a)", "me@a"].into_iter().any(is_host_name));
+        assert!(
+            ["n[1-", "n[a]", "n[1-999999999]", "n[1];a", "n[2-1]"]
+                .into_iter()
+                .all(|list| hosts_in(list).is_none())
+        );
     }
 
     proptest! {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn a_list_expands_to_its_hosts(names in prop::collection::btree_set("(n|g1-)?[019]{1,3}|[ng]", 0..40)) {
-            let mut expanded = expand(&host_list(names.iter().map(String::as_str)));
+        fn a_list_expands_to_its_hosts(names in prop::collection::btree_set("(n|g1-)?[019]{1,3}|[ng]", 1..40)) {
+            let mut expanded = hosts_in(&host_list(names.iter().map(String::as_str))).unwrap();
             expanded.sort();
             prop_assert_eq!(expanded, names.into_iter().collect::<Vec<_>>());
         }

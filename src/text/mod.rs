@@ -11,6 +11,6 @@ mod shell;
 mod words;
 
 pub use escape::{as_pasted, decode_utf8, is_unsafe, printable, write_json};
-pub use hosts::{host_list, is_host_name};
+pub use hosts::{host_list, hosts_in, is_host_name};
 pub use shell::quoted;
 pub use words::{binary_size, counted, excerpt, four_digits, nearest, titled};

@@ -41,6 +41,10 @@ fn what_cannot_be_seen_is_not_vouched_for() {
     machine.run(check).expect(0);
     machine.write("report", &report[..report.len() / 2]);
     machine.run(check).expect(1).says("may leave devices out");
+    machine
+        .run("check --count 8 --from report")
+        .expect(1)
+        .says("8 wanted; the report may leave devices out\n");
 }
 
 #[test]

@@ -109,6 +109,8 @@ fn a_machine_that_gave_no_report_has_failed() {
     ]);
     let pasted =
         format!("Output:\nme@head:~$ pdsh -a clinfo snapshot 2>&1\n{stream}\nNote: it is odd\n");
+    let spaced = format!("n2: no clinfo\n\n{}\nn3: no clinfo\n", interleaved(&[("n1: ", &good)]));
+    run(&spaced, "check --from -").expect(1).says("2 of 3 machines: n[2-3]");
     for text in [stream, pasted] {
         let check = run(&text, "check --from -").expect(1).prints("n1: ok\n");
         let check = check.prints("command not found").prints("cut off").prints("exit code 255");
@@ -242,4 +244,65 @@ fn a_stream_of_snapshots_may_be_longer_than_one_report_may() {
     machine.write("stream", saved(&snapshot).repeat(70));
     let run = machine.run_with_data_limit(60 << 10, "check --from stream").expect(0);
     assert_eq!(run.stdout.lines().count(), 70);
+}
+
+#[test]
+fn what_a_node_prints_on_stderr_does_not_damage_its_snapshot() {
+    let snapshot = saved(&node("n1", 2));
+    let chatter = "MESA: warning: \"render node\n[info] {loading\n  done\n";
+    let late = format!("\n{snapshot}");
+    let stream = interleaved(&[("n1: ", &snapshot), ("n1: ", chatter), ("n2: ", &late)]);
+    assert_eq!(run(&stream, "check --count 2 --from -").expect(0).stdout, "n1: ok\nn2: ok\n");
+}
+
+#[test]
+fn a_heading_names_the_machine_below_it() {
+    let (good, short) = (saved(&node("a", 2)), saved(&node("b", 1)));
+    let dshbak =
+        |name: &str, text: &str| format!("----------------\n{name}\n----------------\n{text}");
+    let sections = [
+        dshbak("n1", &good),
+        dshbak("n[2-3]", &short),
+        dshbak("n4", "bash: clinfo: command not found\n"),
+        dshbak("pdsh@head", "n5: ssh exited with exit code 255\n"),
+    ];
+    let check = run(&sections.concat(), "check --count 2 --from -").expect(1).prints("n1: ok\n");
+    assert_eq!(last_line(&check), "clinfo: check failed: 3 of 4 machines: n[2-5]");
+    let tail = format!("==> n1.json <==\n{good}\n==> n2.json <==\n\n==> n3.json <==\n{good}");
+    run(&tail, "check --from -").expect(1).says("1 of 3 machines: n2");
+    run(&format!("My machine:\n{}", dshbak("lspci", &good)), "check --from -").expect(0);
+}
+
+#[test]
+fn the_collecting_programs_messages_are_no_hosts() {
+    let (good, short) = (saved(&node("a", 2)), saved(&node("b", 1)));
+    let failed = |stream: String| run(&stream, "check --count 2 --json --from -").json();
+    let tasks = interleaved(&[("1: ", &good), ("2: ", &good)]);
+    for (message, passed, hosts) in [
+        ("Warning: Permanently added 'n1' to the list of known hosts.", true, ""),
+        ("srun: job 7 has been allocated resources", true, ""),
+        ("srun: error: n[2-3]: tasks 3-4: Killed", false, "n[2-3]"),
+        ("srun: error: Node failure on n2", false, ""),
+    ] {
+        let json = failed(format!("{tasks}{message}\n"));
+        assert_eq!(
+            (&json["passed"], &json["failed_hosts"]),
+            (&json!(passed), &json!(hosts)),
+            "{message}"
+        );
+    }
+    let json = failed(interleaved(&[("n1: ", &good), ("fe80::2: ", &short)]));
+    assert_eq!(
+        (&json["machines"][1]["host"], &json["failed_hosts"]),
+        (&json!("fe80::2"), &json!(""))
+    );
+}
+
+#[test]
+fn a_fault_that_the_check_would_not_have_met_is_told() {
+    let machine = Machine::simulated("xavier", "fault context segv");
+    machine.run("snapshot -o saved").expect(3);
+    for from in ["--from saved", "--from saved --from saved"] {
+        machine.run(&format!("check {from}")).expect(0).says("crashed in create context: SIGSEGV");
+    }
 }

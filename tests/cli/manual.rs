@@ -10,6 +10,7 @@ use crate::support::{Machine, Run, in_project};
 fn every_command_in_the_ci_recipes_works() {
     let machine = Machine::simulated("nvidia-cl30", "");
     std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_clinfo"), machine.path("clinfo")).unwrap();
+    machine.write("nodes/n1", machine.stdout("snapshot"));
     let page = ["docs/ci.md", "docs/fields.md", "docs/devices.md"]
         .map(|page| fs::read_to_string(in_project(page)).unwrap())
         .concat();
@@ -19,7 +20,7 @@ fn every_command_in_the_ci_recipes_works() {
     let commands: Vec<_> = pattern.unwrap().captures_iter(&code).collect();
     assert!(commands.len() >= 7);
     for command in commands {
-        let line = format!("./clinfo {}{}", &command[1], &command[2]);
+        let line = format!("./clinfo {}{} <nodes/n1", &command[1], &command[2]);
         Run::of(machine.program("sh").args(["-c", &line])).expect(0);
     }
 }

@@ -49,6 +49,7 @@ fn what_cannot_be_the_value_is_refused_with_the_right_spelling() {
         ("driver~550.*", ">=550"),
         ("driver!='550.x'", ">=550"),
         ("driver!=R550", ">=550"),
+        ("driver!=535-550", "not one version"),
         ("driver!=550+", ">=550"),
         ("driver!=535,550", "not one version"),
         ("opencl!=*", ">="),

@@ -130,6 +130,7 @@ impl SavedSnapshot {
             null_behavior: self.null_behavior,
             loader: self.loader.map(|loader| loader.restore(unknown)),
             faults: self.faults,
+            unasked_faults: Vec::new(),
             is_partial: self.partial,
             origin: Origin {
                 version: self.clinfo,
