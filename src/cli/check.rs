@@ -1,8 +1,8 @@
 //! `clinfo check`.
 
 use std::ffi::OsString;
-use std::io::Write;
-use std::path::PathBuf;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use clap::Args;
@@ -175,15 +175,18 @@ pub fn fail_earlier_junit(words: &[OsString]) -> anyhow::Result<()> {
     }
     for path in outputs {
         let is_input = others.iter().any(|other| output::would_replace(&path, other));
-        if output::is_replaceable(&path)
-            && !is_input
-            && input::read(&path)
-                .is_ok_and(|text| text.starts_with('<') && text.contains("<testsuite"))
-        {
+        if output::is_replaceable(&path) && !is_input && is_junit(&path) {
             output::replace(&path, junit::unfinished().as_bytes())?;
         }
     }
     Ok(())
+}
+
+fn is_junit(path: &Path) -> bool {
+    const HEAD_BYTES: u64 = 1000;
+    let mut head = Vec::new();
+    _ = input::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
+    head.starts_with(b"<") && String::from_utf8_lossy(&head).contains("<testsuite")
 }
 
 fn parse_wanted(text: &str) -> Result<Count, String> {

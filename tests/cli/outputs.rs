@@ -96,6 +96,11 @@ fn no_green_junit_file_outlives_a_run_that_did_not_pass() {
     waiting.wait().unwrap();
     assert!(!is_green());
 
+    machine.run("check --junit out.xml").expect(0);
+    machine.write("out.xml", text(&machine, "out.xml") + &" ".repeat(20 << 20));
+    machine.run("check --junit out.xml --typo").expect(2);
+    assert!(!is_green());
+
     machine.write("notes", "precious");
     machine.run("check --junit notes --typo").expect(2);
     assert_eq!(text(&machine, "notes"), "precious");
