@@ -121,9 +121,19 @@ fn bad_amounts_are_refused() {
 }
 
 #[test]
-#[ignore = "needs Oclgrind and conda-forge's drivers; .ci/run runs it"]
-fn real_drivers_pass_and_oclgrind_finds_no_fault() {
-    for driver in [Driver::Oclgrind, Driver::Pocl, Driver::Rusticl, Driver::Pocl7, Driver::Intel] {
+#[ignore = "not every distribution has Oclgrind; tests/run runs it where it can"]
+fn oclgrind_finds_no_fault_in_the_memory_test() {
+    assert_memory_passes(&[Driver::Oclgrind]);
+}
+
+#[test]
+#[ignore = "needs conda-forge's drivers; .ci/run runs it"]
+fn real_drivers_pass() {
+    assert_memory_passes(&[Driver::Pocl, Driver::Rusticl, Driver::Pocl7, Driver::Intel]);
+}
+
+fn assert_memory_passes(drivers: &[Driver]) {
+    for &driver in drivers {
         let run = Machine::real(driver).with_checkers().run("check --test-memory 70000B");
         let run = run.expect(0).prints("68.38KiB of memory verified in 1 pass");
         assert_eq!(run.complaints(), [""; 0], "{driver:?}");

@@ -128,9 +128,19 @@ fn pocl_passes_unless_its_compiler_skips_steps() {
 }
 
 #[test]
-#[ignore = "needs Oclgrind and conda-forge's drivers; .ci/run runs it"]
-fn other_drivers_round_within_the_tolerance_and_oclgrind_finds_no_fault() {
-    for driver in [Driver::Oclgrind, Driver::Rusticl, Driver::Pocl7, Driver::Intel] {
+#[ignore = "not every distribution has Oclgrind; tests/run runs it where it can"]
+fn oclgrind_finds_no_fault_in_the_soak() {
+    assert_soak_passes(&[Driver::Oclgrind]);
+}
+
+#[test]
+#[ignore = "needs conda-forge's drivers; .ci/run runs it"]
+fn other_drivers_round_within_the_tolerance() {
+    assert_soak_passes(&[Driver::Rusticl, Driver::Pocl7, Driver::Intel]);
+}
+
+fn assert_soak_passes(drivers: &[Driver]) {
+    for &driver in drivers {
         let run = Machine::real(driver).with_checkers().run("peak --soak 1s").expect(0);
         assert_eq!(run.complaints(), [""; 0], "{driver:?}");
     }
