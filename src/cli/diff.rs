@@ -95,14 +95,14 @@ impl Flags {
         } else {
             this_machine(Selection::default(), normalizer, console)?
         };
-        // A driver's fault here says more than the doubt that it leaves.
-        if status == Status::DriverFault
-            && let Err(doubt) = diff::compare(&old, &new)
-        {
-            note(doubt);
-            return Ok(status);
-        }
-        let comparison = diff::compare(&old, &new)?;
+        let comparison = match diff::compare(&old, &new) {
+            // A driver's fault here says more than the doubt that it leaves.
+            Err(doubt) if status == Status::DriverFault => {
+                note(doubt);
+                return Ok(status);
+            }
+            outcome => outcome?,
+        };
         if self.json {
             console.print(|out| write_json(out, &comparison.to_json()))?;
         } else {
@@ -116,13 +116,14 @@ impl Flags {
         let mut normalizer = self.normalizer(Identity::Ignored);
         let mut baseline = None;
         if let Some(path) = &self.baseline {
-            let readings = import::read(slice::from_ref(path), |own| normalizer.normalize(&own));
+            let mut readings =
+                import::read(slice::from_ref(path), |own| normalizer.normalize(&own));
             ensure!(
                 readings.len() == 1,
                 "the baseline must be one machine, not {}",
                 readings.len()
             );
-            let machine = diff::open(choice::only(readings)?)?;
+            let machine = diff::open(readings.remove(0))?;
             baseline = Some(Baseline { file: input::shown(path), machine });
         }
         let mut groups = Groups::default();
