@@ -11,6 +11,7 @@ mod devices;
 mod diff;
 #[expect(clippy::from_iter_instead_of_collect, clippy::needless_for_each)]
 mod doctor;
+mod features;
 mod fields;
 mod import;
 mod peak;

@@ -116,6 +116,17 @@ const DATA_TYPES: Names = &[
     (0x10EA, "UNORM_INT14X2_EXT"),
 ];
 
+/// The `cl_mem_object_type` of each type of image.
+pub const IMAGE_2D: u32 = 0x10F1;
+pub const IMAGE_3D: u32 = 0x10F2;
+pub const IMAGE_2D_ARRAY: u32 = 0x10F3;
+pub const IMAGE_1D: u32 = 0x10F4;
+pub const IMAGE_1D_ARRAY: u32 = 0x10F5;
+pub const IMAGE_1D_BUFFER: u32 = 0x10F6;
+/// The `cl_mem_flags` of the images that a kernel only reads, and only writes.
+pub const READ_ONLY: u64 = 0x4;
+pub const WRITE_ONLY: u64 = 0x2;
+
 /// The `cl_mem_object_type` and `cl_mem_flags` that the list with this id is asked for with.
 pub fn arguments(id: u32) -> (u32, u64) {
     (id >> 16, (id & 0xFFFF).into())
@@ -140,6 +151,14 @@ impl ImageFormat {
 impl fmt::Display for ImageFormat {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}/{}", order_name(self.order), data_type_name(self.data_type))
+    }
+}
+
+/// How many channels a pixel has in memory, for the orders whose channels are all of one size.
+pub fn channels(order: u32) -> usize {
+    match order_name(order).trim_start_matches('s') {
+        "INTENSITY" | "LUMINANCE" | "DEPTH" => 1,
+        letters => letters.len(),
     }
 }
 

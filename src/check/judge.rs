@@ -4,13 +4,19 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, Mutex, mpsc};
 
 use super::device::DeviceVerdict;
+use super::device_tests::Tests;
+use super::features::Work;
 use super::memory::MemoryTest;
+use super::user_file::UserFile;
 use super::verdict::{Count, Verdict, link_cards};
-use crate::catalog::{CL_DEVICE_AVAILABLE, CL_DEVICE_NAME, CL_DEVICE_VENDOR_ID};
+use crate::catalog::{
+    CL_DEVICE_AVAILABLE, CL_DEVICE_COMPILER_AVAILABLE, CL_DEVICE_NAME, CL_DEVICE_VENDOR_ID,
+};
+use crate::features::{Wanted, claims};
 use crate::fields::{Field, Filter, Requirement};
 use crate::probe::{self, LIMIT_PARAMS, Probe};
 use crate::protocol::RunTestKernel;
-use crate::snapshot::{DeviceId, Plan, Precision, Query, Snapshot, Subject};
+use crate::snapshot::{DeviceId, Plan, Query, Snapshot, Subject};
 use crate::streams::note;
 use crate::sys;
 use crate::sys::threads::lock;
@@ -19,6 +25,8 @@ pub struct Check {
     pub filter: Filter,
     pub count: Count,
     pub runs_kernel: bool,
+    pub tests_features: bool,
+    pub files: Arc<[UserFile]>,
     pub memory_test: Option<MemoryTest>,
 }
 
@@ -31,10 +39,27 @@ impl Check {
             plan.queries.extend(Field::named(name).queries());
         }
         plan.queries.push(CL_DEVICE_VENDOR_ID.into());
-        if self.memory_test.is_some() {
+        let has_features = self.tests_features
+            || (self.runs_kernel
+                && self.filter.requirements.iter().any(Requirement::may_name_features));
+        if has_features {
+            plan.queries.extend(claims::params_for_tests().into_iter().map(Query::from));
+        }
+        if has_features || self.memory_test.is_some() {
             plan.queries.extend(LIMIT_PARAMS.map(Query::from));
         }
+        if !self.files.is_empty() {
+            plan.queries.extend(claims::params("spirv").into_iter().map(Query::from));
+        }
         plan
+    }
+
+    /// Whether it does more with a device than ask it.
+    pub fn has_tests(&self) -> bool {
+        self.runs_kernel
+            || self.tests_features
+            || !self.files.is_empty()
+            || self.memory_test.is_some()
     }
 
     /// Judges by the snapshot alone.
@@ -73,48 +98,65 @@ impl Check {
         let mut turns = BTreeMap::new();
         let mut devices = Vec::new();
         while let Some(ids) = probe.next_devices() {
-            let mut limits = BTreeMap::new();
+            let mut tests = BTreeMap::new();
             for id in ids {
                 let device = probe.snapshot.device(id).expect("it has answered");
                 let verdict = self.judge_device(id, device);
                 if verdict.matches() {
-                    limits.insert(id, probe::limits(device));
+                    tests.insert(id, self.tests_of(id, device));
                 }
                 devices.push(verdict);
             }
             link_cards(&mut devices);
             for device in &devices {
-                let Some(&limits) = limits.get(&device.id) else { continue };
+                let Some(tests) = tests.remove(&device.id) else { continue };
                 let (id, sender) = (device.id, sender.clone());
-                let (kernel, memory_test) = (self.test_kernel(id), self.memory_test);
                 let turn = card_turn(device, &devices, &turns);
                 turns.insert(id, turn.clone());
                 probe.test(id, move |supervisor| {
                     let _held = lock(&turn);
-                    let run = kernel.map(|call| supervisor.ask(call));
-                    // After a failed kernel, the memory test would only cost another wait.
-                    let memory = match run {
-                        Some(Err(_)) => None,
-                        _ => memory_test.map(|test| test.run(supervisor, id, limits)),
-                    };
-                    _ = sender.send((id, (run, memory)));
+                    _ = sender.send((id, tests.run(supervisor)));
                 });
             }
         }
         let mut results: BTreeMap<_, _> = results.try_iter().collect();
         for device in devices.iter_mut().filter(|device| device.matches()) {
-            (device.run, device.memory) = results.remove(&device.id).expect("every job has ended");
+            device.results = results.remove(&device.id).expect("every job has ended");
         }
         devices
     }
 
-    /// It computes in each precision that a requirement names.
-    fn test_kernel(&self, device: DeviceId) -> Option<RunTestKernel> {
-        let requires = |precision| {
-            self.filter.requirements.iter().any(|wanted| wanted.precision() == Some(precision))
+    fn tests_of(&self, id: DeviceId, device: Subject) -> Tests {
+        let mut named = Vec::new();
+        for requirement in self.filter.requirements.iter().filter(|_| self.runs_kernel) {
+            named.extend(requirement.named_features(id, device));
+        }
+        // The test kernel computes in each precision that is named, under any vendor's name for it.
+        let is_named = |ending| {
+            named
+                .iter()
+                .any(|wanted| matches!(wanted, Wanted::Feature(name) if name.ends_with(ending)))
         };
-        let (double, half) = (requires(Precision::Double), requires(Precision::Half));
-        self.runs_kernel.then_some(RunTestKernel { device, double, half })
+        let kernel = RunTestKernel { device: id, double: is_named("fp64"), half: is_named("fp16") };
+
+        let mut features = Work::new(device);
+        if self.tests_features {
+            features.add_claims(device);
+        }
+        for wanted in &named {
+            features.add(device, wanted);
+        }
+        Tests {
+            device: id,
+            limits: probe::limits(device),
+            kernel: self.runs_kernel.then_some(kernel),
+            files: self.files.clone(),
+            has_spirv: claims::has(device, "spirv") != Some(false),
+            has_compiler: device.number(CL_DEVICE_COMPILER_AVAILABLE) != Some(0),
+            features,
+            has_all_features: self.tests_features,
+            memory: self.memory_test,
+        }
     }
 }
 

@@ -1,8 +1,10 @@
 //! The verdict as JUnit XML. It has a failure or an error exactly when the check does not pass.
 
+use itertools::Itertools;
 use quick_xml::escape::escape;
 
 use super::device::DeviceVerdict;
+use super::features;
 use super::fleet::Fleet;
 use super::verdict::Verdict;
 use crate::snapshot::{Cause, Skip};
@@ -37,6 +39,7 @@ fn cases(verdict: &Verdict) -> Vec<Case> {
         let outcome = device_outcome(device, uncounted);
         let message = format!("{}: {}", device.located(device.title()), device.message());
         cases.push(Case { name: device.title(), outcome, message });
+        cases.extend(test_cases(device));
     }
     for platform in &verdict.failed_platforms {
         cases.push(Case {
@@ -48,6 +51,28 @@ fn cases(verdict: &Verdict) -> Vec<Case> {
     for (number, fault) in (1..).zip(&verdict.faults) {
         let name = format!("driver fault {number}");
         cases.push(Case { name, outcome: Outcome::Error, message: verdict.told(fault) });
+    }
+    cases
+}
+
+/// One for each file that was built, and each feature.
+fn test_cases(device: &DeviceVerdict) -> Vec<Case> {
+    let mut cases = Vec::new();
+    for build in &device.results.builds {
+        cases.push(Case {
+            name: format!("{}: build {}", device.title(), build.file),
+            outcome: if build.passes() { Outcome::Passed } else { Outcome::Failure },
+            message: build.lines().iter().map(|line| line.trim()).join(" | "),
+        });
+    }
+    for row in &device.results.features {
+        let outcome = match row.outcome() {
+            features::Outcome::Works => Outcome::Passed,
+            features::Outcome::Untested => Outcome::Skipped,
+            _ => Outcome::Failure,
+        };
+        let message = format!("{}: {}", row.outcome().word(), row.detail());
+        cases.push(Case { name: format!("{}: {}", device.title(), row.name), outcome, message });
     }
     cases
 }

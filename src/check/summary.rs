@@ -23,12 +23,12 @@ impl Verdict {
             parts.push(format!("missing {}", join(&self.missing, ", ")));
         }
         let failed = self.devices.iter().filter(|device| device.has_failed_test());
-        let (runs, memories): (Vec<_>, Vec<_>) = failed.partition(|d| d.run_failure().is_some());
-        if !runs.is_empty() {
-            parts.push(format!("the test kernel failed on {}", runs.len()));
-        }
-        if !memories.is_empty() {
-            parts.push(format!("the memory test failed on {}", memories.len()));
+        let tests: Vec<&str> = failed.filter_map(DeviceVerdict::failed_test).collect();
+        for test in tests.iter().unique() {
+            parts.push(format!(
+                "{test} failed on {}",
+                tests.iter().filter(|own| *own == test).count()
+            ));
         }
         parts.extend(self.faults_in_brief());
         if let Some(device) = self.first_failing() {

@@ -6,7 +6,9 @@ use std::io::{self, Write};
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::build::Build;
 use super::device::{DeviceJson, DeviceVerdict};
+use super::features;
 use crate::catalog::CL_PLATFORM_NAME;
 use crate::fields::Filter;
 use crate::snapshot::{DeviceId, Failure, Fault, Origin, Snapshot, cards};
@@ -122,8 +124,21 @@ impl Verdict {
     pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
         for device in &self.devices {
             writeln!(out, "{}: {}", printable(&device.title()), printable(&device.message()))?;
+            for line in device.results.builds.iter().flat_map(Build::lines) {
+                writeln!(out, "  {}", printable(&line))?;
+            }
+        }
+        let tested = self.devices.iter().filter(|device| device.results.has_all_features);
+        let rows: Vec<_> = tested.map(|device| (device.id, &device.results.features[..])).collect();
+        for line in features::text::lines(&rows) {
+            writeln!(out, "{line}")?;
         }
         Ok(())
+    }
+
+    /// The name and text of a file for each failure that a kernel shows.
+    pub fn kernels(&self) -> Vec<(String, String)> {
+        self.devices.iter().flat_map(DeviceVerdict::kernels).collect()
     }
 
     pub fn to_json(&self) -> VerdictJson<'_> {

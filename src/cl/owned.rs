@@ -4,12 +4,25 @@ use std::mem::ManuallyDrop;
 
 use opencl3::command_queue::CommandQueue;
 use opencl3::memory::{Buffer, ClMem};
-use opencl3::{context::Context, kernel::Kernel, program::Program};
+use opencl3::types::cl_program;
+use opencl3::{context::Context, kernel::Kernel};
 
 use super::step::{Result, announce, attempt};
 use crate::snapshot::{Resource, Step};
 
 pub struct Owned<T: Object>(pub(super) ManuallyDrop<T>);
+
+/// opencl3's own cannot be made from a handle, which the functions that it lacks give.
+pub struct Program(pub(super) cl_program);
+
+// SAFETY: OpenCL lets any thread use a program.
+unsafe impl Send for Program {}
+
+impl Program {
+    pub(super) fn get(&self) -> cl_program {
+        self.0
+    }
+}
 
 pub trait Object {
     const RESOURCE: Resource;
@@ -39,8 +52,13 @@ objects! {
 }
 
 impl<T: Object> Owned<T> {
+    /// Takes over the one reference that the object has.
+    pub(super) fn adopt(object: T) -> Self {
+        Owned(ManuallyDrop::new(object))
+    }
+
     pub(super) fn create(call: impl FnOnce() -> opencl3::Result<T>) -> Result<Self> {
-        attempt(Step::Create(T::RESOURCE), call).map(ManuallyDrop::new).map(Owned)
+        attempt(Step::Create(T::RESOURCE), call).map(Owned::adopt)
     }
 }
 

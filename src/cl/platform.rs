@@ -68,6 +68,15 @@ impl Device {
         info::query(param, &|size, to, out| api.clGetDeviceInfo(id, param.id, size, to, out))
     }
 
+    /// Its sub-devices under this list of properties. They last until the worker ends.
+    pub fn divide(self, properties: &[isize]) -> Result<Vec<Device>> {
+        let (api, id, ended) = (Loader::get()?.api, self.inner.id(), [properties, &[0]].concat());
+        let step = Step::Function("clCreateSubDevices".into());
+        announce(&step);
+        let get = |size, to, count| api.clCreateSubDevices(id, ended.as_ptr(), size, to, count);
+        list(step.clone(), step, get, |id| Device::new(id).of(self.platform))
+    }
+
     /// What stands for it in a reply.
     pub fn handle(self) -> usize {
         self.inner.id().addr()

@@ -1,6 +1,8 @@
 //! Command queues, and the buffers that commands work on. Each command is waited for, and gives
 //! the seconds that it took. None makes an event, which would add to that time.
 
+use std::ffi::c_void;
+use std::marker::PhantomData;
 use std::ptr::{self, null, null_mut};
 use std::slice;
 use std::time::Instant;
@@ -19,7 +21,8 @@ use super::loader::Loader;
 use super::owned::Owned;
 use super::platform::Device;
 use super::program::Kernel;
-use super::step::{Result, attempt, status};
+use super::sampler::Sampler;
+use super::step::{Result, attempt, call, create, status};
 use crate::snapshot::Step;
 
 pub type Buffer = Owned<memory::Buffer<u32>>;
@@ -30,7 +33,13 @@ pub type Queue = Owned<CommandQueue>;
 pub enum Argument<'a> {
     Buffer(&'a Buffer),
     Word(u32),
+    Sampler(&'a Sampler),
+    /// The start of shared virtual memory.
+    Shared(SharedPointer<'a>),
 }
+
+#[derive(Clone, Copy)]
+pub struct SharedPointer<'a>(pub(super) *const c_void, pub(super) PhantomData<&'a ()>);
 
 /// Whether the driver is asked to finish a copy before it returns. We wait for it either way.
 #[derive(Clone, Copy)]
@@ -67,10 +76,34 @@ impl Buffer {
 
 impl Queue {
     pub fn new(context: &Context, device: Device) -> Result<Queue> {
+        Queue::with_flags(context, device, 0)
+    }
+
+    pub fn with_flags(context: &Context, device: Device, flags: u64) -> Result<Queue> {
         #[allow(deprecated, reason = "its successor needs OpenCL 2.0")]
         // SAFETY: both handles are alive, and the driver refuses a device of another context.
-        let create = || unsafe { create_command_queue(context.0.get(), device.inner.id(), 0) };
+        let create = || unsafe { create_command_queue(context.0.get(), device.inner.id(), flags) };
         Owned::create(|| Ok(CommandQueue::new(create()?, 1)))
+    }
+
+    /// With one property, through OpenCL 2.0's function.
+    pub fn with_property(
+        context: &Context,
+        device: Device,
+        name: u64,
+        value: u64,
+    ) -> Result<Queue> {
+        let (api, list) = (Loader::get()?.api, [name, value, 0]);
+        let queue = create("clCreateCommandQueueWithProperties", |code| {
+            let (context, device) = (context.0.get(), device.inner.id());
+            api.clCreateCommandQueueWithProperties(context, device, list.as_ptr(), code)
+        })?;
+        Ok(Owned::adopt(CommandQueue::new(queue, 1)))
+    }
+
+    pub fn finish(&self) -> Result<()> {
+        let api = Loader::get()?.api;
+        call("clFinish", || api.clFinish(self.0.get()))
     }
 
     /// Writes from the word at `start` on.
@@ -269,13 +302,15 @@ impl Queue {
     }
 }
 
-fn set_arguments(kernel: &Kernel, arguments: &[Argument]) -> Result<()> {
+pub(super) fn set_arguments(kernel: &Kernel, arguments: &[Argument]) -> Result<()> {
     for (index, argument) in (0..).zip(arguments) {
-        // SAFETY: the driver copies the value, and a buffer is borrowed until the launch has ended.
+        // SAFETY: the driver copies the value, and an object is borrowed until the launch has ended.
         attempt(Step::SetKernelArgument, || unsafe {
             match argument {
                 Argument::Buffer(buffer) => kernel.0.set_arg(index, &buffer.0.get()),
                 Argument::Word(word) => kernel.0.set_arg(index, word),
+                Argument::Sampler(sampler) => kernel.0.set_arg(index, &sampler.0),
+                Argument::Shared(pointer) => kernel.0.set_arg_svm_pointer(index, pointer.0),
             }
         })?;
     }

@@ -1,5 +1,6 @@
 //! Taking a step: it is announced before the driver is called, and named in the failure.
 
+use std::ffi::c_void;
 use std::sync::OnceLock;
 
 use opencl3::error_codes::{CL_SUCCESS, ClError};
@@ -39,4 +40,21 @@ pub(super) fn status(returned: Option<i32>) -> opencl3::Result<()> {
         CL_SUCCESS => Ok(()),
         code => Err(ClError(code)),
     }
+}
+
+/// Calls one of the loader's entry points that returns a status.
+pub(super) fn call(name: &'static str, function: impl FnOnce() -> Option<i32>) -> Result<()> {
+    attempt(Step::Function(name.into()), || status(function()))
+}
+
+/// Calls one that returns an object, and puts its status where it is told to.
+pub(super) fn create(
+    name: &'static str,
+    function: impl FnOnce(*mut i32) -> Option<*mut c_void>,
+) -> Result<*mut c_void> {
+    let (step, mut code) = (Step::Function(name.into()), CL_SUCCESS);
+    announce(&step);
+    let object = function(&raw mut code);
+    named(step.clone(), status(object.map(|_| code)))?;
+    object.filter(|object| !object.is_null()).ok_or(Failure::malformed(step, "gave NULL"))
 }

@@ -1,11 +1,12 @@
 //! `clinfo check`.
 
 use std::ffi::OsString;
+use std::fs;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::ensure;
-use clap::Args;
+use anyhow::{Context, ensure};
+use clap::{ArgGroup, Args};
 
 use super::console::Console;
 use super::filter;
@@ -13,11 +14,13 @@ use super::source::{Gathered, Source};
 use super::status::Status;
 use super::values::parse_count;
 use crate::catalog::CL_DEVICE_GLOBAL_MEM_SIZE;
-use crate::check::{Amount, Check, Count, Fleet, MemoryTest, Verdict, junit, note_unasked_faults};
+use crate::check::{
+    Amount, Check, Count, Fleet, MemoryTest, UserFile, Verdict, junit, note_unasked_faults,
+};
 use crate::fields::{lacks_unit, parse_size};
 use crate::snapshot::Snapshot;
 use crate::streams::{input, note, output};
-use crate::text::write_json;
+use crate::text::{counted, write_json};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,6 +29,8 @@ Examples:
   clinfo check --type gpu,accelerator --require 'name!~llvmpipe'
   clinfo check --type gpu --count all --require-file needs.txt
   clinfo check --require image-formats=RGBA/HALF_FLOAT
+  clinfo check --test-features
+  clinfo check --build kernels/*.cl --build-options '-cl-std=CL3.0 -DTILE=16'
   clinfo check --type gpu --test-memory 90% --passes 10
   pdsh -w 'node[01-64]' clinfo snapshot 2>&1 | clinfo check --count 8 --from -
 
@@ -33,7 +38,7 @@ Examples:
 Exit status: 0 met, 1 unmet, 2 trouble, 3 a driver crashed or hung.";
 
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, group = ArgGroup::new("kernels").multiple(true))]
 pub struct Flags {
     /// How many cards must meet every requirement, or all that --type and -d choose [default: 1, or
     /// all that -d names]
@@ -43,9 +48,25 @@ pub struct Flags {
     #[command(flatten)]
     filter: filter::Flags,
 
-    /// Also run a test kernel, which must pass on every matching device
-    #[arg(long, conflicts_with = "from")]
+    /// Also run a test kernel on every matching device, and test the features that are required
+    #[arg(long, conflicts_with = "from", group = "kernels")]
     run: bool,
+
+    /// Also test every extension and feature that a matching device claims
+    #[arg(long, conflicts_with = "from", group = "kernels")]
+    test_features: bool,
+
+    /// Write a small kernel that shows each failure of a feature into this folder
+    #[arg(long, value_name = "FOLDER", requires = "kernels")]
+    save_kernels: Option<PathBuf>,
+
+    /// Also build these .cl or .spv files on every matching device, and run nothing
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with = "from")]
+    build: Vec<PathBuf>,
+
+    /// The compiler's options for --build, such as '-cl-std=CL3.0 -DN=4' (repeatable)
+    #[arg(long, value_name = "OPTIONS", requires = "build", allow_hyphen_values = true)]
+    build_options: Vec<String>,
 
     /// Also test this much memory on every matching device, such as 512MiB or 90%
     #[arg(long, value_name = "SIZE", conflicts_with = "from", value_parser = parse_amount)]
@@ -70,14 +91,16 @@ pub struct Flags {
 impl Flags {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         ensure!(!(self.prints_junit() && self.json), "--json and --junit cannot both use stdout");
+        input::refuse_second_stdin(&self.inputs())?;
         if let Some(path) = &self.junit {
-            output::protect_inputs(
-                path,
-                &[&self.source.from[..], &self.filter.require_file].concat(),
-            )?;
+            output::protect_inputs(path, &self.inputs())?;
         }
         let check = self.check()?;
-        if self.run || self.test_memory.is_some() {
+        if let Some(folder) = &self.save_kernels {
+            fs::create_dir_all(folder)
+                .with_context(|| format!("cannot create {}", folder.display()))?;
+        }
+        if check.has_tests() {
             let (verdict, snapshot) = check.run(console.options)?;
             return self.conclude(&check, &verdict, &snapshot, console);
         }
@@ -92,15 +115,23 @@ impl Flags {
         }
     }
 
+    fn inputs(&self) -> Vec<PathBuf> {
+        [&self.source.from[..], &self.filter.require_file, &self.build].concat()
+    }
+
     fn check(&self) -> anyhow::Result<Check> {
         let filter = self.filter.to_filter()?;
         let default =
             if filter.selection.is_everything() { Count::AtLeast(1) } else { Count::Named };
         let passes = self.passes as u64;
+        let options = self.build_options.join(" ");
+        let files = self.build.iter().map(|path| UserFile::read(path, &options));
         Ok(Check {
             filter,
             count: self.count.unwrap_or(default),
             runs_kernel: self.run,
+            tests_features: self.test_features,
+            files: files.collect::<anyhow::Result<_>>()?,
             memory_test: self.test_memory.map(|amount| MemoryTest { amount, passes }),
         })
     }
@@ -121,6 +152,7 @@ impl Flags {
                 verdict.write_text(out)
             }
         })?;
+        self.save_kernels(verdict)?;
         if !verdict.passed() {
             note(format_args!("check failed: {}", verdict.summary()));
         }
@@ -145,6 +177,23 @@ impl Flags {
         self.save_junit(|| junit::of_fleet(fleet))?;
         let status = if fleet.has_faults() { Status::DriverFault } else { Status::Done };
         Ok(status.with_verdict(fleet.passed()))
+    }
+
+    fn save_kernels(&self, verdict: &Verdict) -> anyhow::Result<()> {
+        let kernels = verdict.kernels();
+        if kernels.is_empty() {
+            return Ok(());
+        }
+        let Some(folder) = &self.save_kernels else {
+            note("--save-kernels FOLDER writes a small kernel that shows each failure");
+            return Ok(());
+        };
+        for (name, text) in &kernels {
+            output::protect_inputs(&folder.join(name), &self.inputs())?;
+            output::replace(&folder.join(name), text.as_bytes())?;
+        }
+        note(format_args!("wrote {} into {}", counted(kernels.len(), "kernel"), folder.display()));
+        Ok(())
     }
 
     fn prints_junit(&self) -> bool {

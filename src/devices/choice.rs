@@ -46,7 +46,7 @@ impl Columns {
                 let more = FOR_PEOPLE.into_iter().chain(TIE_BREAKERS).map(Field::named);
                 fields.iter().copied().chain(more).collect()
             }
-            Columns::All => Field::all().collect(),
+            Columns::All => Field::all().filter(|field| !field.is_redundant()).collect(),
         }
     }
 

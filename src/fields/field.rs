@@ -1,11 +1,13 @@
-//! A short name or a parameter's symbol, which gives one value for each device.
+//! A short name, a feature or a parameter's symbol, which gives one value for each device.
 
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use super::datum::{Datum, FieldType};
 use super::short::{SHORT_NAMES, Short};
 use super::symbol;
 use crate::catalog::{self, Gate, Object, Param};
+use crate::features::{self, FEATURES, claims};
 use crate::snapshot::{DeviceId, Failure, Query, Subject};
 use crate::streams::note;
 use crate::text::nearest;
@@ -20,15 +22,48 @@ pub struct Field {
 enum Source {
     Short(&'static Short),
     Symbol(&'static Param),
+    /// With the answers that say whether a device has it.
+    Feature(&'static [&'static Param]),
 }
 
+/// The features that count as short names.
+const SHORT_FEATURES: [&str; 3] = ["images", "subgroups", "svm"];
+
 impl Field {
-    /// Short names, then symbols, then their aliases.
+    /// Short names, then symbols, then their aliases, then the features that have a row.
     pub fn all() -> impl Iterator<Item = Field> {
-        let short = SHORT_NAMES.iter().map(|short| (short.name, Source::Short(short)));
-        let symbols = catalog::symbols().filter(|(_, param)| param.object != Object::Loader);
-        let symbols = symbols.map(|(symbol, param)| (symbol, Source::Symbol(param)));
-        short.chain(symbols).map(|(name, source)| Field { name, source })
+        static ALL: LazyLock<Vec<Field>> = LazyLock::new(|| {
+            let mut all = Vec::new();
+            for short in SHORT_NAMES {
+                all.push(Field { name: short.name, source: Source::Short(short) });
+            }
+            all.extend(SHORT_FEATURES.map(Field::feature));
+            for (name, param) in catalog::symbols() {
+                if param.object != Object::Loader {
+                    all.push(Field { name, source: Source::Symbol(param) });
+                }
+            }
+            for feature in FEATURES {
+                if all.iter().all(|field| field.name != feature.name) {
+                    all.push(Field::feature(feature.name));
+                }
+            }
+            all
+        });
+        ALL.iter().copied()
+    }
+
+    fn feature(name: &'static str) -> Field {
+        Field { name, source: Source::Feature(claims::params(name).leak()) }
+    }
+
+    pub fn is_feature(self) -> bool {
+        matches!(self.source, Source::Feature(_))
+    }
+
+    /// Whether it says only what the list of extensions, or some other field, says too.
+    pub fn is_redundant(self) -> bool {
+        self.is_feature() && !SHORT_FEATURES.contains(&self.name)
     }
 
     pub fn of(param: &'static Param) -> Field {
@@ -45,6 +80,7 @@ impl Field {
         match self.source {
             Source::Short(short) => short.field_type(),
             Source::Symbol(param) => symbol::field_type(param),
+            Source::Feature(_) => FieldType::Flag,
         }
     }
 
@@ -52,6 +88,7 @@ impl Field {
         match self.source {
             Source::Short(short) => short.description,
             Source::Symbol(param) => param.description,
+            Source::Feature(_) => features::find(self.name).map_or("", |row| row.description),
         }
     }
 
@@ -65,6 +102,7 @@ impl Field {
         match self.source {
             Source::Short(short) => short.gate(),
             Source::Symbol(param) => param.gate,
+            Source::Feature(_) => Gate::Always,
         }
     }
 
@@ -73,6 +111,7 @@ impl Field {
         match &self.source {
             Source::Short(short) => short.params,
             Source::Symbol(param) => std::slice::from_ref(param),
+            Source::Feature(params) => params,
         }
     }
 
@@ -85,6 +124,7 @@ impl Field {
         match self.source {
             Source::Short(short) => short.read(id, device),
             Source::Symbol(param) => symbol::read(param, device),
+            Source::Feature(_) => claims::has(device, self.name).map(Datum::Flag),
         }
     }
 
@@ -115,6 +155,11 @@ impl FromStr for Field {
         if let Some(field) = Field::all().find(|field| plain(field.name) == wanted) {
             return Ok(field);
         }
+        // No table has every vendor's extensions. There are only as many as the user has typed.
+        let name = wanted.replace('-', "_");
+        if claims::is_listable(&name) {
+            return Ok(Field::feature(name.leak()));
+        }
         let guess = guess(text).map(|name| format!("did you mean '{name}'? ")).unwrap_or_default();
         Err(format!("unknown field '{text}'; {guess}'clinfo fields' lists them"))
     }
@@ -130,9 +175,6 @@ fn guess(text: &str) -> Option<&'static str> {
     let wanted = plain(text);
     if wanted == "version" {
         return Some("opencl");
-    }
-    if wanted.starts_with("cl-khr-") || wanted.starts_with("cl-ext-") {
-        return Some("extensions");
     }
     let names = || Field::all().map(|field| field.name);
     let ending = format!("-{wanted}");

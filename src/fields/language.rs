@@ -2,10 +2,10 @@
 
 use super::datum::Datum;
 use crate::catalog::*;
-use crate::snapshot::{ApiVersion, DeviceId, NamedVersion, Subject, Value};
+use crate::snapshot::{ApiVersion, DeviceId, Subject};
 
 /// What OpenCL C 2.0 always has, and 3.0 made optional.
-const FEATURES_OF_2_0: [&str; 9] = [
+pub const FEATURES_OF_2_0: [&str; 9] = [
     "__opencl_c_atomic_order_acq_rel",
     "__opencl_c_atomic_order_seq_cst",
     "__opencl_c_atomic_scope_device",
@@ -21,31 +21,16 @@ const IMAGE_FEATURES_OF_2_0: [&str; 2] =
     ["__opencl_c_3d_image_writes", "__opencl_c_read_write_images"];
 
 pub fn opencl_c(_: DeviceId, device: Subject) -> Option<Datum> {
-    Some(Datum::Text(c_versions(device)?.into_iter().max()?.to_string()))
-}
-
-/// Where there is a list, the old string is too low to stand in for it.
-fn c_versions(device: Subject) -> Option<Vec<ApiVersion>> {
-    let (list, string) = (CL_DEVICE_OPENCL_C_ALL_VERSIONS, CL_DEVICE_OPENCL_C_VERSION);
-    let mut versions = Vec::new();
-    if device.meets(&list.gate) != Some(false) {
-        versions.extend(whole_list(device, list)?.iter().map(unpack));
-    }
-    if device.meets(&string.gate) == Some(false) {
-        versions.push(ApiVersion(1, 0));
-    } else if let Some(text) = device.text(string) {
-        versions.extend(text.trim().strip_prefix("OpenCL C").and_then(ApiVersion::parse_bare));
-    }
-    Some(versions)
+    Some(Datum::Text(device.c_versions()?.into_iter().max()?.to_string()))
 }
 
 /// The features that keep kernels in OpenCL C 2.0 from building on a device with 3.0.
 /// `None` if that is unknown.
 pub fn lacking_for_2_0(device: Subject) -> Option<Vec<&'static str>> {
-    if c_versions(device)?.iter().any(|version| version.0 == 2) {
+    if device.c_versions()?.iter().any(|version| version.0 == 2) {
         return Some(Vec::new());
     }
-    let features = whole_list(device, CL_DEVICE_OPENCL_C_FEATURES)?;
+    let features = device.whole_list(CL_DEVICE_OPENCL_C_FEATURES)?;
     let has = |name: &str| features.iter().any(|feature| feature.name == name);
     let mut lacking = Vec::from(FEATURES_OF_2_0);
     if has("__opencl_c_images") {
@@ -62,21 +47,10 @@ pub fn spirv(_: DeviceId, device: Subject) -> Option<Datum> {
     {
         versions.extend(text.split("SPIR-V_").skip(1).filter_map(ApiVersion::parse_bare));
     }
-    for item in whole_list(device, CL_DEVICE_ILS_WITH_VERSION).unwrap_or_default() {
+    for item in device.whole_list(CL_DEVICE_ILS_WITH_VERSION).unwrap_or_default() {
         if item.name.starts_with("SPIR-V") {
-            versions.push(unpack(item));
+            versions.push(item.api_version());
         }
     }
     Some(Datum::Text(versions.into_iter().max()?.to_string()))
-}
-
-fn whole_list<'a>(device: Subject<'a>, list: &Param) -> Option<&'a [NamedVersion]> {
-    match device.answer(list)? {
-        Ok(Value::Versions(items)) => Some(items),
-        _ => None,
-    }
-}
-
-fn unpack(item: &NamedVersion) -> ApiVersion {
-    ApiVersion((item.version >> 22) as u32, (item.version >> 12 & 0x3ff) as u32)
 }

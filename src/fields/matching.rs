@@ -128,7 +128,7 @@ impl Requirement {
     }
 
     /// How the value stands to the wanted one. Where there is no order, a match is `Equal`.
-    fn order(&self, found: &Datum, wanted: &Wanted) -> Option<Ordering> {
+    pub(super) fn order(&self, found: &Datum, wanted: &Wanted) -> Option<Ordering> {
         let field_type = self.field.field_type();
         let equal_if = |matches| Some(if matches { Ordering::Equal } else { Ordering::Less });
         if let (&Datum::Number(found), &Datum::Number(number)) = (found, &wanted.datum) {

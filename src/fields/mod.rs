@@ -1,9 +1,10 @@
 //! The names that users type, and the requirements that they make of them.
 //!
 //! A [`Field`] reads one value of a device from a snapshot. Start with `field.rs`: a field is a short
-//! name (`short.rs`) or a parameter's symbol (`symbol.rs`). A [`Requirement`] is parsed in
+//! name (`short.rs`), a feature, or a parameter's symbol (`symbol.rs`). A [`Requirement`] is parsed in
 //! `requirement.rs`, with its value from `alternatives.rs` and `literal.rs`, and is held against a device
-//! in `matching.rs`. A [`Filter`] chooses devices with them. `list.rs` is the command `clinfo fields`.
+//! in `matching.rs`. `named_features.rs` says what `--run` tests for it.
+//! A [`Filter`] chooses devices with them. `list.rs` is the command `clinfo fields`.
 
 mod alternatives;
 mod datum;
@@ -13,6 +14,7 @@ mod language;
 pub mod list;
 mod literal;
 mod matching;
+mod named_features;
 mod operator;
 mod requirement;
 pub mod requirement_file;

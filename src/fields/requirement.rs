@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use itertools::{Itertools, join};
+use itertools::join;
 
 use super::alternatives::{self, Alternative};
 use super::datum::{Datum, FieldType};
@@ -11,7 +11,7 @@ use super::literal::*;
 use super::operator::{OPERATOR_CHARACTERS, OPERATORS, Operator};
 use super::version;
 use crate::catalog::*;
-use crate::snapshot::{DeviceId, Precision, Query};
+use crate::snapshot::{DeviceId, Query};
 
 #[derive(Clone)]
 pub struct Requirement {
@@ -87,29 +87,6 @@ impl Requirement {
         self.field.name == "opencl-c"
             && matches!(self.operator, Operator::AtLeast | Operator::Above)
             && version::components(&bound).is_some_and(|parts| parts.first() == Some(&2))
-    }
-
-    /// The optional precision that this asks for, however it is spelled.
-    pub fn precision(&self) -> Option<Precision> {
-        let each = self.alternatives.iter().map(|wanted| self.precision_of(&wanted.datum));
-        each.dedup().exactly_one().ok()?
-    }
-
-    fn precision_of(&self, wanted: &Datum) -> Option<Precision> {
-        let is_denial = self.operator.is_denial();
-        let text = match (wanted, self.field.params()) {
-            (Datum::Flag(wanted), _) if *wanted != is_denial => self.field.name.into(),
-            (_, [param]) if *param == CL_DEVICE_DOUBLE_FP_CONFIG => "fp64".into(),
-            (_, [param]) if *param == CL_DEVICE_HALF_FP_CONFIG => "fp16".into(),
-            (Datum::Text(item), _)
-                if matches!(self.field.field_type(), FieldType::List) && !is_denial =>
-            {
-                item.split(':').next()?.to_lowercase()
-            }
-            _ => return None,
-        };
-        let endings = [("fp64", Precision::Double), ("fp16", Precision::Half)];
-        endings.into_iter().find(|(ending, _)| text.ends_with(ending)).map(|(_, found)| found)
     }
 }
 
@@ -194,21 +171,4 @@ fn is_printed_with_bars(param: &Param) -> bool {
 fn is_record(param: &&Param) -> bool {
     use Kind::*;
     matches!(param.kind, BitsList(_) | Interops | QueueFamilies | DotProductAcceleration)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_precision_is_asked_for_in_any_spelling_but_a_denial() {
-        let precision = |text: &str| text.parse::<Requirement>().unwrap().precision();
-        assert_eq!(precision("CL_DEVICE_DOUBLE_FP_CONFIG=fma"), Some(Precision::Double));
-        assert_eq!(precision("CL_DEVICE_HALF_FP_CONFIG=fma"), Some(Precision::Half));
-        let versioned = "CL_DEVICE_EXTENSIONS_WITH_VERSION=cl_khr_fp64:1.0";
-        assert_eq!(precision(versioned), Some(Precision::Double));
-        assert_eq!(precision("fp64=false"), None);
-        assert_eq!(precision("extensions=cl_khr_fp64|cl_amd_fp64"), Some(Precision::Double));
-        assert_eq!(precision("extensions=cl_khr_fp64|cl_khr_fp16"), None);
-    }
 }

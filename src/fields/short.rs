@@ -84,6 +84,7 @@ pub static SHORT_NAMES: &[Short] = &[
     short("max-alloc", &[CL_DEVICE_MAX_MEM_ALLOC_SIZE], "The largest buffer"),
     short("local-memory", &[CL_DEVICE_LOCAL_MEM_SIZE], "Local memory"),
     short("compute-units", &[CL_DEVICE_MAX_COMPUTE_UNITS], "Cores or multiprocessors"),
+    short("work-group-size", &[CL_DEVICE_MAX_WORK_GROUP_SIZE], "The most work items in one work group"),
     short("clock", &[CL_DEVICE_MAX_CLOCK_FREQUENCY], "The highest clock rate"),
     short("pci", PCI, "The PCI address, such as 0000:17:00.0").from(FieldType::Pci, pci).when(HAS_ADDRESS),
     short("uuid", &[CL_DEVICE_UUID_KHR], "The device's UUID"),

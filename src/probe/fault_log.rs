@@ -37,7 +37,7 @@ impl FaultLog {
         self.learn_names(call, result);
         let target = call.target();
         match result {
-            Err(failure) if failure.is_fault() => self.add_fault(target, failure),
+            Err(failure) if failure.is_fault() => self.add_fault(call, failure),
             Err(failure) if failure.is_skipped() => {
                 if failure.is_deadline() && self.unasked.is_none() {
                     self.unasked = Some(failure.clone());
@@ -71,8 +71,14 @@ impl FaultLog {
         }
     }
 
-    fn add_fault(&mut self, target: Target, failure: &Failure) {
-        self.faults.push((target, failure.clone()));
+    fn add_fault(&mut self, call: &AnyCall, failure: &Failure) {
+        let target = call.target();
+        let fault = (target, failure.clone());
+        // To find the case that takes a driver down, it is taken down several times in one way.
+        let is_search = matches!(call, AnyCall::RunCases(_));
+        if !is_search || !self.faults.contains(&fault) {
+            self.faults.push(fault);
+        }
         let record = self.records.entry(target).or_default();
         record.faults += 1;
         if failure.is_hang() {

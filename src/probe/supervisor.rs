@@ -70,6 +70,11 @@ impl Supervisor {
         }
     }
 
+    /// One more, with a worker of its own, for tests that a device can take side by side.
+    pub fn helper(&self) -> Option<Supervisor> {
+        (self.mode == Mode::Recover).then(|| self.another())
+    }
+
     pub(super) fn log(&self) -> MutexGuard<'_, FaultLog> {
         lock(&self.log)
     }

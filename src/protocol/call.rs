@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::feature::{self, Api, Built, Code, Inconclusive, KernelInfo, Launch, Ran};
 use super::measurement::{Limits, Slice, Subtest, Test, Timing};
 use super::memory::{Mismatch, Pattern, Shortage};
 use crate::catalog::{self, Object, Param};
@@ -89,7 +90,15 @@ calls! {
     Hold { device: DeviceId, limits: Limits, bytes: u64 } -> Result<(), Shortage>;
     /// Checks that the held memory has the `old` pattern, and writes the `new` one.
     Sweep { device: DeviceId, old: Pattern, new: Pattern } -> Option<Mismatch>;
-    /// Frees what `Measure`, `Load` or `Hold` has kept.
+    /// Builds a kernel of cases, and runs it on this memory.
+    RunCases {
+        device: DeviceId, limits: Limits, source: String, options: String,
+        launch: Launch, objects: Vec<feature::Object>, memory: Vec<u32>
+    } -> Built<Ran>;
+    TestApi { device: DeviceId, api: Api } -> Result<(), Inconclusive>;
+    /// Builds a user's program, and describes its kernels.
+    BuildFile { device: DeviceId, code: Code, options: String } -> Built<Vec<KernelInfo>>;
+    /// Frees what the tests have kept on a device.
     Release { device: DeviceId } -> ();
 }
 
@@ -161,6 +170,9 @@ impl AnyCall {
             | Self::Load(Load { device, .. })
             | Self::Hold(Hold { device, .. })
             | Self::Sweep(Sweep { device, .. })
+            | Self::RunCases(RunCases { device, .. })
+            | Self::TestApi(TestApi { device, .. })
+            | Self::BuildFile(BuildFile { device, .. })
             | Self::Release(Release { device }) => Target::Device(device),
             Self::GetInfo(GetInfo { target, .. }) => target,
             _ => Target::Loader,
@@ -192,6 +204,7 @@ impl AnyCall {
             Self::ListDevices(call) => call.list == DeviceList::Offline,
             Self::ContextOnDevice(_) | Self::ContextFromType(_) | Self::ListImageFormats(_) => true,
             Self::RunTestKernel(_) | Self::Measure(_) | Self::Load(_) | Self::Hold(_) => true,
+            Self::RunCases(_) | Self::TestApi(_) | Self::BuildFile(_) => true,
             _ => false,
         }
     }
@@ -205,11 +218,17 @@ impl AnyCall {
                 | Self::Load(_)
                 | Self::Hold(_)
                 | Self::Sweep(_)
+                | Self::RunCases(_)
+                | Self::TestApi(_)
+                | Self::BuildFile(_)
                 | Self::Release(_)
         );
         match result {
             Ok(AnyAnswer::Sweep(mismatch)) => mismatch.is_some(),
             Ok(AnyAnswer::Hold(held)) => held.is_err(),
+            Ok(AnyAnswer::BuildFile(built)) => built.result.is_err(),
+            // Only the parent can tell whether the results are right.
+            Ok(AnyAnswer::RunCases(_)) => true,
             Ok(_) => false,
             Err(failure) => is_test && !failure.is_skipped() && !failure.is_deadline(),
         }

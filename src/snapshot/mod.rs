@@ -32,7 +32,7 @@ pub use plan::{Plan, Query, Selection};
 pub use platform::{Devices, Platform};
 pub use skip::{MAX_FAULTS, MAX_HANGS_IN_A_ROW, Skip};
 pub use step::{Resource, Step};
-pub use subject::{Precision, Subject};
+pub use subject::Subject;
 pub use value::{
     Answer, Answers, ApiVersion, DeviceRef, NamedVersion, PciAddress, QueueFamily, UUID_GROUPS,
     Value, is_uuid,

@@ -33,6 +33,8 @@ pub enum Step {
     CopyThroughMapping,
     /// A copy to a device and back.
     Transfer,
+    /// Any other OpenCL function, by its name.
+    Function(Name),
     /// Loads a shared library.
     Open(Name),
     ExamineLoader,
@@ -94,6 +96,8 @@ impl Step {
             Step::Open(owned(name))
         } else if let Some(name) = text.strip_prefix("find ") {
             Step::Find(owned(name))
+        } else if text.starts_with("cl") {
+            Step::Function(owned(text))
         } else {
             let known = Step::nameless().find(|step| step.to_string() == text);
             known.unwrap_or_else(|| Step::Other(text.into()))
@@ -141,6 +145,7 @@ impl fmt::Display for Step {
             Step::UnmapBuffer => f.write_str("unmap buffer"),
             Step::CopyThroughMapping => f.write_str("copy through a mapping"),
             Step::Transfer => f.write_str("transfer"),
+            Step::Function(name) => f.write_str(name),
             Step::Open(name) => write!(f, "open {name}"),
             Step::ExamineLoader => f.write_str("examine the loader"),
             Step::Find(name) => write!(f, "find {name}"),

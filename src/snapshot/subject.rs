@@ -2,17 +2,10 @@
 
 use super::mask::is_blank;
 use super::origin::Origin;
-use super::value::{Answer, Answers, ApiVersion, PciAddress, Value};
+use super::value::{Answer, Answers, ApiVersion, NamedVersion, PciAddress, Value};
 use crate::catalog::codes::CL_INVALID_VALUE;
 use crate::catalog::*;
 use crate::text::printable;
-
-/// A floating-point type that a device may lack.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Precision {
-    Half,
-    Double,
-}
 
 /// A platform, or a device together with its platform.
 #[derive(Clone, Copy)]
@@ -121,6 +114,34 @@ impl<'a> Subject<'a> {
         Some(PciAddress { domain, bus: bus & 0xff, device: slot, function: 0 })
     }
 
+    /// A list of names with versions, unless a report gave only a part of it.
+    pub fn whole_list(self, list: &Param) -> Option<&'a [NamedVersion]> {
+        match self.answer(list)? {
+            Ok(Value::Versions(items)) => Some(items),
+            _ => None,
+        }
+    }
+
+    /// The versions of OpenCL C that it compiles. Where there is a list, the old string is too low
+    /// to stand in for it. Where there is none, that string stands for the versions before it too.
+    pub fn c_versions(self) -> Option<Vec<ApiVersion>> {
+        const OLD: [ApiVersion; 3] = [ApiVersion(1, 0), ApiVersion(1, 1), ApiVersion(1, 2)];
+        let (list, string) = (CL_DEVICE_OPENCL_C_ALL_VERSIONS, CL_DEVICE_OPENCL_C_VERSION);
+        let stated = if self.meets(&string.gate) == Some(false) {
+            Some(OLD[0])
+        } else {
+            let number = self.text(string).and_then(|text| text.trim().strip_prefix("OpenCL C"));
+            number.and_then(ApiVersion::parse_bare)
+        };
+        let mut versions: Vec<ApiVersion> = if self.meets(&list.gate) == Some(false) {
+            OLD.into_iter().filter(|&old| Some(old) < stated).collect()
+        } else {
+            self.whole_list(list)?.iter().map(NamedVersion::api_version).collect()
+        };
+        versions.extend(stated);
+        (!versions.is_empty()).then_some(versions)
+    }
+
     /// Whether the gate is met, or `None` if an answer that it turns on is missing.
     ///
     /// Unknown is not false: a lost extension string must not take every extension's queries along.
@@ -132,7 +153,7 @@ impl<'a> Subject<'a> {
             Gate::Since(param, major, minor) => {
                 Some(ApiVersion::parse(self.text(param)?)? >= ApiVersion(major, minor))
             }
-            Gate::Lists(param, word) => found(param, lists(self.text(param)?, word)),
+            Gate::Lists(param, word) => found(param, lists(self.value(param)?, word)?),
             Gate::Contains(param, text) => found(param, self.text(param)?.contains(text)),
             Gate::AnyBit(param, mask) => found(param, self.number(param)? & mask != 0),
             Gate::Not(gate) => self.meets(gate).map(|met| !met),
@@ -155,7 +176,12 @@ impl<'a> Subject<'a> {
     }
 }
 
-fn lists(list: &str, word: &str) -> bool {
+/// `None` if the value is no list of names.
+fn lists(list: &Value, word: &str) -> Option<bool> {
+    if let Value::Versions(items) = list {
+        return Some(items.iter().any(|item| item.name == word));
+    }
+    let list = list.text()?;
     // The substring search is several times faster, and decides most cases.
-    list.contains(word) && list.split_ascii_whitespace().any(|listed| listed == word)
+    Some(list.contains(word) && list.split_ascii_whitespace().any(|listed| listed == word))
 }

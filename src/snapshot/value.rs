@@ -156,6 +156,13 @@ impl fmt::Display for DeviceRef {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ApiVersion(pub u32, pub u32);
 
+impl NamedVersion {
+    /// Without the patch level.
+    pub fn api_version(&self) -> ApiVersion {
+        ApiVersion((self.version >> 22) as u32, (self.version >> 12 & 0x3ff) as u32)
+    }
+}
+
 impl ApiVersion {
     /// Reads the start of a string such as `OpenCL 3.0 CUDA`.
     pub fn parse(text: &str) -> Option<ApiVersion> {

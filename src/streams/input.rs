@@ -70,11 +70,15 @@ pub fn open(path: &Path) -> io::Result<impl BufRead + use<>> {
 }
 
 /// The whole of a small file.
-pub fn read(path: &Path) -> anyhow::Result<String> {
+pub fn read_bytes(path: &Path) -> anyhow::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() as u64 <= MAX_BYTES, "it is larger than 16 MiB");
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(bytes)
+}
+
+pub fn read(path: &Path) -> anyhow::Result<String> {
+    Ok(String::from_utf8_lossy(&read_bytes(path)?).into_owned())
 }
 
 fn open_bytes(path: &Path) -> io::Result<Box<dyn Read>> {

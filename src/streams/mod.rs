@@ -8,4 +8,4 @@ mod messages;
 pub mod output;
 pub mod progress;
 
-pub use messages::{note, say};
+pub use messages::{drop_repeats, note, say};

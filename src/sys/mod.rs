@@ -30,7 +30,7 @@ pub use launch::own_command;
 pub use memory::spare_memory;
 #[cfg(windows)]
 pub use registry::registered_dlls;
-pub use stdio::{close_output, flush_c_streams, take_stdin, take_stdout};
+pub use stdio::{capture_stdout, close_output, flush_c_streams, take_stdin, take_stdout};
 #[cfg(windows)]
 pub use system::spare_memory;
 pub use system::{

@@ -47,3 +47,27 @@ pub fn close_output() {
 fn check(result: libc::c_int) -> io::Result<()> {
     if result < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
+
+/// Gives what is printed on descriptor 1 during `work`, which has been taken with [`take_stdout`].
+#[cfg(unix)]
+pub fn capture_stdout<T>(work: impl FnOnce() -> T) -> io::Result<(T, String)> {
+    use std::io::Seek;
+    use std::os::fd::AsRawFd;
+
+    let mut file = tempfile::tempfile()?;
+    flush_c_streams();
+    // SAFETY: dup2 takes only numbers, and descriptor 1 stays open for whoever uses it.
+    check(unsafe { libc::dup2(file.as_raw_fd(), 1) })?;
+    let result = work();
+    flush_c_streams();
+    // SAFETY: as above.
+    check(unsafe { libc::dup2(2, 1) })?;
+    file.rewind()?;
+    Ok((result, io::read_to_string(file)?))
+}
+
+/// A driver has a C library of its own there, with its own descriptors.
+#[cfg(windows)]
+pub fn capture_stdout<T>(_: impl FnOnce() -> T) -> io::Result<(T, String)> {
+    Err(io::ErrorKind::Unsupported.into())
+}

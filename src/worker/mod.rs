@@ -5,8 +5,11 @@
 //! `session.rs`, which carries out a call. `decode.rs` turns a driver's bytes into a value, and the
 //! other files are the tests and measurements that run on a device.
 
+mod ask;
+mod build;
 mod compile;
 mod decode;
+mod features;
 mod memory;
 mod peak;
 mod replies;

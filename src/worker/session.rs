@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use super::build::build_file;
 use super::compile::compile;
 use super::decode::{Handles, decode};
+use super::features::{self, Lab};
 use super::memory::HeldMemory;
 use super::peak::{self, Bench, Soak};
 use super::test_kernel;
@@ -29,6 +31,7 @@ pub struct Session {
     bench: Option<Bench>,
     soak: Option<Soak>,
     memory: Option<HeldMemory>,
+    lab: Option<Lab>,
 }
 
 impl Session {
@@ -76,8 +79,18 @@ impl Session {
                 Some(memory) => AnyAnswer::Sweep(memory.sweep(call.old, call.new)?),
                 None => return Err(Failure::skipped(Step::RunKernel, Skip::NoMemoryHeld)),
             },
+            AnyCall::RunCases(call) => {
+                AnyAnswer::RunCases(features::run_cases(self.lab(call.device)?, call)?)
+            }
+            AnyCall::TestApi(call) => {
+                AnyAnswer::TestApi(features::test_api(self.lab(call.device)?, call.api)?)
+            }
+            AnyCall::BuildFile(call) => {
+                let lab = self.lab(call.device)?;
+                AnyAnswer::BuildFile(build_file(&lab.context, lab.device, &call)?)
+            }
             AnyCall::Release(_) => {
-                (self.bench, self.soak, self.memory) = (None, None, None);
+                (self.bench, self.soak, self.memory, self.lab) = (None, None, None, None);
                 AnyAnswer::Release(())
             }
         })
@@ -139,8 +152,11 @@ impl Session {
     }
 
     fn image_formats(&self, call: ListImageFormats) -> Result<Vec<Value>, Failure> {
-        let context = Context::on_device(self.device(call.device)?)?;
-        call.ids.iter().map(|&id| image_format_list(&context, id)).collect()
+        let context = match &self.lab {
+            Some(lab) => &lab.context,
+            None => &Context::on_device(self.device(call.device)?)?,
+        };
+        call.ids.iter().map(|&id| image_format_list(context, id)).collect()
     }
 
     fn measure(&mut self, call: &Measure) -> Result<Vec<Timing>, Failure> {
@@ -161,6 +177,15 @@ impl Session {
             none => none.insert(Soak::start(device, call)?),
         };
         soak.load(call.time)
+    }
+
+    /// A worker tests only one device, so any lab that it has is that device's.
+    fn lab(&mut self, id: DeviceId) -> Result<&Lab, Failure> {
+        let device = self.device(id)?;
+        Ok(match &mut self.lab {
+            Some(lab) => lab,
+            none => none.insert(Lab::new(device)?),
+        })
     }
 
     /// Finds the device among those listed, or else asks it for its platform and name.

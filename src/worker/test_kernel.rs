@@ -6,12 +6,28 @@ use crate::protocol::RunTestKernel;
 use crate::snapshot::{Failure, Step};
 
 const ITEMS: u32 = 1024;
-const TYPES: [&str; 4] = ["uint", "float", "double", "half"];
+/// What each of a work item's results tests: the types, and then the functions.
+const COLUMNS: [&str; 8] = ["uint", "float", "double", "half", "exp", "log", "sqrt", "atan"];
+const TYPES: usize = 4;
+/// Far more than any of those functions may be off, for these operands.
+const TOLERANCE: f32 = 1e-3;
 
-/// What test_kernel.cl makes of a word, for each of [`TYPES`].
-fn results(x: u32) -> [u32; 4] {
+/// What test_kernel.cl makes of a word.
+fn results(x: u32) -> [u32; 8] {
     let affine = |bits: u32| (x >> (32 - bits)) * 3 + 7;
-    [x.wrapping_mul(2_654_435_761).wrapping_add(1), affine(22), affine(30), affine(9)]
+    let uint = x.wrapping_mul(2_654_435_761).wrapping_add(1);
+    let real = (x >> 22) as f32 / 512.0 + 1.0;
+    let [exp, log, sqrt, atan] =
+        [real.exp(), real.ln(), real.sqrt(), real.atan()].map(f32::to_bits);
+    [uint, affine(22), affine(30), affine(9), exp, log, sqrt, atan]
+}
+
+fn agree(column: usize, found: u32, wanted: u32) -> bool {
+    if column < TYPES {
+        found == wanted
+    } else {
+        (f32::from_bits(found) - f32::from_bits(wanted)).abs() <= TOLERANCE
+    }
 }
 
 pub fn run(device: Device, call: &RunTestKernel) -> Result<Vec<String>, Failure> {
@@ -46,20 +62,21 @@ pub fn run(device: Device, call: &RunTestKernel) -> Result<Vec<String>, Failure>
     queue.read(&to, &mut output)?;
 
     let mut verified = Vec::new();
-    let is_used = [true, true, double, half];
-    for (column, name) in TYPES.into_iter().enumerate() {
-        if !is_used[column] {
+    for (column, name) in COLUMNS.into_iter().enumerate() {
+        if (name == "double" && !double) || (name == "half" && !half) {
             continue;
         }
-        let pairs = output.iter().zip(&expected).skip(column).step_by(TYPES.len());
-        let wrong = pairs.filter(|(found, wanted)| found != wanted).count();
+        let pairs = output.iter().zip(&expected).skip(column).step_by(COLUMNS.len());
+        let wrong = pairs.filter(|&(&found, &wanted)| !agree(column, found, wanted)).count();
         if wrong > 0 {
             return Err(Failure::wrong(
                 Step::RunKernel,
                 format!("{wrong} of {ITEMS} {name} values differ"),
             ));
         }
-        verified.push(name.into());
+        if column < TYPES {
+            verified.push(name.into());
+        }
     }
     Ok(verified)
 }

@@ -145,7 +145,8 @@ fn a_wrong_command_line_is_status_2() {
         ("pci!=17", "not a PCI address"),
         ("uuid!=abc", "not a whole UUID"),
         ("vendor!=Intel, memory>=400G", "on its own"),
-        ("cl_khr_fp64", "did you mean 'extensions'?"),
+        ("cl_device_nmae=a", "did you mean 'CL_DEVICE_NAME'?"),
+        ("cl_khr_fp64>1", "does not apply"),
         ("global_mem_size>1", "did you mean 'CL_DEVICE_GLOBAL_MEM_SIZE'?"),
     ] {
         assert_eq!(require(&machine, requirement).expect(2).says(message).stdout, "");
@@ -162,7 +163,7 @@ fn a_wrong_command_line_is_status_2() {
 fn json_gives_the_same_verdict() {
     let machine = Machine::simulated("titanx-dual", "");
     let run = machine.run("check --json --require memory>12786401280 --count 2").expect(1);
-    let device = |id, pci, passed, unmet| json!({ "id": id, "name": "TITAN X (Pascal)", "passed": passed, "unmet": unmet, "run": null, "memory": null, "same_as": null, "pci": pci, "uuid": null, "platform": "NVIDIA CUDA", "driver": "390.30" });
+    let device = |id, pci, passed, unmet| json!({ "id": id, "name": "TITAN X (Pascal)", "passed": passed, "unmet": unmet, "run": null, "memory": null, "same_as": null, "pci": pci, "uuid": null, "platform": "NVIDIA CUDA", "driver": "390.30", "features": [], "builds": [] });
     let unmet = json!([{
         "field": "memory", "operator": ">", "wanted": 12786401280u64, "found": 12786401280u64,
         "message": "memory 12786401280 <= 12786401280",
@@ -207,8 +208,8 @@ fn junit_fails_exactly_when_the_check_does() {
 #[test]
 fn run_passes_on_real_devices_in_the_precisions_required() {
     for (driver, flags, types) in [
-        (Driver::Pocl, "--require fp64", "uint, float, double"),
-        (Driver::Pocl, "--extension cl_khr_fp64", "uint, float, double"),
+        (Driver::Pocl, "--require fp64", "uint, float, double; verified cl_khr_fp64"),
+        (Driver::Pocl, "--extension cl_khr_fp64", "uint, float, double; verified cl_khr_fp64"),
         (Driver::Pocl, "--require extensions!=cl_amd_fp64", "uint, float"),
         (Driver::Rusticl, "", "uint, float"),
     ] {
@@ -227,7 +228,12 @@ fn oclgrind_finds_no_fault_in_the_test_kernel() {
 #[test]
 #[ignore = "needs conda-forge's drivers; .ci/run runs it"]
 fn run_verifies_half_precision() {
-    let run = Machine::real(Driver::Intel).run("check --run --require fp16 --json").expect(0);
+    // Its own three are wrong for short vectors of halves.
+    let mended = "#define length(v) sqrt(dot(v, v))
+                  #define distance(v, w) length(v - w)
+                  #define normalize(v) (v / length(v))";
+    let machine = Machine::real(Driver::Intel).spoiled(mended);
+    let run = machine.run("check --run --require fp16 --json").expect(0);
     assert_eq!(run.json()["devices"][0]["run"]["verified"], json!(["uint", "float", "half"]));
 }
 

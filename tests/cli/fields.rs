@@ -51,8 +51,9 @@ fn all_is_every_field_that_has_a_value() {
     // Live, the time would differ from one run to the next.
     machine.write("saved", machine.stdout("snapshot"));
     let run = machine.run("devices all --json --from saved").expect(0).says("memory of 0:1");
-    let mut named =
-        machine.run(&format!("devices {} --json --from saved", names("").join(","))).json();
+    // The features follow the symbols, and only repeat what those say.
+    let names: Vec<String> = names("").into_iter().take_while(|name| name != "kernels").collect();
+    let mut named = machine.run(&format!("devices {} --json --from saved", names.join(","))).json();
     for device in named.as_array_mut().unwrap() {
         device.as_object_mut().unwrap().retain(|_, value| !value.is_null());
     }
@@ -100,4 +101,31 @@ fn a_prop_that_matches_nothing_gets_the_nearest_names() {
     );
     machine.run("--prop image_formats").expect(0).says("add --image-formats");
     assert_eq!(machine.run("--prop BOARD_NAME_AMD").expect(0).stderr, "");
+}
+
+#[test]
+fn a_feature_is_a_field() {
+    let fields = "cl_khr_fp16,CL-KHR-FP64,cl_nv_pragma_unroll,__opencl_c_images,__opencl_c_pipes,\
+                  subgroups,svm,images,opencl-c-2.0,work-group-size";
+    let row = |name, more| {
+        let machine = Machine::simulated(name, more);
+        machine.write("saved", machine.stdout("snapshot"));
+        let flags = format!("devices {fields} -d 0:0 --format csv --no-header");
+        let live = machine.stdout(&flags);
+        assert_eq!(machine.stdout(&format!("{flags} --from saved")), live);
+        live.replace("true", "y").replace("false", "n")
+    };
+    assert_eq!(row("nvidia-cl30", ""), "n,y,y,y,n,n,y,y,n,1024\n");
+    // Before OpenCL 3.0 there is no list, and a feature follows from the version and the extensions.
+    assert_eq!(row("gtx1060", ""), "n,y,y,y,n,n,n,y,n,1024\n");
+    assert_eq!(row("amd-rocm", ""), "y,y,n,y,y,y,y,y,y,256\n");
+    assert_eq!(
+        row("nvidia-cl30", "select 0\n0x1030 error -5\n0x106F error -5"),
+        ",,,,,,y,y,n,1024\n"
+    );
+
+    let machine = Machine::simulated("nvidia-cl30", "");
+    machine.run("check --require cl_khr_fp64 --require images --require cl_khr_fp16=no").expect(0);
+    machine.run("check --require cl_khr_fp16").expect(1).prints("no cl_khr_fp16");
+    machine.run("devices name,cl_khr_fp16,__opencl_c_images").expect(0).prints("no           yes");
 }

@@ -39,6 +39,15 @@ fn exercise(machine: Machine, name: &str, run_status: i32) {
     machine.run("check --type gpu").expect(0).prints(name);
     let limit = if run_status == 3 { "--timeout 15" } else { "" };
     machine.run(&format!("check --run {limit}")).expect(run_status).prints("test kernel failed");
+    if run_status == 1 {
+        let verdict = machine.run("check -d 0:0 --test-features --json").expect(1).json();
+        for row in verdict["devices"][0]["features"].as_array().unwrap() {
+            let needs_no_kernel = ["icd", "uuid", "bus_info", "versioning"]
+                .iter()
+                .any(|ending| row["name"].as_str().unwrap().ends_with(ending));
+            assert!(row["result"] != "works" || needs_no_kernel, "{row}");
+        }
+    }
     let mut findings = machine.run(&format!("doctor --json {limit}")).findings();
     findings.retain(|finding| finding != "note rusticl-on");
     assert_eq!(

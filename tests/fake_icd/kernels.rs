@@ -35,7 +35,19 @@ impl Launch {
         let results = |word: &u32| {
             let x = word ^ nonce;
             let [float, double, half] = [10, 2, 23].map(|shift| (x >> shift) * 3 + 7);
-            [x.wrapping_mul(2_654_435_761).wrapping_add(1), float, double, half]
+            let real = (x >> 22) as f32 / 512.0 + 1.0;
+            let [exp, log, sqrt, atan] =
+                [real.exp(), real.ln(), real.sqrt(), real.atan()].map(f32::to_bits);
+            [
+                x.wrapping_mul(2_654_435_761).wrapping_add(1),
+                float,
+                double,
+                half,
+                exp,
+                log,
+                sqrt,
+                atan,
+            ]
         };
         let results =
             self.with_buffer(0, |input| input.iter().flat_map(results).collect::<Vec<_>>());
@@ -49,6 +61,8 @@ impl Launch {
         }
         let seconds = match self.kernel.name.split('_').collect::<Vec<_>>()[..] {
             ["test"] => (self.test_kernel(), 0.0).1,
+            // It has no compiler, so the cases of features are left undone.
+            ["cases"] => 0.0,
             ["add"] => (self.add_to_each(&[self.word(1)]), 0.0).1,
             ["soak"] => self.soak(model),
             ["sweep"] => self.sweep(model, card),

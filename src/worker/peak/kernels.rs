@@ -6,7 +6,7 @@ use crate::catalog::codes::CL_BUILD_PROGRAM_FAILURE;
 use crate::cl::{Context, Device, Kernel, Program};
 use crate::snapshot::Failure;
 use crate::streams::note;
-use crate::worker::compile::compile;
+use crate::worker::compile::{NO_WARNINGS, compile};
 
 /// Source that adds up the lanes of a vector.
 pub const SUMS: &str = include_str!("sum.cl");
@@ -34,7 +34,7 @@ impl Kernels {
             // The log of the first build has been printed, and says why.
             (Err(failure), Some((_, line))) if is_unbuilt(failure) => {
                 let program = Program::new(context, &(self.shared.clone() + line))?;
-                program.build(device)?;
+                program.build(device, NO_WARNINGS)?;
                 Ok(program.kernel(name)?)
             }
             (Err(failure), _) => Err(failure.clone()),

@@ -91,6 +91,12 @@ impl Machine {
         self.path(name)
     }
 
+    /// Its drivers get this text before each source. `spoil.c` has the other ways to spoil them.
+    pub fn spoiled(self, text: &str) -> Machine {
+        let library = self.compile("spoil.so", include_str!("spoil.c"), "-ldl");
+        self.env("LD_PRELOAD", library).env("SPOIL_SOURCE", text)
+    }
+
     /// One simulated driver, called `gpu`: a profile, and then more statements.
     pub fn simulated(name: &str, more: &str) -> Machine {
         Machine::empty().with_profile("gpu", &format!("{}\n{more}\n", profile(name)))

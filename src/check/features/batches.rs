@@ -1,0 +1,54 @@
+//! Which cases share a kernel. Each build has a cost of its own, but a long kernel takes a compiler
+//! far longer than its halves do.
+
+use indexmap::IndexMap;
+
+use super::work::Trial;
+use crate::catalog::images;
+
+/// The weight of one kernel's cases.
+const MAX_WEIGHT: usize = 160;
+/// Each barrier makes a loop over the work items on a CPU.
+const BARRIER_WEIGHT: usize = 4;
+/// Any device takes this many pipes, and enough bytes of arguments for this many images.
+const MAX_PIPES: usize = 8;
+const MAX_IMAGES: usize = 24;
+
+pub fn batches(trials: &[Trial], max_images: usize) -> Vec<Vec<&Trial>> {
+    let mut kinds: IndexMap<_, Vec<&Trial>> = IndexMap::new();
+    for trial in trials {
+        let kind = (
+            &trial.options,
+            trial.case.launch,
+            trial.case.image().map(|(list, _)| images::arguments(list.id).1),
+        );
+        kinds.entry(kind).or_default().push(trial);
+    }
+    let mut batches: Vec<Vec<&Trial>> = Vec::new();
+    for trials in kinds.into_values() {
+        let mut room = 0;
+        for trial in trials {
+            let weight = weight(trial, max_images);
+            if weight > room {
+                batches.push(Vec::new());
+                room = MAX_WEIGHT;
+            }
+            room = room.saturating_sub(weight);
+            batches.last_mut().expect("one was pushed").push(trial);
+        }
+    }
+    batches
+}
+
+fn weight(Trial { case, .. }: &Trial, max_images: usize) -> usize {
+    if case.image().is_some() {
+        return MAX_WEIGHT.div_ceil(max_images.min(MAX_IMAGES));
+    }
+    if case.object.is_some() {
+        return MAX_WEIGHT.div_ceil(MAX_PIPES);
+    }
+    // The collectives of work groups and sub-groups have barriers inside them.
+    let has_barrier =
+        case.code.iter().any(|line| line.contains("barrier") || line.contains("group_"));
+    if has_barrier { BARRIER_WEIGHT } else { 1 }
+}
