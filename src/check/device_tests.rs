@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::build::Build;
-use super::features::{Row, Runner, Tester, Work};
+use super::features::{Runner, Tester, Work};
 use super::memory::MemoryTest;
-use super::memory_verdict::MemoryVerdict;
+use super::results::Results;
 use super::user_file::UserFile;
 use crate::probe::Supervisor;
 use crate::protocol::{Limits, RunTestKernel};
-use crate::snapshot::{DeviceId, Failure};
+use crate::snapshot::DeviceId;
 
 pub struct Tests {
     pub device: DeviceId,
@@ -22,17 +22,6 @@ pub struct Tests {
     /// Whether those are all that it claims, and so start with the simplest kernel.
     pub has_all_features: bool,
     pub memory: Option<MemoryTest>,
-}
-
-#[derive(Default)]
-pub struct Results {
-    /// The types that the test kernel has verified, if that was run.
-    pub run: Option<Result<Vec<String>, Failure>>,
-    pub builds: Vec<Build>,
-    pub features: Vec<Row>,
-    /// Whether those are all that it claims, or only what the requirements name.
-    pub has_all_features: bool,
-    pub memory: Option<MemoryVerdict>,
 }
 
 impl Tests {
@@ -49,6 +38,8 @@ impl Tests {
         let mut runner = Runner::new(Tester::new(supervisor, device, limits), self.features);
         if !self.has_compiler {
             runner.stop("the device has no compiler");
+        } else if run_failure.is_some_and(|failure| failure.is_deadline()) {
+            runner.stop("the deadline passed");
         } else if run_failure.is_some_and(|failure| failure.is_hang() || !self.has_all_features) {
             runner.stop("the test kernel fails");
         }

@@ -84,8 +84,10 @@ fn device_outcome(device: &DeviceVerdict, uncounted: Outcome) -> Outcome {
     if device.passes() {
         return Outcome::Passed;
     }
-    let had_no_time =
-        device.failure().is_some_and(|failure| failure.cause == Cause::Skipped(Skip::Deadline));
+    let had_no_time = device
+        .results
+        .failure()
+        .is_some_and(|failure| failure.cause == Cause::Skipped(Skip::Deadline));
     if had_no_time { Outcome::Skipped } else { Outcome::Failure }
 }
 

@@ -22,8 +22,8 @@ impl Verdict {
         if !self.missing.is_empty() {
             parts.push(format!("missing {}", join(&self.missing, ", ")));
         }
-        let failed = self.devices.iter().filter(|device| device.has_failed_test());
-        let tests: Vec<&str> = failed.filter_map(DeviceVerdict::failed_test).collect();
+        let failed = self.devices.iter().filter(|device| device.results.have_failed());
+        let tests: Vec<&str> = failed.filter_map(|device| device.results.failed_test()).collect();
         for test in tests.iter().unique() {
             parts.push(format!(
                 "{test} failed on {}",
@@ -120,10 +120,10 @@ impl Verdict {
         let is_short = self.passing.len() < self.wanted();
         let is_cause = |device: &&DeviceVerdict| {
             let is_lost = !device.passes() && !self.passing.contains(&device.card());
-            device.has_failed_test() || (is_short && is_lost && !device.is_spared)
+            device.results.have_failed() || (is_short && is_lost && !device.is_spared)
         };
         let causes = self.devices.iter().filter(is_cause);
-        let first = causes.min_by_key(|d| (!d.has_failed_test(), d.is_other_type()))?;
+        let first = causes.min_by_key(|d| (!d.results.have_failed(), d.is_other_type()))?;
         let named = self.faults.first().and_then(|fault| self.device_of(&fault.culprit));
         if named.is_some_and(|named| named.id == first.id) { None } else { Some(first) }
     }

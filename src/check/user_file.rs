@@ -1,6 +1,6 @@
 //! A user's `.cl` or `.spv` file, ready to be built.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
@@ -15,6 +15,8 @@ pub struct UserFile {
     pub name: String,
     pub code: Code,
     pub options: String,
+    /// The files beside it that it includes.
+    pub headers: Vec<PathBuf>,
 }
 
 impl UserFile {
@@ -30,7 +32,12 @@ impl UserFile {
         if bytes.starts_with(&magic.to_le_bytes()) || bytes.starts_with(&magic.to_be_bytes()) {
             let is_whole = bytes.len() > SPIRV_HEADER_BYTES && bytes.len().is_multiple_of(4);
             ensure!(is_whole, "it is SPIR-V that has been cut short");
-            return Ok(UserFile { name, code: Code::Spirv(bytes), options: options.into() });
+            return Ok(UserFile {
+                name,
+                code: Code::Spirv(bytes),
+                options: options.into(),
+                headers: Vec::new(),
+            });
         }
         let is_spv = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("spv"));
         ensure!(!is_spv, "it is not a binary SPIR-V module");
@@ -38,14 +45,17 @@ impl UserFile {
 
         let file = std::path::absolute(path)?;
         let folder = file.parent().unwrap_or(&file);
-        let source = locate(&String::from_utf8_lossy(&bytes), &name, folder);
+        let text = String::from_utf8_lossy(&bytes);
+        let headers =
+            text.lines().filter_map(quoted_header).map(|header| folder.join(header)).collect();
+        let source = locate(&text, &name, folder);
         let mut options = options.to_owned();
         // Drivers split their options at spaces, and do not agree on quotes.
         if let Some(folder) = folder.to_str().filter(|text| !text.contains([' ', '\t', '"', '\'']))
         {
-            options = format!("{options} -I {folder}").trim_start().into();
+            options = format!("-I {folder} {options}").trim_end().into();
         }
-        Ok(UserFile { name, code: Code::Source(source), options })
+        Ok(UserFile { name, code: Code::Source(source), options, headers })
     }
 }
 

@@ -117,7 +117,7 @@ impl Verdict {
     }
 
     pub fn passed(&self) -> bool {
-        let all_ran = self.devices.iter().all(DeviceVerdict::passes_tests);
+        let all_ran = self.devices.iter().all(|device| device.results.pass());
         self.has_enough() && all_ran && self.faults.is_empty()
     }
 

@@ -92,10 +92,14 @@ impl Flags {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         ensure!(!(self.prints_junit() && self.json), "--json and --junit cannot both use stdout");
         input::refuse_second_stdin(&self.inputs())?;
-        if let Some(path) = &self.junit {
-            output::protect_inputs(path, &self.inputs())?;
-        }
         let check = self.check()?;
+        if let Some(path) = &self.junit {
+            let headers = check.files.iter().flat_map(|file| file.headers.clone());
+            output::protect_inputs(
+                path,
+                &self.inputs().into_iter().chain(headers).collect::<Vec<_>>(),
+            )?;
+        }
         if let Some(folder) = &self.save_kernels {
             fs::create_dir_all(folder)
                 .with_context(|| format!("cannot create {}", folder.display()))?;

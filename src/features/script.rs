@@ -37,6 +37,7 @@ impl Script {
                 }
             }
         }
+        assert!(reader.code.is_empty(), "no formula follows {:?}", reader.code);
         reader.cases
     }
 }

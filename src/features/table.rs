@@ -57,7 +57,9 @@ const fn c_feature(name: Text) -> Gate {
 
 /// On a device before OpenCL 3.0, where it has no optional parts.
 pub const OPENCL_C_2: Gate =
-    All(&[since(2, 0), Not(&since(3, 0)), Contains(CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 2.")]);
+    All(&[since(1, 1), Not(&since(3, 0)), Contains(CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 2.")]);
+/// ROCm has had that language on devices of OpenCL 1.2, which lack the host's side of it.
+const OPENCL_2: Gate = All(&[OPENCL_C_2, since(2, 0)]);
 const OPENCL_C_1_1: Gate =
     All(&[since(1, 1), Not(&Contains(CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 1.0"))]);
 const OPENCL_C_1_2: Gate =
@@ -70,12 +72,23 @@ const HAS_SUBGROUPS: Gate = Any(&[
     ext("cl_intel_subgroups"),
     All(&[since(3, 0), c_feature("__opencl_c_subgroups")]),
 ]);
+/// The embedded profile may lack them, and lists the extensions if it does not.
+const HAS_ATOMICS: Gate = All(&[
+    OPENCL_C_1_1,
+    Any(&[
+        FULL_PROFILE,
+        All(&[
+            ext("cl_khr_global_int32_extended_atomics"),
+            ext("cl_khr_local_int32_extended_atomics"),
+        ]),
+    ]),
+]);
 const HAS_SVM: Gate = All(&[since(2, 0), nonzero(CL_DEVICE_SVM_CAPABILITIES)]);
 const HAS_SPIRV: Gate = All(&[CL_DEVICE_IL_VERSION.gate, Contains(CL_DEVICE_IL_VERSION, "SPIR-V")]);
 const HAS_LINKER: Gate = All(&[since(1, 2), nonzero(CL_DEVICE_LINKER_AVAILABLE)]);
 const HAS_SUB_DEVICES: Gate = All(&[since(1, 2), AnyBit(CL_DEVICE_PARTITION_MAX_SUB_DEVICES, !1)]);
 const HAS_UNEVEN_GROUPS: Gate =
-    Any(&[OPENCL_C_2, All(&[since(3, 0), nonzero(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT)])]);
+    Any(&[OPENCL_2, All(&[since(3, 0), nonzero(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT)])]);
 
 /// What a case may need, besides the features.
 #[rustfmt::skip]
@@ -83,6 +96,7 @@ pub const CONDITIONS: &[(Text, Gate)] = &[
     ("1.1", OPENCL_C_1_1),
     ("1.2", OPENCL_C_1_2),
     ("2.0", OPENCL_C_2_OR_3),
+    ("cpu", All(&[AnyBit(CL_DEVICE_TYPE, names::TYPE_CPU), Not(&GPU)])),
     ("full-profile", FULL_PROFILE),
     ("byte-stores", Any(&[OPENCL_C_1_1, ext("cl_khr_byte_addressable_store")])),
     ("float-global-add", AnyBit(CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT, 0x2)),
@@ -105,7 +119,7 @@ pub const CONDITIONS: &[(Text, Gate)] = &[
     ("clock-sub_group", AnyBit(CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR, 0x4)),
 ];
 
-/// If this fails, no other feature can be blamed for a failure.
+/// The first row, which has one case. If that fails, no other feature can be blamed for a failure.
 pub const KERNELS: Text = "kernels";
 
 const CL_QUEUE_PRIORITY_KHR: u64 = 0x1096;
@@ -141,8 +155,8 @@ pub static FEATURES: &[Feature] = &[
     core("vload-half", "Loading and storing halves, which needs no cl_khr_fp16", Always, &[cases!("vload_half")]),
     core("barriers", "Barriers, fences and local memory", Always, &[cases!("barriers")]),
     core("async-copies", "Copies between global and local memory", Always, &[cases!("async_copies")]),
-    core("atomics", "The atomic_ functions on 32 bits", All(&[OPENCL_C_1_1, FULL_PROFILE]), &[
-        cases!("cell_global" "atomics_base" "atomics_extended" "cell_local" "atomics_base" "atomics_extended", ATOM = "atomic", SIGNED = "int", UNSIGNED = "uint"),
+    core("atomics", "The atomic_ functions on 32 bits", HAS_ATOMICS, &[
+        cases!("cell_global" "atomics_base" "atomics_race" "atomics_extended" "cell_local" "atomics_base" "atomics_extended", ATOM = "atomic", SIGNED = "int", UNSIGNED = "uint"),
     ]),
     core("c11-atomics", "The atomic types of OpenCL C 2.0 and 3.0, relaxed and within a work group", OPENCL_C_2_OR_3, &[
         cases!("cell_group" "atomics_c11" "cell_local" "atomics_c11", ORDER = "relaxed", LOAD = "relaxed", STORE = "relaxed", SCOPE = "work_group"),
@@ -150,7 +164,7 @@ pub static FEATURES: &[Feature] = &[
     core("images", "Whether it has images", IMAGES, &[IMAGE_CASES]),
     core("subgroups", "Whether it has sub-groups", HAS_SUBGROUPS, &[SUBGROUPS]),
     core("uneven-work-groups", "Work groups whose size does not divide the launch", HAS_UNEVEN_GROUPS, &[cases!("uneven_groups")]),
-    core("printf", "Printing from a kernel", All(&[OPENCL_C_1_2, FULL_PROFILE]), &[api(Api::Printf)]),
+    core("printf", "Printing from a kernel", OPENCL_C_1_2, &[api(Api::Printf)]),
     language("opencl-c-1.0", 1, 0, &[untestable("no -cl-std chooses it")]),
     language("opencl-c-1.1", 1, 1, &[cases!("language", VERSION = "1.1", NUMBER = "110")]),
     language("opencl-c-1.2", 1, 2, &[cases!("language", VERSION = "1.2", NUMBER = "120")]),
@@ -177,11 +191,11 @@ pub static FEATURES: &[Feature] = &[
     listed("cl_khr_fp64", "Double precision", &[DOUBLE]),
     listed("cl_khr_fp16", "Half precision", &[cases!("half" "math" "common" "geometric" "relational" "convert_real" "image_places" "image_halves")]),
     listed("cl_khr_byte_addressable_store", "Stores of less than 32 bits", &[cases!("byte_stores")]),
-    listed("cl_khr_global_int32_base_atomics", "Atomic adding and exchanging in global memory", &[cases!("atom_32" "cell_global" "atomics_base")]),
+    listed("cl_khr_global_int32_base_atomics", "Atomic adding and exchanging in global memory", &[cases!("atom_32" "cell_global" "atomics_base" "atomics_race")]),
     listed("cl_khr_global_int32_extended_atomics", "Atomic min, max and logic in global memory", &[cases!("atom_32" "cell_global" "atomics_extended")]),
     listed("cl_khr_local_int32_base_atomics", "Atomic adding and exchanging in local memory", &[cases!("atom_32" "cell_local" "atomics_base")]),
     listed("cl_khr_local_int32_extended_atomics", "Atomic min, max and logic in local memory", &[cases!("atom_32" "cell_local" "atomics_extended")]),
-    listed("cl_khr_int64_base_atomics", "Atomic adding and exchanging of 64 bits", &[cases!("atom_64" "cell_global" "atomics_base" "cell_local" "atomics_base")]),
+    listed("cl_khr_int64_base_atomics", "Atomic adding and exchanging of 64 bits", &[cases!("atom_64" "cell_global" "atomics_base" "atomics_race" "cell_local" "atomics_base")]),
     listed("cl_khr_int64_extended_atomics", "Atomic min, max and logic of 64 bits", &[cases!("atom_64" "cell_global" "atomics_extended" "cell_local" "atomics_extended")]),
     listed("cl_ext_float_atomics", "Atomic operations on floating-point types", &[
         cases!("cell_group" "real_add" "real_min_max" "real_load_store" "cell_local" "real_add" "real_min_max" "real_load_store", TYPES = "float double half"),
@@ -244,13 +258,13 @@ pub static FEATURES: &[Feature] = &[
     listed("__opencl_c_fp64", "Double precision", &[DOUBLE]).before_3_0(ext("cl_khr_fp64")),
     listed("__opencl_c_images", "Reading and writing images", &[IMAGE_CASES]).before_3_0(IMAGES),
     listed("__opencl_c_3d_image_writes", "Writing 3D images", &[WRITES_3D]).before_3_0(ext("cl_khr_3d_image_writes")),
-    listed("__opencl_c_read_write_images", "Images that a kernel both reads and writes", &[cases!("image_places" "image_read_write")]).before_3_0(All(&[OPENCL_C_2, IMAGES])),
+    listed("__opencl_c_read_write_images", "Images that a kernel both reads and writes", &[cases!("image_places" "image_read_write")]).before_3_0(All(&[OPENCL_2, IMAGES])),
     listed("__opencl_c_subgroups", "Sub-groups and their collectives", &[SUBGROUPS]).before_3_0(ext("cl_khr_subgroups")),
     listed("__opencl_c_work_group_collective_functions", "Votes, broadcasts, reductions and scans of a work group", &[cases!("work_groups" "collectives")]).before_3_0(OPENCL_C_2),
     listed("__opencl_c_generic_address_space", "Pointers into any address space", &[cases!("generic_pointers")]).before_3_0(OPENCL_C_2),
     listed("__opencl_c_program_scope_global_variables", "Variables that last from one launch to the next", &[cases!("program_variables")]).before_3_0(OPENCL_C_2),
-    listed("__opencl_c_pipes", "Pipes between kernels", &[cases!("pipes")]).before_3_0(OPENCL_C_2),
-    listed("__opencl_c_device_enqueue", "Kernels that launch kernels", &[cases!("device_enqueue")]).before_3_0(OPENCL_C_2),
+    listed("__opencl_c_pipes", "Pipes between kernels", &[cases!("pipes")]).before_3_0(OPENCL_2),
+    listed("__opencl_c_device_enqueue", "Kernels that launch kernels", &[cases!("device_enqueue")]).before_3_0(OPENCL_2),
     listed("__opencl_c_atomic_order_acq_rel", "Atomics that acquire and release", &[
         cases!("cell_group" "atomics_c11", ORDER = "acq_rel", LOAD = "acquire", STORE = "release", SCOPE = "work_group"),
     ]).before_3_0(OPENCL_C_2),

@@ -3,6 +3,8 @@
 use std::str::FromStr;
 use std::sync::LazyLock;
 
+use strsim::damerau_levenshtein;
+
 use super::datum::{Datum, FieldType};
 use super::short::{SHORT_NAMES, Short};
 use super::symbol;
@@ -157,7 +159,8 @@ impl FromStr for Field {
         }
         // No table has every vendor's extensions. There are only as many as the user has typed.
         let name = wanted.replace('-', "_");
-        if claims::is_listable(&name) {
+        let is_slip = FEATURES.iter().any(|known| damerau_levenshtein(known.name, &name) == 1);
+        if claims::is_listable(&name) && !is_slip {
             return Ok(Field::feature(name.leak()));
         }
         let guess = guess(text).map(|name| format!("did you mean '{name}'? ")).unwrap_or_default();

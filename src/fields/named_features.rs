@@ -1,5 +1,7 @@
 //! The features that a requirement names, however it is spelled.
 
+use std::cmp::Ordering;
+
 use super::datum::Datum;
 use super::language::FEATURES_OF_2_0;
 use super::requirement::Requirement;
@@ -96,16 +98,21 @@ impl Requirement {
         had.map(Wanted::Feature).collect()
     }
 
-    /// The version that is written if the device offers it, and otherwise its highest.
+    /// The versions that are written and that the device offers, or else its highest.
     fn language_features(&self, highest: &Datum, device: Subject) -> Vec<String> {
-        let parts = version::components(&self.alternatives[0].datum.bare()).unwrap_or_default();
-        let part = |place| parts.get(place).copied().unwrap_or(0);
-        let mut names = vec![format!("opencl-c-{}.{}", part(0), part(1))];
-        if self.operator.is_denial() || claims::has(device, &names[0]) != Some(true) {
-            names[0] = format!("opencl-c-{}", highest.bare());
+        let mut names = Vec::new();
+        for wanted in self.alternatives.iter().filter(|_| self.operator.accepts(Ordering::Equal)) {
+            let parts = version::components(&wanted.datum.bare()).unwrap_or_default();
+            let part = |place| parts.get(place).copied().unwrap_or(0);
+            names.push(format!("opencl-c-{}.{}", part(0), part(1)));
         }
-        if self.needs_opencl_c_2() {
-            names.extend(FEATURES_OF_2_0.map(String::from));
+        names.retain(|name| claims::has(device, name) == Some(true));
+        if names.is_empty() {
+            names.push(format!("opencl-c-{}", highest.bare()));
+            // It is these that make OpenCL C 3.0 stand in for 2.0.
+            if self.needs_opencl_c_2() {
+                names.extend(FEATURES_OF_2_0.map(String::from));
+            }
         }
         names
     }

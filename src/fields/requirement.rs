@@ -36,6 +36,12 @@ impl FromStr for Requirement {
     fn from_str(text: &str) -> Result<Requirement, String> {
         let (name, rest) = text.split_at(text.find(OPERATOR_CHARACTERS).unwrap_or(text.len()));
         let name = name.trim();
+        if name.contains('|') {
+            return Err("| goes between values, as in extensions=cl_khr_fp16|cl_khr_fp64".into());
+        }
+        if name.is_empty() {
+            return Err("a field's name comes first, as in cl_khr_fp16=no".into());
+        }
         let field: Field = name.parse()?;
         let (operator, value) = split_operator(field, rest)?;
         if !operator.applies_to(field.field_type()) {

@@ -146,6 +146,9 @@ fn a_wrong_command_line_is_status_2() {
         ("uuid!=abc", "not a whole UUID"),
         ("vendor!=Intel, memory>=400G", "on its own"),
         ("cl_device_nmae=a", "did you mean 'CL_DEVICE_NAME'?"),
+        ("cl_khr_fp46=no", "did you mean 'cl_khr_fp64'?"),
+        ("cl_khr_fp64|cl_khr_fp16", "| goes between values"),
+        ("!cl_khr_fp16", "name comes first"),
         ("cl_khr_fp64>1", "does not apply"),
         ("global_mem_size>1", "did you mean 'CL_DEVICE_GLOBAL_MEM_SIZE'?"),
     ] {

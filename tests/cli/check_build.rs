@@ -99,7 +99,8 @@ fn a_file_that_cannot_be_read_is_status_2() {
     machine.write("text.spv", "; SPIR-V\n");
     machine.write("short.spv", b"\x03\x02\x23\x07\0\0");
     machine.write("a.out", b"\x7fELF\0\0");
-    machine.write("good.cl", TRIVIAL);
+    machine.write("good.cl", format!("#include \"good.h\"\n{TRIVIAL}"));
+    machine.write("good.h", "// A header.\n");
     for (flags, message) in [
         ("good.cl absent.cl", "cannot read absent.cl: No such file"),
         ("empty.cl", "cannot read empty.cl: it is empty"),
@@ -110,6 +111,7 @@ fn a_file_that_cannot_be_read_is_status_2() {
         ("a.out", "neither text nor SPIR-V"),
         ("- -", "stdin can be read only once"),
         ("good.cl --junit good.cl", "is also an input"),
+        ("good.cl --junit good.h", "is also an input"),
         ("good.cl --from good.cl", "cannot be used with"),
     ] {
         assert_eq!(

@@ -88,7 +88,7 @@ fn intels_runtime_has_a_few_faulty_functions() {
 #[ignore = "the findings are those of Debian 12's Mesa; .ci/run runs it"]
 fn rusticl_confuses_an_images_order_with_its_type() {
     let (_, functions) = test_all(&Machine::real(Driver::Rusticl), 1);
-    assert_eq!(functions, ["get_image_channel_data_type(float)"]);
+    assert_eq!(functions, ["get_image_channel_data_type(less CLK_FLOAT)"]);
 }
 
 #[test]
@@ -147,6 +147,10 @@ fn run_tests_what_is_required_and_names_what_it_cannot() {
     for (flags, ending) in [
         ("--require CL_DEVICE_SVM_CAPABILITIES=coarse_grain_buffer", "; verified svm"),
         ("--require opencl-c>=1.2 --require images=yes|no", "; verified opencl-c-1.2, images"),
+        (
+            "--require opencl-c>1.2 --require opencl-c=1.1|2.0|3.0",
+            "; verified opencl-c-3.0, opencl-c-1.1",
+        ),
         ("--require extensions~byte_addr", "; verified cl_khr_byte_addressable_store"),
         (
             "--require image-formats=BGRA/UNORM_INT8",
@@ -247,4 +251,15 @@ fn several_devices_stand_side_by_side_after_the_failures() {
     ];
     let places = expected.map(|part| text.find(part).unwrap_or_else(|| panic!("{part}\n{text}")));
     assert!(places.is_sorted());
+}
+
+#[test]
+#[ignore = "needs conda-forge's drivers; .ci/run runs it"]
+fn an_addition_that_is_not_atomic_loses_some() {
+    let spoil = "#define atomic_add(cell, n) ({ int old = *(cell); *(cell) = old + (n); old; })";
+    let machine = Machine::real(Driver::Intel).spoiled(spoil);
+    // On a busy machine the work groups do not always overlap.
+    let mut runs = (0..20).map(|_| machine.run("check --run --require atomics"));
+    let run = runs.find(|run| run.status != Some(0)).expect("a run that notices");
+    run.expect(1).prints("atomics wrong: atomic_add(global int): expected ");
 }

@@ -7,7 +7,7 @@ use super::work::Trial;
 use crate::catalog::images;
 
 /// The weight of one kernel's cases.
-const MAX_WEIGHT: usize = 160;
+const MAX_WEIGHT: usize = 96;
 /// Each barrier makes a loop over the work items on a CPU.
 const BARRIER_WEIGHT: usize = 4;
 /// Any device takes this many pipes, and enough bytes of arguments for this many images.

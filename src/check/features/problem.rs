@@ -48,7 +48,8 @@ impl Serialize for Outcome {
 pub struct Problem {
     /// With its type, or an OpenCL call.
     pub function: String,
-    /// It is `Untested` if the call was not made, or was cut short.
+    /// It is `Untested` if the call was not made, or the deadline ended it. Such a problem is no
+    /// failure of the feature, and is never shown as one: it ends the tests of the device.
     pub result: Outcome,
     pub message: String,
     /// The source of a program that shows it.

@@ -49,7 +49,7 @@ impl Row {
             && count(Outcome::TimedOut) == 0
     }
 
-    /// A function that has failed is not tried in other types.
+    /// A function that has failed is not tried with other types or images.
     pub(super) fn has_failure_of(&self, function: &str) -> bool {
         self.problems.iter().any(|old| old.function.split('(').next() == Some(function))
     }
@@ -87,6 +87,7 @@ impl Row {
         if self.waiting > 0 {
             lines.push(format!("{} not tried", counted(self.waiting, "other test")));
         }
+        lines.extend(self.cut_short.clone());
         lines
     }
 

@@ -51,6 +51,7 @@ impl Runner<'_> {
         static CORES: Mutex<()> = Mutex::new(());
         let _turn = self.tester.limits.is_cpu.then(|| lock(&CORES));
 
+        // The simplest kernel is the first trial, and goes alone.
         if self.work.rows.first().is_some_and(|row| row.name == KERNELS)
             && !self.search(&[&trials.remove(0)])
         {
@@ -66,7 +67,7 @@ impl Runner<'_> {
             bar.inc(1);
         }
         for row in self.work.rows.iter_mut().filter(|row| row.waiting > 0 && row.passes()) {
-            row.cut_short = Some(self.stopped.clone().expect("nothing else leaves a test out"));
+            row.cut_short = Some(self.stopped.clone().unwrap_or("it was not tried".into()));
         }
         self.work.rows
     }

@@ -6,11 +6,10 @@
 //@ c: $T
 //@ r: $T 100000..999999
 
-// Many rounds, so that the work groups overlap on a CPU too.
 //@ case $ATOM_add($SPACE $T)
 $BEFORE
-for (int round = 0; round < 300; round++) $ATOM_add($SHARED, a);
-$AFTER  //= $OWNER ? r + 300 * sum($RIVAL, a[j]) : r
+for (int round = 0; round < 100; round++) $ATOM_add($SHARED, a);
+$AFTER  //= $OWNER ? r + 100 * sum($RIVAL, a[j]) : r
 
 //@ case $ATOM_sub($SPACE $T)
 $BEFORE

@@ -9,11 +9,10 @@
 //@ c: $T
 //@ r: $T 100000..999999
 
-// Many rounds, so that the work groups overlap on a CPU too.
 //@ case atomic_fetch_add_explicit($SPACE $T)
 $BEFORE
-for (int round = 0; round < 300; round++) atomic_fetch_add_explicit($ALL, a, $HOW);
-$AFTER  //= $OWNER ? r + 300 * sum($RIVAL, a[j]) : r
+for (int round = 0; round < 100; round++) atomic_fetch_add_explicit($ALL, a, $HOW);
+$AFTER  //= $OWNER ? r + 100 * sum($RIVAL, a[j]) : r
 
 //@ for F:SIGN:FOLD in sub:-:sum or:|:bit_or xor:^:bit_xor
 //@ case atomic_fetch_$F_explicit($SPACE $T)

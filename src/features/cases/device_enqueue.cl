@@ -45,3 +45,23 @@ if (i == 0) {
 
 //@ for F in get_kernel_work_group_size get_kernel_preferred_work_group_size_multiple
 rs[i] = $F(^{ rs[0] = 0; }) > 0;  //= 1
+
+// Any times are right, so this only has to build and run.
+//@ case capture_event_profiling_info
+//@ needs __opencl_c_int64
+//@ b: ulong 0..0
+if (i == 0) {
+    clk_event_t child;
+    enqueue_kernel($QUEUE, $WAIT, ndrange_1D(128), 0, NULL, &child, ^{
+        rs[get_global_id(0)] = as[get_global_id(0)];
+    });
+    capture_event_profiling_info(child, CLK_PROFILING_COMMAND_EXEC_TIME, bs);
+    release_event(child);
+}  //= a
+
+#ifdef cl_khr_subgroups
+#pragma OPENCL EXTENSION cl_khr_subgroups : enable
+#endif
+//@ needs cl_khr_subgroups
+//@ for F in get_kernel_sub_group_count_for_ndrange get_kernel_max_sub_group_size_for_ndrange
+rs[i] = $F(ndrange_1D(128, 1), ^{ rs[0] = 0; }) > 0;  //= 1

@@ -17,15 +17,19 @@ r = read_imagef(image, nearest, AT_2D).$PART;  //~~ max($STORED / $ONE, -1)
 //@ case read_image$F(2D, $ORDER/$DATA)
 r = read_image$F(image, nearest, AT_2D).$PART;  //= $STORED
 
-// Each channel gets the same value, so the order does not matter.
+// The other channels get 0.
 //@ with image 2D_WRITE $ORDER/$DATA
 //@ a: $T 0..100
 //@ r: $A 101..120
 //@ case write_image$F(2D, $ORDER/$DATA)
-write_image$F(image, AT_2D, ($T4)(a));  //= a[i / $N]
+$T4 pixel = 0;
+pixel.$PART = a;
+write_image$F(image, AT_2D, pixel);  //= i % $N == $K ? a[i / $N] : 0
 
 // The specification allows an error of 0.6 in rounding, so the value is just above a whole step.
 //@ for DATA:A:ONE in UNORM_INT8:uchar:255.0 UNORM_INT16:ushort:65535.0 SNORM_INT8:char:127.0 SNORM_INT16:short:32767.0
 //@ a: float 0..100
 //@ case write_imagef(2D, $ORDER/$DATA)
-write_imagef(image, AT_2D, (float4)((a + 0.1f) / $ONEf));  //= a[i / $N]
+float4 pixel = 0;
+pixel.$PART = (a + 0.1f) / $ONEf;
+write_imagef(image, AT_2D, pixel);  //= i % $N == $K ? a[i / $N] : 0

@@ -34,8 +34,11 @@ r = get_image_width(image);  //= 16
 r = get_image_height(image);  //= 8
 r = get_image_dim(image).y;  //= 8
 r = get_image_channel_order(image) == CLK_RGBA;  //= 1
-r = get_image_channel_data_type(image) == CLK_FLOAT ? read_imagef(image, nearest, AT_2D).x : -1;
-//= a[4 * i]
+
+// A kernel asks about an image that it also reads, and one driver errs only then.
+//@ case get_image_channel_data_type(less CLK_FLOAT)
+r = get_image_channel_data_type(image) - CLK_FLOAT + (read_imagef(image, nearest, AT_2D).x < 0);
+//= a < 0
 
 // A GPU filters with few bits.
 //@ a: uchar

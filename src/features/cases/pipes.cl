@@ -49,3 +49,24 @@ if (launch == 0) write_pipe(out, &packet);
 else r = get_pipe_num_packets(in);  //= 128
 
 r = get_pipe_max_packets(in) >= 128;  //= 1
+
+#ifdef cl_khr_subgroups
+#pragma OPENCL EXTENSION cl_khr_subgroups : enable
+#endif
+//@ needs cl_khr_subgroups
+//@ case sub_group_reserve_write_pipe and sub_group_reserve_read_pipe
+$PACKET
+if (launch == 0) {
+    reserve_id_t id = sub_group_reserve_write_pipe(out, get_sub_group_size());
+    if (is_valid_reserve_id(id)) {
+        write_pipe(out, id, get_sub_group_local_id(), &packet);
+        sub_group_commit_write_pipe(out, id);
+    }
+} else {
+    reserve_id_t id = sub_group_reserve_read_pipe(in, get_sub_group_size());
+    if (is_valid_reserve_id(id)) {
+        read_pipe(in, id, get_sub_group_local_id(), &packet);
+        sub_group_commit_read_pipe(in, id);
+    }
+}
+$DELIVER  //= a

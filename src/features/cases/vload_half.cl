@@ -25,6 +25,10 @@ if (i * $N < 128) v$F_half$N_$MODE(((global float$N *)as)[i], i, rs);  //= $MODE
 //@ case vstore_half3
 if (i * 3 < 128) vstore_half3((float3)(as[3 * i], as[3 * i + 1], as[3 * i + 2]), i, rs);  //~ a
 vstorea_half3(a4.xyz, i, rs);  //~ i % 4 == 3 ? found : a
+//@ case vstore_half3_$MODE
+if (i * 3 < 128) vstore_half3_$MODE((float3)(as[3 * i], as[3 * i + 1], as[3 * i + 2]), i, rs);
+//= $MODE(a)
+vstorea_half3_$MODE(a4.xyz, i, rs);  //= i % 4 == 3 ? found : $MODE(a)
 //@ a: stored_half -900.0..900.0
 //@ r: float 1000.0..2000.0
 r = vload_half3(i, as).z;  //= a[3 * i + 2]

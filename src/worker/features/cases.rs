@@ -2,7 +2,7 @@
 
 use opencl3::command_queue::{
     CL_QUEUE_ON_DEVICE, CL_QUEUE_ON_DEVICE_DEFAULT, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
-    CL_QUEUE_PROPERTIES,
+    CL_QUEUE_PROFILING_ENABLE, CL_QUEUE_PROPERTIES,
 };
 
 use super::super::compile::{NO_WARNINGS, build_log};
@@ -73,7 +73,9 @@ fn launch(lab: &Lab, kernel: &Kernel, call: RunCases) -> Result<Ran, Failure> {
 }
 
 fn device_queue(lab: &Lab) -> Result<Queue, Failure> {
-    let flags =
-        CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT;
+    let flags = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
+        | CL_QUEUE_PROFILING_ENABLE
+        | CL_QUEUE_ON_DEVICE
+        | CL_QUEUE_ON_DEVICE_DEFAULT;
     Queue::with_property(&lab.context, lab.device, CL_QUEUE_PROPERTIES.into(), flags)
 }

@@ -93,7 +93,7 @@ impl Machine {
 
     /// Its drivers get this text before each source. `spoil.c` has the other ways to spoil them.
     pub fn spoiled(self, text: &str) -> Machine {
-        let library = self.compile("spoil.so", include_str!("spoil.c"), "-ldl");
+        let library = self.compile("spoil.so", include_str!("spoil.c"), "-std=gnu17 -ldl");
         self.env("LD_PRELOAD", library).env("SPOIL_SOURCE", text)
     }
 
