@@ -1,10 +1,12 @@
-//! `clinfo check`: whether enough devices meet the requirements, and pass the tests that were asked.
+//! `clinfo check`: whether enough devices meet the requirements, and pass the tests that were
+//! asked.
 //!
 //! A [`Check`] comes from the command line, and gives a verdict that prints as text, JSON or JUnit.
 //! Start with `judge.rs`. It makes a verdict on each device (`device.rs`), adds what came of its
-//! tests (`device_tests.rs`, `results.rs`), and counts the cards that pass (`verdict.rs`). Besides the test kernel, those
-//! are the user's files (`build.rs`), the device's claims (`features/`) and its memory (`memory.rs`).
-//! `summary.rs` says why a machine failed, and `fleet.rs` holds the verdicts on several.
+//! tests (`device_tests.rs`, `results.rs`), and counts the cards that pass (`verdict.rs`). Besides
+//! the test kernel, those are the user's files (`build.rs`), the device's claims (`features/`) and
+//! its memory (`memory.rs`). `summary.rs` says why a machine failed, and `fleet.rs` holds the
+//! verdicts on several.
 
 mod build;
 mod device;

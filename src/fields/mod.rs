@@ -1,10 +1,10 @@
 //! The names that users type, and the requirements that they make of them.
 //!
-//! A [`Field`] reads one value of a device from a snapshot. Start with `field.rs`: a field is a short
-//! name (`short.rs`), a feature, or a parameter's symbol (`symbol.rs`). A [`Requirement`] is parsed in
-//! `requirement.rs`, with its value from `alternatives.rs` and `literal.rs`, and is held against a device
-//! in `matching.rs`. `named_features.rs` says what `--run` tests for it.
-//! A [`Filter`] chooses devices with them. `list.rs` is the command `clinfo fields`.
+//! A [`Field`] reads one value of a device from a snapshot. Start with `field.rs`: a field is a
+//! short name (`short.rs`), a feature, or a parameter's symbol (`symbol.rs`). A [`Requirement`] is
+//! parsed in `requirement.rs`, with its value from `alternatives.rs` and `literal.rs`, and is held
+//! against a device in `matching.rs`. `named_features.rs` says what `--run` tests for it. A
+//! [`Filter`] chooses devices with them. `list.rs` is the command `clinfo fields`.
 
 mod alternatives;
 mod datum;

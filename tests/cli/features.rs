@@ -174,57 +174,47 @@ fn run_notices_a_broken_maths_library() {
     machine.run("check --run").expect(1).prints("1024 of 1024 exp values differ");
 }
 
-/// The features that the next tests require, of which only the second is spoiled.
-const THREE: &str = "--run --require work-items --require vectors --require sub-buffers";
+/// The features that the next tests require, of which only the first is spoiled.
+const THREE: &str = "--run --require work-items --require async-copies --require sub-buffers";
 
 #[test]
 fn a_crash_or_a_hang_costs_no_other_row() {
-    for (body, flags, result, cause) in [
-        ("_Pragma(\"clang __debug crash\") x", "", "crashed", "in build program"),
+    for (statement, flags, result, cause) in [
+        ("_Pragma(\"clang __debug crash\")", "", "crashed", "in build program"),
+        ("*(volatile global int *)(size_t)(memory[i] & 8) = 1;", "", "crashed", "SIGSEGV in run"),
         (
-            "(*(volatile global int *)(size_t)(memory[0] - memory[0] + 8) = 1, x)",
-            "",
-            "crashed",
-            "SIGSEGV in run kernel",
-        ),
-        (
-            "({ while (*(volatile global int *)(memory + i) == i) {} x; })",
+            "while (*(volatile global int *)(memory + i) == i) {}",
             "--timeout 10",
             "timed out",
-            "in run kernel",
+            "in run",
         ),
     ] {
-        let spoil = format!("#undef vload8\n#define vload8(...) ({{ float8 x = 0; {body}; }})");
-        let spoil = spoil.replace("float8 x = 0;", "__typeof__(_cl_vload8(__VA_ARGS__)) x = 0;");
-        let run = Machine::real(Driver::Pocl)
-            .spoiled(&spoil)
-            .run(&format!("check {THREE} --json {flags}"));
-        let run = run.expect(3);
+        let spoil = format!("#define get_work_dim() ({{ {statement} 1; }})");
+        let machine = Machine::real(Driver::Pocl).spoiled(&spoil);
+        let run = machine.run(&format!("check {THREE} --json {flags}")).expect(3);
         let rows = rows(&run);
-        assert_eq!(with_result(&rows, "works"), ["sub-buffers", "work-items"]);
-        assert_eq!(with_result(&rows, result), ["vectors"]);
-        let detail = rows["vectors"]["detail"].as_str().unwrap();
-        assert!(
-            detail.starts_with("vload8 and vstore8(float): ") && detail.contains(cause),
-            "{detail}"
-        );
+        assert_eq!(with_result(&rows, "works"), ["async-copies", "sub-buffers"]);
+        assert_eq!(with_result(&rows, result), ["work-items"]);
+        let detail = rows["work-items"]["detail"].as_str().unwrap();
+        assert!(detail.starts_with("get_work_dim(uint): ") && detail.contains(cause), "{detail}");
         assert_eq!(run.json()["faults"].as_array().unwrap().len(), 1);
     }
 }
 
 #[test]
 fn a_failure_gives_a_small_kernel_and_a_junit_case() {
-    let machine = Machine::real(Driver::Pocl).spoiled("#undef shuffle2\n#define shuffle2 absent");
+    let machine = Machine::real(Driver::Pocl).spoiled("#define get_work_dim absent");
     let run = machine
         .run(&format!("check {THREE} --save-kernels new/folder --junit j.xml --json"))
         .expect(1);
-    let run =
-        run.says("wrote 1 kernel into new/folder").says("vectors unbuildable: shuffle2(float): ");
+    let run = run
+        .says("wrote 1 kernel into new/folder")
+        .says("work-items unbuildable: get_work_dim(uint): ");
     assert_eq!(run.json()["devices"][0]["run"]["passed"], json!(false));
 
-    let file = "new/folder/0-0-vectors-shuffle2-float.cl";
+    let file = "new/folder/0-0-work-items-get_work_dim-uint.cl";
     let kernel = fs::read_to_string(machine.path(file)).unwrap();
-    assert!(kernel.lines().count() < 35 && !kernel.contains("vload"), "{kernel}");
+    assert!(kernel.lines().count() < 35 && !kernel.contains("get_num_groups"), "{kernel}");
     machine.run(&format!("check --build {file}")).expect(1).prints("absent");
 
     let xml = fs::read_to_string(machine.path("j.xml")).unwrap();
@@ -234,7 +224,7 @@ fn a_failure_gives_a_small_kernel_and_a_junit_case() {
         let case = cases.find(|node| node.attribute("name").is_some_and(|own| own.ends_with(name)));
         case.unwrap().first_element_child().unwrap().tag_name().name()
     };
-    assert_eq!([": work-items", ": vectors"].map(verdict), ["system-out", "failure"]);
+    assert_eq!([": async-copies", ": work-items"].map(verdict), ["system-out", "failure"]);
     machine.env("SPOIL_SOURCE", "").run(&format!("check --build {file}")).expect(0);
 }
 

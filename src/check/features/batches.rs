@@ -3,7 +3,7 @@
 
 use indexmap::IndexMap;
 
-use super::work::Trial;
+use super::work::Assignment;
 use crate::catalog::images;
 
 /// The weight of one kernel's cases.
@@ -14,33 +14,33 @@ const BARRIER_WEIGHT: usize = 4;
 const MAX_PIPES: usize = 8;
 const MAX_IMAGES: usize = 24;
 
-pub fn batches(trials: &[Trial], max_images: usize) -> Vec<Vec<&Trial>> {
-    let mut kinds: IndexMap<_, Vec<&Trial>> = IndexMap::new();
-    for trial in trials {
+pub fn batches(assignments: &[Assignment], max_images: usize) -> Vec<Vec<&Assignment>> {
+    let mut kinds: IndexMap<_, Vec<&Assignment>> = IndexMap::new();
+    for assignment in assignments {
         let kind = (
-            &trial.options,
-            trial.case.launch,
-            trial.case.image().map(|(list, _)| images::arguments(list.id).1),
+            &assignment.options,
+            assignment.case.launch,
+            assignment.case.image().map(|(list, _)| images::arguments(list.id).1),
         );
-        kinds.entry(kind).or_default().push(trial);
+        kinds.entry(kind).or_default().push(assignment);
     }
-    let mut batches: Vec<Vec<&Trial>> = Vec::new();
-    for trials in kinds.into_values() {
+    let mut batches: Vec<Vec<&Assignment>> = Vec::new();
+    for assignments in kinds.into_values() {
         let mut room = 0;
-        for trial in trials {
-            let weight = weight(trial, max_images);
+        for assignment in assignments {
+            let weight = weight(assignment, max_images);
             if weight > room {
                 batches.push(Vec::new());
                 room = MAX_WEIGHT;
             }
             room = room.saturating_sub(weight);
-            batches.last_mut().expect("one was pushed").push(trial);
+            batches.last_mut().expect("one was pushed").push(assignment);
         }
     }
     batches
 }
 
-fn weight(Trial { case, .. }: &Trial, max_images: usize) -> usize {
+fn weight(Assignment { case, .. }: &Assignment, max_images: usize) -> usize {
     if case.image().is_some() {
         return MAX_WEIGHT.div_ceil(max_images.min(MAX_IMAGES));
     }

@@ -1,8 +1,9 @@
 //! Testing what a device claims.
 //!
-//! `work.rs` turns the wanted features into the cases and calls that apply to a device. `batches.rs` says
-//! which cases share a kernel. `runner.rs` has `tester.rs` run them, and searches a kernel that fails for the
-//! cases at fault. Each feature gives a [`Row`] with its `problem.rs`, which `text.rs` lays out for people.
+//! `work.rs` turns the wanted features into the cases and calls that apply to a device.
+//! `batches.rs` says which cases share a kernel. `runner.rs` has `tester.rs` run them, and searches
+//! a kernel that fails for the cases at fault. Each feature gives a [`Row`] with its failures
+//! (`problem.rs`), which `text.rs` lays out for people.
 
 mod batches;
 mod problem;

@@ -14,7 +14,7 @@ use super::batches::batches;
 use super::problem::{Outcome, Problem};
 use super::row::Row;
 use super::tester::{Launched, Tester};
-use super::work::{Trial, Work};
+use super::work::{Assignment, Work};
 use crate::catalog::codes::DLOPEN_FUNCTION_NOT_AVAILABLE;
 use crate::features::{Case, KERNELS};
 use crate::protocol::feature::{Api, Inconclusive};
@@ -45,20 +45,20 @@ impl Runner<'_> {
         }
         // A search makes a driver say the same last words many times.
         streams::drop_repeats();
-        let (mut trials, calls) =
-            (mem::take(&mut self.work.trials), mem::take(&mut self.work.calls));
+        let (mut assignments, calls) =
+            (mem::take(&mut self.work.assignments), mem::take(&mut self.work.calls));
         // CPUs take turns, or their builds would slow each other down until they timed out.
         static CORES: Mutex<()> = Mutex::new(());
         let _turn = self.tester.limits.is_cpu.then(|| lock(&CORES));
 
-        // The simplest kernel is the first trial, and goes alone.
+        // The simplest kernel is the first assignment, and goes alone.
         if self.work.rows.first().is_some_and(|row| row.name == KERNELS)
-            && !self.search(&[&trials.remove(0)])
+            && !self.search(&[&assignments.remove(0)])
         {
             self.stop("the simplest kernel fails");
         }
-        self.drop_unlisted_formats(&mut trials);
-        let batches = batches(&trials, self.work.max_images);
+        self.drop_unlisted_formats(&mut assignments);
+        let batches = batches(&assignments, self.work.max_images);
         let bar = progress::bar((batches.len() + calls.len()) as u64);
         bar.set_message(format!("{}  testing features", self.tester.device));
         self.run_batches(batches, &bar);
@@ -72,11 +72,11 @@ impl Runner<'_> {
         self.work.rows
     }
 
-    fn run_batches(&mut self, mut left: Vec<Vec<&Trial>>, bar: &ProgressBar) {
+    fn run_batches(&mut self, mut left: Vec<Vec<&Assignment>>, bar: &ProgressBar) {
         let mut helpers = self.tester.helpers(left.len());
         loop {
             for batch in &mut left {
-                batch.retain(|trial| self.is_worth_trying(trial));
+                batch.retain(|assignment| self.is_worth_trying(assignment));
             }
             left.retain(|batch| !batch.is_empty());
             if left.is_empty() {
@@ -103,9 +103,12 @@ impl Runner<'_> {
     }
 
     /// Only a context can tell which formats the device has.
-    fn drop_unlisted_formats(&mut self, trials: &mut Vec<Trial>) {
-        let ids: Vec<u32> =
-            trials.iter().filter_map(|trial| Some(trial.case.image()?.0.id)).unique().collect();
+    fn drop_unlisted_formats(&mut self, assignments: &mut Vec<Assignment>) {
+        let ids: Vec<u32> = assignments
+            .iter()
+            .filter_map(|assignment| Some(assignment.case.image()?.0.id))
+            .unique()
+            .collect();
         if ids.is_empty() || self.stopped.is_some() {
             return;
         }
@@ -117,11 +120,16 @@ impl Runner<'_> {
                 listed.extend(formats.iter().map(|format| (id, format.clone())));
             }
         }
-        let is_unlisted = |trial: &mut Trial| {
-            trial.case.image().is_some_and(|(list, format)| !listed.contains(&(list.id, format)))
+        let is_unlisted = |assignment: &mut Assignment| {
+            assignment
+                .case
+                .image()
+                .is_some_and(|(list, format)| !listed.contains(&(list.id, format)))
         };
-        let rows: Vec<usize> =
-            trials.extract_if(.., is_unlisted).flat_map(|trial| trial.rows).collect();
+        let rows: Vec<usize> = assignments
+            .extract_if(.., is_unlisted)
+            .flat_map(|assignment| assignment.rows)
+            .collect();
         for &row in &rows {
             self.work.rows[row].waiting -= 1;
         }
@@ -164,44 +172,46 @@ impl Runner<'_> {
         }
     }
 
-    fn is_worth_trying(&self, trial: &Trial) -> bool {
-        let mut rows = trial.rows.iter().map(|&row| &self.work.rows[row]);
+    fn is_worth_trying(&self, assignment: &Assignment) -> bool {
+        let mut rows = assignment.rows.iter().map(|&row| &self.work.rows[row]);
         self.stopped.is_none()
-            && rows.any(|row| row.is_open() && !row.has_failure_of(trial.case.function()))
+            && rows.any(|row| row.is_open() && !row.has_failure_of(assignment.case.function()))
     }
 
     /// Runs those of the cases that are worth it, and says whether all have run and passed.
-    fn search(&mut self, all: &[&Trial]) -> bool {
-        let trials: Vec<&Trial> =
-            all.iter().copied().filter(|trial| self.is_worth_trying(trial)).collect();
-        let Some(first) = trials.first() else { return false };
-        let cases: Vec<&Case> = trials.iter().map(|trial| &trial.case).collect();
+    fn search(&mut self, all: &[&Assignment]) -> bool {
+        let assignments: Vec<&Assignment> =
+            all.iter().copied().filter(|assignment| self.is_worth_trying(assignment)).collect();
+        let Some(first) = assignments.first() else { return false };
+        let cases: Vec<&Case> = assignments.iter().map(|assignment| &assignment.case).collect();
         let launched = self.tester.launch(&cases, &first.options);
-        self.conclude(&trials, launched) && trials.len() == all.len()
+        self.conclude(&assignments, launched) && assignments.len() == all.len()
     }
 
     /// The same, for cases that have just been launched.
-    fn conclude(&mut self, trials: &[&Trial], launched: Launched) -> bool {
+    fn conclude(&mut self, assignments: &[&Assignment], launched: Launched) -> bool {
         let problem = match launched {
-            Ok(complaints) => return self.judge(trials, complaints),
+            Ok(complaints) => return self.judge(assignments, complaints),
             Err(problem) => problem,
         };
-        let (first, cases) = (trials[0], trials.iter().map(|trial| &trial.case).collect_vec());
+        let (first, cases) =
+            (assignments[0], assignments.iter().map(|assignment| &assignment.case).collect_vec());
         self.stop_if_lost(&problem);
-        if trials.len() == 1 {
+        if assignments.len() == 1 {
             self.record(&first.rows, Some(problem.blaming(&first.case, &cases, &first.options)));
             return false;
         }
         // Each half that hangs would cost a whole wait, so after a hang the cases go one by one.
-        let part = if problem.result == Outcome::TimedOut { 1 } else { trials.len().div_ceil(2) };
+        let part =
+            if problem.result == Outcome::TimedOut { 1 } else { assignments.len().div_ceil(2) };
         let mut all_pass = true;
-        for part in trials.chunks(part) {
+        for part in assignments.chunks(part) {
             all_pass &= self.search(part);
         }
         // The failure has happened, even if no part of the kernel shows it.
         if all_pass {
             let problem = problem.blaming_all(&cases, &first.options);
-            for &row in trials.iter().flat_map(|trial| &trial.rows).unique() {
+            for &row in assignments.iter().flat_map(|assignment| &assignment.rows).unique() {
                 self.work.rows[row].add(problem.clone());
             }
         }
@@ -209,17 +219,17 @@ impl Runner<'_> {
     }
 
     /// A case with a wrong result is run again by itself, for a small kernel that shows it.
-    fn judge(&mut self, trials: &[&Trial], complaints: Vec<Option<String>>) -> bool {
-        let cases: Vec<&Case> = trials.iter().map(|trial| &trial.case).collect();
+    fn judge(&mut self, assignments: &[&Assignment], complaints: Vec<Option<String>>) -> bool {
+        let cases: Vec<&Case> = assignments.iter().map(|assignment| &assignment.case).collect();
         let all_pass = complaints.iter().all(Option::is_none);
-        for (&trial, complaint) in trials.iter().zip(complaints) {
-            let Trial { case, options, rows } = trial;
+        for (&assignment, complaint) in assignments.iter().zip(complaints) {
+            let Assignment { case, options, rows } = assignment;
             let problem = match complaint {
                 None => None,
                 Some(complaint) if cases.len() == 1 => {
                     Some(Problem::wrong(complaint).blaming(case, &cases, options))
                 }
-                Some(_) if !self.is_worth_trying(trial) && self.stopped.is_none() => continue,
+                Some(_) if !self.is_worth_trying(assignment) && self.stopped.is_none() => continue,
                 Some(complaint) => Some(match self.try_alone(case, options) {
                     Some(again) if again.result.is_failure() => {
                         again.blaming(case, &[case], options)

@@ -7,7 +7,7 @@ use std::thread;
 use indicatif::ProgressBar;
 
 use super::problem::Problem;
-use super::work::Trial;
+use super::work::Assignment;
 use crate::features::{Case, Operands, Program};
 use crate::probe::Supervisor;
 use crate::protocol::feature::Built;
@@ -82,13 +82,14 @@ impl Tester<'_> {
     pub(super) fn launch_all(
         &mut self,
         helpers: &mut [Supervisor],
-        batches: &[Vec<&Trial>],
+        batches: &[Vec<&Assignment>],
         bar: &ProgressBar,
     ) -> Vec<Launched> {
         let (left, done) = (Mutex::new(0..batches.len()), Mutex::new(Vec::new()));
         let work = |tester: &mut Tester| loop {
             let Some(index) = lock(&left).next() else { return };
-            let cases: Vec<&Case> = batches[index].iter().map(|trial| &trial.case).collect();
+            let cases: Vec<&Case> =
+                batches[index].iter().map(|assignment| &assignment.case).collect();
             let launched = tester.launch(&cases, &batches[index][0].options);
             if launched.is_err() {
                 *lock(&left) = 0..0;

@@ -14,19 +14,19 @@ const NO_TEST: &str = "clinfo has no test for it";
 pub struct Work {
     /// One for each feature, with what is known before any test has run.
     pub(super) rows: Vec<Row>,
-    pub(super) trials: Vec<Trial>,
+    pub(super) assignments: Vec<Assignment>,
     /// Each with the number of its row.
     pub(super) calls: Vec<(Api, usize)>,
     /// What any device that works can do.
     pub(super) simplest: Case,
     /// How many images one kernel may take.
     pub(super) max_images: usize,
-    /// By a case's name, the trials that have it.
+    /// By a case's name, the assignments that have it.
     by_name: HashMap<String, Vec<usize>>,
 }
 
 /// A case as one device is given it. It runs once, however many features have it.
-pub(super) struct Trial {
+pub(super) struct Assignment {
     pub case: Case,
     pub options: String,
     pub rows: Vec<usize>,
@@ -42,7 +42,7 @@ impl Work {
         let max_images = limits.map(|limit| device.number(limit).unwrap_or(1) as usize);
         Work {
             rows: Vec::new(),
-            trials: Vec::new(),
+            assignments: Vec::new(),
             calls: Vec::new(),
             simplest: script.cases().remove(0),
             max_images: max_images[0].min(max_images[1]).max(1),
@@ -125,11 +125,11 @@ impl Work {
         let row = self.rows.len() - 1;
         self.row().waiting += 1;
         let namesakes = self.by_name.entry(case.name.clone()).or_default();
-        match namesakes.iter().find(|&&index| self.trials[index].case == case) {
-            Some(&index) => self.trials[index].rows.push(row),
+        match namesakes.iter().find(|&&index| self.assignments[index].case == case) {
+            Some(&index) => self.assignments[index].rows.push(row),
             None => {
-                namesakes.push(self.trials.len());
-                self.trials.push(Trial { case, options, rows: vec![row] });
+                namesakes.push(self.assignments.len());
+                self.assignments.push(Assignment { case, options, rows: vec![row] });
             }
         }
     }

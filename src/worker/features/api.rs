@@ -9,7 +9,7 @@ use opencl3::error_codes::CL_DEVICE_PARTITION_FAILED;
 use opencl3::memory::{CL_MEM_READ_WRITE, CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER};
 
 use super::super::ask;
-use super::lab::{Job, Lab, compare, random_words, wrong};
+use super::lab::{Exercise, Lab, compare, random_words, wrong};
 use super::programs;
 use crate::catalog::*;
 use crate::cl::{Argument, CommandBuffer, Event, Queue, Semaphore, SharedMemory, WorkSize};
@@ -91,30 +91,30 @@ fn sub_buffers(lab: &Lab) -> Result<(), Failure> {
     let margin = (alignment_bits / 32).clamp(32, 1 << 20) as usize;
     let mut words = random_words(margin + ITEMS + margin);
     let whole = lab.buffer(&words)?;
-    let mut job = Job::new(lab)?;
-    job.output = whole.part(margin, ITEMS)?;
-    lab.queue.run(lab.affine()?, &job.arguments(), EACH_ITEM, 1)?;
-    words[margin..][..ITEMS].copy_from_slice(&job.expected);
+    let mut exercise = Exercise::new(lab)?;
+    exercise.output = whole.part(margin, ITEMS)?;
+    lab.queue.run(lab.affine()?, &exercise.arguments(), EACH_ITEM, 1)?;
+    words[margin..][..ITEMS].copy_from_slice(&exercise.expected);
     lab.expect("clCreateSubBuffer", &whole, &words)
 }
 
 fn user_events(lab: &Lab) -> Result<(), Failure> {
-    let (job, gate) = (Job::new(lab)?, Event::user(&lab.context)?);
-    let launch = lab.queue.start(lab.affine()?, &job.arguments(), ITEMS, Some(&gate))?;
+    let (exercise, gate) = (Exercise::new(lab)?, Event::user(&lab.context)?);
+    let launch = lab.queue.start(lab.affine()?, &exercise.arguments(), ITEMS, Some(&gate))?;
     let was_early = launch.is_complete();
     gate.complete()?;
     launch.wait()?;
     if was_early? {
         return Err(wrong("clCreateUserEvent", "a launch did not wait for the event".into()));
     }
-    job.verify(lab, "clSetUserEventStatus")
+    exercise.verify(lab, "clSetUserEventStatus")
 }
 
 fn profile(lab: &Lab, queue: &Queue) -> Result<(), Failure> {
-    let job = Job::new(lab)?;
-    let launch = queue.start(lab.affine()?, &job.arguments(), ITEMS, None)?;
+    let exercise = Exercise::new(lab)?;
+    let launch = queue.start(lab.affine()?, &exercise.arguments(), ITEMS, None)?;
     launch.wait()?;
-    job.verify(lab, "clWaitForEvents")?;
+    exercise.verify(lab, "clWaitForEvents")?;
     let [start, end] = launch.times()?;
     if start > end {
         let complaint = format!("a launch started at {start} ns, and ended at {end}");
@@ -132,7 +132,7 @@ fn queue_hint(lab: &Lab, property: u64) -> Result<(), Failure> {
     };
     for high_medium_or_low in [1, 2, 4] {
         let queue = create(&lab.context, lab.device, property, high_medium_or_low)?;
-        Job::run(lab, &queue, lab.affine()?, "clCreateCommandQueueWithProperties")?;
+        Exercise::run(lab, &queue, lab.affine()?, "clCreateCommandQueueWithProperties")?;
     }
     Ok(())
 }
@@ -164,7 +164,7 @@ fn sub_devices(lab: &Lab) -> Outcome {
         return Err(wrong("clCreateSubDevices", complaint));
     }
     let lab = Lab::new(part)?;
-    Job::run(&lab, &lab.queue, lab.affine()?, "clCreateSubDevices").map(Ok)
+    Exercise::run(&lab, &lab.queue, lab.affine()?, "clCreateSubDevices").map(Ok)
 }
 
 /// The specification leaves it to the driver where the text goes, so silence proves nothing.
@@ -222,24 +222,25 @@ kernel void follow(global uint *memory) {
 /// What is recorded once can run twice.
 fn command_buffer(lab: &Lab) -> Result<(), Failure> {
     let flags = ask::number(lab.device, CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR)?;
-    let (queue, job) = (Queue::with_flags(&lab.context, lab.device, flags)?, Job::new(lab)?);
+    let (queue, exercise) =
+        (Queue::with_flags(&lab.context, lab.device, flags)?, Exercise::new(lab)?);
     let commands =
-        CommandBuffer::of_launch(lab.device, &queue, lab.affine()?, &job.arguments(), ITEMS)?;
+        CommandBuffer::of_launch(lab.device, &queue, lab.affine()?, &exercise.arguments(), ITEMS)?;
     for _ in 0..2 {
-        lab.queue.write(&job.output, &[0; ITEMS])?;
+        lab.queue.write(&exercise.output, &[0; ITEMS])?;
         commands.run()?;
-        job.verify(lab, "clEnqueueCommandBufferKHR")?;
+        exercise.verify(lab, "clEnqueueCommandBufferKHR")?;
     }
     Ok(())
 }
 
 /// One queue reads what another has computed.
 fn semaphore(lab: &Lab) -> Result<(), Failure> {
-    let (first, job) = (Queue::new(&lab.context, lab.device)?, Job::new(lab)?);
+    let (first, exercise) = (Queue::new(&lab.context, lab.device)?, Exercise::new(lab)?);
     let semaphore = Semaphore::new(&lab.context, lab.device)?;
-    first.start(lab.affine()?, &job.arguments(), ITEMS, None)?;
+    first.start(lab.affine()?, &exercise.arguments(), ITEMS, None)?;
     semaphore.pass(&first, &lab.queue)?;
-    job.verify(lab, "clEnqueueWaitSemaphoresKHR")?;
+    exercise.verify(lab, "clEnqueueWaitSemaphoresKHR")?;
     first.finish()
 }
 

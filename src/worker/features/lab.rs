@@ -1,4 +1,4 @@
-//! A context and a queue that last from one test to the next, and a job whose right result is known.
+//! A context and a queue that last from one test to the next, and a launch whose result is known.
 
 use std::cell::OnceCell;
 
@@ -7,7 +7,7 @@ use crate::cl::{Argument, Buffer, Context, Device, Kernel, Queue, WorkSize};
 use crate::protocol::feature::ITEMS;
 use crate::snapshot::{Failure, Step};
 
-/// The kernel that a [`Job`] runs. The SPIR and SPIR-V modules have the same one.
+/// The kernel that an [`Exercise`] runs. The SPIR and SPIR-V modules have the same one.
 pub const AFFINE: &str = "affine";
 pub const FACTOR: u32 = 3;
 pub const AFFINE_SOURCE: &str = "
@@ -82,20 +82,20 @@ pub fn compare(function: &'static str, expected: &[u32], found: &[u32]) -> Resul
 }
 
 /// Fresh operands for [`AFFINE`], in buffers.
-pub struct Job {
+pub struct Exercise {
     pub input: Buffer,
     pub output: Buffer,
     key: u32,
     pub expected: Vec<u32>,
 }
 
-impl Job {
-    pub fn new(lab: &Lab) -> Result<Job, Failure> {
+impl Exercise {
+    pub fn new(lab: &Lab) -> Result<Exercise, Failure> {
         // The operands are small, since one kernel promises that nothing overflows.
         let words: Vec<u32> = random_words(ITEMS).iter().map(|word| word >> 8).collect();
         let key = fastrand::u32(..1 << 24);
         let expected = words.iter().map(|word| word * FACTOR + key).collect();
-        Ok(Job {
+        Ok(Exercise {
             input: lab.buffer(&words)?,
             output: lab.buffer(&[u32::MAX; ITEMS])?,
             key,
@@ -111,15 +111,15 @@ impl Job {
         lab.expect(function, &self.output, &self.expected)
     }
 
-    /// Runs a new job with this kernel and queue.
+    /// Runs a new exercise with this kernel and queue.
     pub fn run(
         lab: &Lab,
         queue: &Queue,
         kernel: &Kernel,
         function: &'static str,
     ) -> Result<(), Failure> {
-        let job = Job::new(lab)?;
-        queue.run(kernel, &job.arguments(), WorkSize { items: ITEMS, group: None }, 1)?;
-        job.verify(lab, function)
+        let exercise = Exercise::new(lab)?;
+        queue.run(kernel, &exercise.arguments(), WorkSize { items: ITEMS, group: None }, 1)?;
+        exercise.verify(lab, function)
     }
 }

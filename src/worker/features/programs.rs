@@ -2,7 +2,7 @@
 
 use super::super::ask;
 use super::super::compile::{build, compile, load_spirv};
-use super::lab::{AFFINE, AFFINE_SOURCE, Job, Lab};
+use super::lab::{AFFINE, AFFINE_SOURCE, Exercise, Lab};
 use super::spirv::Module;
 use crate::catalog::{CL_DEVICE_ADDRESS_BITS, CL_DEVICE_IL_VERSION, CL_DEVICE_SPIR_VERSIONS};
 use crate::cl::Program;
@@ -10,7 +10,7 @@ use crate::protocol::feature::{Inconclusive, Spirv};
 use crate::snapshot::{ApiVersion, Failure};
 
 fn run(lab: &Lab, program: &Program, function: &'static str) -> Result<(), Failure> {
-    Job::run(lab, &lab.queue, &program.kernel(AFFINE)?, function)
+    Exercise::run(lab, &lab.queue, &program.kernel(AFFINE)?, function)
 }
 
 fn build_and_run(
