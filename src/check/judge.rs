@@ -132,10 +132,10 @@ impl Check {
             named.extend(requirement.named_features(id, device));
         }
         // The test kernel computes in each precision that is named, under any vendor's name for it.
-        let is_named = |ending| {
+        let is_named = |precision| {
             named
                 .iter()
-                .any(|wanted| matches!(wanted, Wanted::Feature(name) if name.ends_with(ending)))
+                .any(|wanted| matches!(wanted, Wanted::Feature(name) if name.contains(precision)))
         };
         let kernel = RunTestKernel { device: id, double: is_named("fp64"), half: is_named("fp16") };
 

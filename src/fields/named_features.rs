@@ -14,9 +14,12 @@ use crate::snapshot::{DeviceId, Subject};
 const ABOUT: &[(&str, &str)] = &[
     ("fp64", "cl_khr_fp64"),
     ("fp64", "cl_amd_fp64"),
+    ("fp64", "cl_APPLE_fp64_basic_ops"),
     ("fp16", "cl_khr_fp16"),
     ("spirv", "spirv"),
     ("CL_DEVICE_DOUBLE_FP_CONFIG", "cl_khr_fp64"),
+    ("CL_DEVICE_DOUBLE_FP_CONFIG", "cl_amd_fp64"),
+    ("CL_DEVICE_DOUBLE_FP_CONFIG", "cl_APPLE_fp64_basic_ops"),
     ("CL_DEVICE_HALF_FP_CONFIG", "cl_khr_fp16"),
     ("CL_DEVICE_IMAGE_SUPPORT", "images"),
     ("CL_DEVICE_SVM_CAPABILITIES", "svm"),

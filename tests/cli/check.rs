@@ -222,6 +222,21 @@ fn run_passes_on_real_devices_in_the_precisions_required() {
 }
 
 #[test]
+fn a_precision_is_asked_for_in_any_spelling_but_a_denial() {
+    for (extension, requirement, types) in [
+        ("cl_amd_fp64", "fp64", "uint, float, double;"),
+        ("cl_APPLE_fp64_basic_ops", "fp64", "uint, float, double;"),
+        ("cl_amd_fp64", "CL_DEVICE_DOUBLE_FP_CONFIG=fma", "uint, float, double;"),
+        ("cl_amd_fp64", "extensions=cl_khr_fp64|cl_amd_fp64", "uint, float, double;"),
+        ("cl_khr_icd", "fp64=false", "uint, float\n"),
+    ] {
+        let machine = Machine::simulated("xavier", &format!("0x1030 str \"{extension}\""));
+        let run = machine.run(&format!("check --run --require {requirement}")).expect(0);
+        run.prints(&format!("test kernel verified in {types}"));
+    }
+}
+
+#[test]
 #[ignore = "not every distribution has Oclgrind; tests/run runs it where it can"]
 fn oclgrind_finds_no_fault_in_the_test_kernel() {
     let machine = Machine::real(Driver::Oclgrind).env("OCLGRIND_DATA_RACES", "1");
