@@ -9,7 +9,7 @@ use super::results::Results;
 use super::user_file::UserFile;
 use crate::probe::Supervisor;
 use crate::protocol::{Limits, RunTestKernel};
-use crate::snapshot::DeviceId;
+use crate::snapshot::{DeviceId, Skip};
 
 pub struct Tests {
     pub device: DeviceId,
@@ -39,7 +39,7 @@ impl Tests {
         if !self.has_compiler {
             runner.stop("the device has no compiler");
         } else if run_failure.is_some_and(|failure| failure.is_deadline()) {
-            runner.stop("the deadline passed");
+            runner.stop(&Skip::Deadline.to_string());
         } else if run_failure.is_some_and(|failure| failure.is_hang() || !self.has_all_features) {
             runner.stop("the test kernel fails");
         }

@@ -10,7 +10,6 @@ use crate::text::printable;
 
 const SPIRV_HEADER_BYTES: usize = 20;
 
-#[derive(Clone)]
 pub struct UserFile {
     pub name: String,
     pub code: Code,

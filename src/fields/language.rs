@@ -45,7 +45,7 @@ pub fn spirv(_: DeviceId, device: Subject) -> Option<Datum> {
     if let Some(text) = device.text(CL_DEVICE_IL_VERSION)
         && !device.is_partial(CL_DEVICE_IL_VERSION)
     {
-        versions.extend(text.split("SPIR-V_").skip(1).filter_map(ApiVersion::parse_bare));
+        versions.extend(ApiVersion::of_spirv(text));
     }
     for item in device.whole_list(CL_DEVICE_ILS_WITH_VERSION).unwrap_or_default() {
         if item.name.starts_with("SPIR-V") {

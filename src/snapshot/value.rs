@@ -169,7 +169,12 @@ impl ApiVersion {
         ApiVersion::parse_bare(text.trim_start().strip_prefix("OpenCL")?)
     }
 
-    /// The same without the word OpenCL.
+    /// Those of a list such as `SPIR-V_1.0 SPIR-V_1.2`.
+    pub fn of_spirv(list: &str) -> Vec<ApiVersion> {
+        list.split("SPIR-V_").skip(1).filter_map(ApiVersion::parse_bare).collect()
+    }
+
+    /// Reads the start of a string such as `3.0 CUDA`.
     pub fn parse_bare(text: &str) -> Option<ApiVersion> {
         let (major, rest) = text.split_once('.')?;
         let minor = rest.split(|c: char| !c.is_ascii_digit()).next()?;

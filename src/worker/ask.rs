@@ -1,27 +1,18 @@
-//! Queries that a test makes for itself.
+//! Queries that the worker makes for itself.
 
-use super::decode::{Handles, decode};
+use super::decode::{Handles, NoHandles, decode};
 use crate::catalog::{CL_DEVICE_VERSION, Param};
 use crate::cl::{self, Device};
-use crate::snapshot::{Answer, ApiVersion, DeviceId, Failure, Step};
+use crate::snapshot::{Answer, ApiVersion, Failure, Step};
 
-/// None of these replies holds a handle.
-struct NoHandles;
-
-impl Handles for NoHandles {
-    fn platform_at(&self, _: usize) -> Option<u32> {
-        None
-    }
-
-    fn device_at(&self, _: usize) -> Option<DeviceId> {
-        None
-    }
+pub fn with_handles(device: Device, param: &Param, handles: &dyn Handles) -> Answer {
+    cl::announce(&Step::get(param));
+    let decoded = decode(param.kind, &device.info(param)?, handles);
+    decoded.map_err(|why| Failure::malformed(Step::get(param), why))
 }
 
 pub fn value(device: Device, param: &Param) -> Answer {
-    cl::announce(&Step::get(param));
-    let decoded = decode(param.kind, &device.info(param)?, &NoHandles);
-    decoded.map_err(|why| Failure::malformed(Step::get(param), why))
+    with_handles(device, param, &NoHandles)
 }
 
 pub fn number(device: Device, param: &Param) -> Result<u64, Failure> {

@@ -10,6 +10,19 @@ pub trait Handles {
     fn device_at(&self, handle: usize) -> Option<DeviceId>;
 }
 
+/// For a reply that holds no handle.
+pub struct NoHandles;
+
+impl Handles for NoHandles {
+    fn platform_at(&self, _: usize) -> Option<u32> {
+        None
+    }
+
+    fn device_at(&self, _: usize) -> Option<DeviceId> {
+        None
+    }
+}
+
 pub fn decode(kind: Kind, bytes: &[u8], handles: &dyn Handles) -> Result<Value, String> {
     let unit = match kind {
         Kind::NarrowBits(_) if bytes.len() == 4 => 4,
@@ -108,17 +121,6 @@ mod tests {
     use crate::catalog;
     use crate::protocol::message::{self, Header};
 
-    struct Nowhere;
-
-    impl Handles for Nowhere {
-        fn platform_at(&self, _: usize) -> Option<u32> {
-            None
-        }
-        fn device_at(&self, _: usize) -> Option<DeviceId> {
-            None
-        }
-    }
-
     proptest! {
         #![proptest_config(crate::seeded())]
 
@@ -127,7 +129,7 @@ mod tests {
             bytes in prop::collection::vec(any::<u8>(), 0..180),
         ) {
             for param in catalog::all() {
-                match decode(param.kind, &bytes, &Nowhere) {
+                match decode(param.kind, &bytes, &NoHandles) {
                     Ok(value) => {
                         let sent = message::encode(&value);
                         prop_assert_eq!(message::decode(&sent[size_of::<Header>()..]), Some(value));
@@ -140,7 +142,7 @@ mod tests {
         #[test]
         fn a_64_bit_number_is_whole_or_refused(number: u64, length in 0..16usize) {
             let bytes = [number.to_ne_bytes(), [0; 8]].concat();
-            let decoded = decode(Kind::Ulong, &bytes[..length], &Nowhere).ok();
+            let decoded = decode(Kind::Ulong, &bytes[..length], &NoHandles).ok();
             prop_assert_eq!(decoded, (length == 8).then_some(Value::Number(number)));
         }
     }

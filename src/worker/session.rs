@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use super::ask;
 use super::build::build_file;
 use super::compile::compile;
 use super::decode::{Handles, decode};
@@ -11,7 +12,7 @@ use super::peak::{self, Bench, Soak};
 use super::test_kernel;
 use crate::catalog::codes::*;
 use crate::catalog::{CL_DEVICE_NAME, CL_DEVICE_PLATFORM, Object, Param, images};
-use crate::cl::{self, Context, Device, Library, Loader, Platform};
+use crate::cl::{Context, Device, Library, Loader, Platform};
 use crate::protocol::*;
 use crate::snapshot::{Answer, Cause, DeviceId, DeviceList, DeviceRef, Failure, Skip, Step, Value};
 
@@ -193,10 +194,7 @@ impl Session {
         if let Some(id) = self.device_at(device.handle()) {
             return DeviceRef::Listed(id);
         }
-        let ask = |param: &Param| {
-            cl::announce(&Step::get(param));
-            decode(param.kind, &device.info(param).ok()?, self).ok()
-        };
+        let ask = |param| ask::with_handles(device, param, self).ok();
         DeviceRef::Unlisted {
             platform: ask(CL_DEVICE_PLATFORM).and_then(|value| value.number()?.try_into().ok()),
             name: ask(CL_DEVICE_NAME).and_then(|value| Some(value.text()?.into())),

@@ -1,5 +1,5 @@
-//! Which cases share a kernel. Each build has a cost of its own, but a long kernel takes a compiler
-//! far longer than its halves do.
+//! Which cases share a kernel. Each build has a cost of its own, but one kernel must not take a slow
+//! compiler anywhere near its time limit.
 
 use indexmap::IndexMap;
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::features::{Case, Layout, Program};
 use crate::protocol::feature::{CASES_KERNEL, ITEMS, MAX_GROUP};
-use crate::snapshot::{Cause, Failure, Resource, Step};
+use crate::snapshot::{Cause, Failure, Resource, Skip, Step};
 use crate::text::printable;
 
 /// What came of testing a feature. The failures are in order of their gravity.
@@ -67,7 +67,7 @@ impl Problem {
             Cause::Wrong(complaint) => (Outcome::Wrong, complaint.clone()),
             Cause::Crashed(end) => (Outcome::Crashed, end.clone()),
             Cause::TimedOut(_) => (Outcome::TimedOut, failure.cause.detail()),
-            Cause::Deadline(_) => (Outcome::Untested, "the deadline passed".into()),
+            Cause::Deadline(_) => (Outcome::Untested, Skip::Deadline.to_string()),
             Cause::Skipped(reason) => (Outcome::Untested, reason.to_string()),
             Cause::Malformed(why) | Cause::NoLoader(why) => (Outcome::Failed, why.clone()),
         };

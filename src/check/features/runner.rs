@@ -14,7 +14,7 @@ use super::batches::batches;
 use super::problem::{Outcome, Problem};
 use super::row::Row;
 use super::tester::{Launched, Tester};
-use super::work::{Assignment, Work};
+use super::work::{Assignment, Work, cases_of};
 use crate::catalog::codes::DLOPEN_FUNCTION_NOT_AVAILABLE;
 use crate::features::{Case, KERNELS};
 use crate::protocol::feature::{Api, Inconclusive};
@@ -183,7 +183,7 @@ impl Runner<'_> {
         let assignments: Vec<&Assignment> =
             all.iter().copied().filter(|assignment| self.is_worth_trying(assignment)).collect();
         let Some(first) = assignments.first() else { return false };
-        let cases: Vec<&Case> = assignments.iter().map(|assignment| &assignment.case).collect();
+        let cases = cases_of(&assignments);
         let launched = self.tester.launch(&cases, &first.options);
         self.conclude(&assignments, launched) && assignments.len() == all.len()
     }
@@ -194,8 +194,7 @@ impl Runner<'_> {
             Ok(complaints) => return self.judge(assignments, complaints),
             Err(problem) => problem,
         };
-        let (first, cases) =
-            (assignments[0], assignments.iter().map(|assignment| &assignment.case).collect_vec());
+        let (first, cases) = (assignments[0], cases_of(assignments));
         self.stop_if_lost(&problem);
         if assignments.len() == 1 {
             self.record(&first.rows, Some(problem.blaming(&first.case, &cases, &first.options)));
@@ -220,7 +219,7 @@ impl Runner<'_> {
 
     /// A case with a wrong result is run again by itself, for a small kernel that shows it.
     fn judge(&mut self, assignments: &[&Assignment], complaints: Vec<Option<String>>) -> bool {
-        let cases: Vec<&Case> = assignments.iter().map(|assignment| &assignment.case).collect();
+        let cases = cases_of(assignments);
         let all_pass = complaints.iter().all(Option::is_none);
         for (&assignment, complaint) in assignments.iter().zip(complaints) {
             let Assignment { case, options, rows } = assignment;

@@ -5,15 +5,16 @@ use std::sync::Mutex;
 use std::thread;
 
 use indicatif::ProgressBar;
+use itertools::Itertools;
 
 use super::problem::Problem;
-use super::work::Assignment;
+use super::work::{Assignment, cases_of};
 use crate::features::{Case, Operands, Program};
 use crate::probe::Supervisor;
 use crate::protocol::feature::Built;
 use crate::protocol::{Call, Limits, RunCases};
 use crate::snapshot::{DeviceId, Failure};
-use crate::sys::threads::lock;
+use crate::sys::threads::{in_parallel, lock};
 
 /// Each has a compiler in its memory.
 const MAX_WORKERS: usize = 4;
@@ -85,29 +86,24 @@ impl Tester<'_> {
         batches: &[Vec<&Assignment>],
         bar: &ProgressBar,
     ) -> Vec<Launched> {
-        let (left, done) = (Mutex::new(0..batches.len()), Mutex::new(Vec::new()));
-        let work = |tester: &mut Tester| loop {
-            let Some(index) = lock(&left).next() else { return };
-            let cases: Vec<&Case> =
-                batches[index].iter().map(|assignment| &assignment.case).collect();
-            let launched = tester.launch(&cases, &batches[index][0].options);
-            if launched.is_err() {
-                *lock(&left) = 0..0;
-            }
-            lock(&done).push((index, launched));
-            bar.inc(1);
-        };
         let Tester { device, limits, seed, .. } = *self;
-        thread::scope(|scope| {
-            for supervisor in helpers {
-                // Without the thread, the others do its share.
-                let help = move || work(&mut Tester { supervisor, device, limits, seed });
-                _ = thread::Builder::new().spawn_scoped(scope, help);
+        let left = Mutex::new(0..batches.len());
+        let supervisors = [&mut *self.supervisor].into_iter().chain(helpers);
+        let shares = in_parallel(supervisors, |supervisor| {
+            let mut tester = Tester { supervisor, device, limits, seed };
+            let mut done = Vec::new();
+            loop {
+                let Some(index) = lock(&left).next() else { return done };
+                let batch = &batches[index];
+                let launched = tester.launch(&cases_of(batch), &batch[0].options);
+                if launched.is_err() {
+                    *lock(&left) = 0..0;
+                }
+                done.push((index, launched));
+                bar.inc(1);
             }
-            work(self);
         });
-        let mut done = std::mem::take(&mut *lock(&done));
-        done.sort_by_key(|(index, _)| *index);
-        done.into_iter().map(|(_, launched)| launched).collect()
+        let in_order = shares.into_iter().flatten().sorted_by_key(|(index, _)| *index);
+        in_order.map(|(_, launched)| launched).collect()
     }
 }

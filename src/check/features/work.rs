@@ -32,6 +32,10 @@ pub(super) struct Assignment {
     pub rows: Vec<usize>,
 }
 
+pub(super) fn cases_of<'a>(assignments: &[&'a Assignment]) -> Vec<&'a Case> {
+    assignments.iter().map(|assignment| &assignment.case).collect()
+}
+
 impl Work {
     pub fn new(device: Subject) -> Work {
         let Some(Method::Cases(script)) = find(KERNELS).map(|feature| feature.tests[0].method)

@@ -83,7 +83,7 @@ pub fn compare(function: &'static str, expected: &[u32], found: &[u32]) -> Resul
 
 /// Fresh operands for [`AFFINE`], in buffers.
 pub struct Exercise {
-    pub input: Buffer,
+    input: Buffer,
     pub output: Buffer,
     key: u32,
     pub expected: Vec<u32>,

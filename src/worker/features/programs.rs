@@ -41,8 +41,7 @@ kernel void affine(global const uint *in, global uint *out, uint key) {
 }
 
 pub fn spirv(lab: &Lab, kind: Spirv) -> Result<Result<(), Inconclusive>, Failure> {
-    let listed = ask::text(lab.device, CL_DEVICE_IL_VERSION)?;
-    let mut versions: Vec<_> = listed.split("SPIR-V_").filter_map(ApiVersion::parse_bare).collect();
+    let mut versions = ApiVersion::of_spirv(&ask::text(lab.device, CL_DEVICE_IL_VERSION)?);
     versions.sort();
     let Some(&oldest) = versions.first() else {
         return Ok(Err(Inconclusive("it lists no version of SPIR-V".into())));
