@@ -9,7 +9,6 @@ mod cl;
 mod cli;
 mod devices;
 mod diff;
-#[expect(clippy::from_iter_instead_of_collect, clippy::needless_for_each)]
 mod doctor;
 mod features;
 mod fields;

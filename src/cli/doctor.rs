@@ -1,6 +1,7 @@
 //! `clinfo doctor`.
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
@@ -10,7 +11,7 @@ use clap::Args;
 
 use super::console::Console;
 use super::status::Status;
-use crate::doctor::{Diagnosis, markdown};
+use crate::doctor::{Diagnosis, Program, output};
 use crate::streams::note;
 use crate::text::write_json;
 
@@ -20,6 +21,7 @@ const NOTICE_AFTER: Duration = Duration::from_secs(8);
 const EXAMPLES: &str = "\
 Examples:
   clinfo doctor
+  clinfo doctor --program /usr/bin/darktable
   clinfo doctor --markdown > bug-report.md
 
 It changes nothing on the machine, and needs no root.
@@ -28,6 +30,10 @@ Exit status: 0 healthy, 1 something costs a device or breaks programs, 2 trouble
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Flags {
+    /// Also try the drivers with this program's libraries, without running it
+    #[arg(long, value_name = "PATH")]
+    program: Option<PathBuf>,
+
     /// Print the facts and findings as JSON
     #[arg(long)]
     json: bool,
@@ -41,24 +47,25 @@ impl Flags {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         ensure!(console.options.isolate, "doctor needs worker processes; leave out --no-isolate");
         let timeouts = console.options.timeouts;
+        let program = self.program.as_deref().map(Program::find).transpose()?;
         let (busy, done) = mpsc::channel::<()>();
         _ = thread::Builder::new().spawn(move || {
             if done.recv_timeout(NOTICE_AFTER) == Err(RecvTimeoutError::Timeout) {
                 let seconds = timeouts.slow.as_secs_f64();
-                note(format_args!("waiting for the drivers, up to {seconds} s a call"));
+                note(format_args!("trying the drivers, and waiting up to {seconds} s a call"));
             }
         });
-        let diagnosis = Diagnosis::make(timeouts)
+        let diagnosis = Diagnosis::make(program.as_ref(), timeouts)
             .context("cannot start a worker process (clinfo --no-isolate needs none)")?;
         drop(busy);
 
         if self.json {
-            console.print(|out| write_json(out, &diagnosis.to_json()))?;
+            console.print(|out| write_json(out, &output::json(&diagnosis)))?;
         } else {
             let text = if self.markdown {
-                markdown::report(&diagnosis, console.options)?
+                output::markdown(&diagnosis, console.options)?
             } else {
-                diagnosis.to_text()
+                output::text(&diagnosis)
             };
             console.print(|out| out.write_all(text.as_bytes()))?;
         }

@@ -29,6 +29,7 @@ const ENVIRONMENT: Section = &[
     ("CLINFO_TIMEOUT, CLINFO_DEADLINE", "The defaults of --timeout and --deadline."),
     ("CLINFO_EXIT_ZERO", "If 1, the report exits with 0 in place of 3. It changes no command's status."),
     ("OPENCL_DYLIB_PATH", "A loader to open in place of the system's."),
+    ("CLINFO_TEST_ROOT", "A made-up tree from which doctor reads /sys, /proc and /dev, for tests. It says when this is set."),
     ("TMPDIR", "Where a folder is made to try drivers alone."),
     ("", "The loader reads the following. Debian and Ubuntu have ocl-icd; Windows and the CUDA toolkit have the Khronos loader."),
     ("OCL_ICD_VENDORS", "A folder of ICD files to read in place of the system's. ocl-icd also takes one ICD file or one library. It is not read on Windows."),

@@ -1,88 +1,63 @@
 //! What is known of one registered driver.
 
-use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::path::Path;
 
-use super::checkup::{Checkup, Outcome, Setup};
-use super::experiments::{PlatformSummary, devices, names_only, platforms, take_matching};
-use super::libraries::{find_copy, intel_release};
-use super::vendor::Vendor;
-use crate::probe::{Experiment, Library, Timeouts};
+use super::host::libraries::Stray;
+use super::knowledge::chips::Release;
+use super::knowledge::vendors::Vendor;
+use super::trials::program::Harm;
+use super::trials::{Case, Outcome, Platform};
+use crate::probe::Library;
 use crate::snapshot::Icd;
 
 pub struct Driver {
     pub icd: Icd,
     pub library: Library,
-    /// Absent where the loader cannot be given one driver.
-    pub alone: Option<Experiment>,
-    pub checkup: Checkup,
+    /// How it does alone. Where the loader cannot be given one driver, only a fault at start is known.
+    pub case: Option<Case>,
+    /// Whether an earlier file names the same library. All that is wrong is told of that one.
+    pub is_twin: bool,
     /// Its platforms among those of all the drivers.
-    pub together: Vec<PlatformSummary>,
+    pub together: Vec<Platform>,
     /// A file of the library's name in a usual place, if the library did not load.
-    pub copy: Option<PathBuf>,
-    /// Whether a library that did not load does load without `LD_LIBRARY_PATH`.
-    pub is_shadowed: bool,
-    /// The year and week of Intel's GPU runtime, if it gives no platform.
-    pub release: Option<(u32, u32)>,
-    /// Whether it is empty, but has devices without its vendor's filter variables.
-    pub is_filtered: bool,
+    pub stray: Option<Stray>,
+    /// Of Intel's GPU runtime.
+    pub intel_release: Option<Release>,
     /// Whether it has fewer devices without `RUSTICL_ENABLE`.
     pub needs_switch: bool,
+    /// What it loses in a program that has loaded the system's libstdc++.
+    pub beside_cxx: Option<Harm>,
 }
 
 impl Driver {
-    /// Takes its own platforms out of `unmatched`, which are those of all the drivers together.
-    pub fn new(
-        icd: Icd,
-        library: Library,
-        tried: Option<(&Setup, Outcome)>,
-        unmatched: &mut Vec<PlatformSummary>,
-        timeouts: Timeouts,
-    ) -> io::Result<Driver> {
-        let (setup, outcome) = tried.unzip();
-        let (alone, checkup) = outcome.unzip();
-        let own = alone.as_ref().map(platforms).unwrap_or_default();
-        let mut driver = Driver {
+    pub fn new(icd: Icd, library: Library, alone: Option<Outcome>) -> Driver {
+        Driver {
             icd,
             library,
-            alone,
-            checkup: checkup.unwrap_or_default(),
-            together: own
-                .iter()
-                .filter_map(|platform| take_matching(unmatched, platform))
-                .collect(),
-            copy: None,
-            is_shadowed: false,
-            release: None,
-            is_filtered: false,
+            case: alone.map(|outcome| Case { outcome, ..Case::default() }),
+            is_twin: false,
+            together: Vec::new(),
+            stray: None,
+            intel_release: None,
             needs_switch: false,
-        };
-        if let Some(setup) = setup.filter(|_| driver.checkup.symptom.is_none()) {
-            let count: usize = own.iter().map(|platform| platform.devices.len()).sum();
-            if let Some(vendor) = driver.vendor().filter(|_| count == 0) {
-                driver.is_filtered = count_without(vendor.filters(), setup)? > Some(0);
-            } else if count > 0 && driver.mentions("rusticl") {
-                let without = count_without(&["RUSTICL_ENABLE"], setup)?;
-                driver.needs_switch = without.is_some_and(|without| without < count);
-            }
+            beside_cxx: None,
         }
-        match &driver.library {
-            Library::Unloadable(_) => {
-                let name = driver.icd.library();
-                let plain = Library::open(&[&name], &[("LD_LIBRARY_PATH", None)], timeouts)?;
-                driver.is_shadowed = matches!(plain, Library::Driver(_));
-                driver.copy = find_copy(&name);
-            }
-            Library::Driver(path) if driver.vendor() == Some(Vendor::Intel) && own.is_empty() => {
-                driver.release = intel_release(&fs::read(path).unwrap_or_default());
-            }
-            _ => {}
-        }
-        Ok(driver)
+    }
+
+    pub fn alone(&self) -> Option<&Outcome> {
+        Some(&self.case.as_ref()?.outcome)
+    }
+
+    pub fn is_cured(&self) -> bool {
+        self.case.as_ref().is_some_and(|case| case.cure().is_some())
     }
 
     pub fn vendor(&self) -> Option<Vendor> {
         Vendor::of_library(&self.icd.library())
+    }
+
+    pub fn is_rusticl(&self) -> bool {
+        self.mentions("rusticl")
     }
 
     /// Absent unless it loads and is a driver.
@@ -107,42 +82,59 @@ impl Driver {
 
     /// Whether it starts alone without a fault, and lists no device.
     pub fn is_empty(&self) -> bool {
-        let is_empty = |experiment: &Experiment| {
-            experiment.snapshot.faults.is_empty() && devices(experiment).next().is_none()
-        };
         self.path().is_some()
-            && self.checkup.cure.is_empty()
-            && self.alone.as_ref().is_some_and(is_empty)
+            && self.alone().is_some_and(|alone| alone.faults.is_empty() && !alone.has_device())
     }
 
-    /// What it printed as it failed, or else as it started.
+    /// What it printed alone.
     pub fn output(&self) -> &[String] {
-        let at_start = self.alone.as_ref().map_or(&[][..], |alone| &alone.observed.output);
-        self.checkup.symptom.as_ref().map_or(at_start, |symptom| &symptom.output)
+        self.alone().map_or(&[], |alone| &alone.output)
+    }
+
+    pub fn platforms(&self) -> &[Platform] {
+        self.alone().map_or(&[], |alone| &alone.platforms)
     }
 
     /// Whether its library, or the name or version of a platform, has this in it.
     pub fn mentions(&self, word: &str) -> bool {
-        let platforms =
-            self.alone.iter().flat_map(platforms).map(|platform| platform.name + &platform.version);
-        let file =
-            self.path().and_then(Path::file_name).map(|name| name.to_string_lossy().into_owned());
-        platforms.chain(file).any(|text| text.to_lowercase().contains(word))
+        let library = self.path().map_or(self.icd.library().into(), Path::to_owned);
+        let mut text = library.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        for platform in self.platforms() {
+            text += &format!(" {} {}", platform.name, platform.version);
+        }
+        text.to_lowercase().contains(word)
+    }
+
+    /// As its devices give it, or else its library or platform.
+    pub fn release(&self) -> Option<String> {
+        let mut devices = self.platforms().iter().flat_map(|platform| &platform.devices);
+        if let Some(version) = devices.find_map(|device| device.driver_version.clone()) {
+            return Some(version);
+        }
+        if let Some(release) = self.intel_release {
+            return Some(release.to_string());
+        }
+        if let Some(version) = self.nvidia_version() {
+            return Some(version);
+        }
+        // It starts with the version of OpenCL.
+        let rest = self.platforms().first()?.version.splitn(3, ' ').nth(2)?.trim();
+        (!rest.is_empty()).then(|| rest.into())
+    }
+
+    /// NVIDIA's file is named after its version.
+    pub fn nvidia_version(&self) -> Option<String> {
+        let name = self.path()?.file_name()?.to_string_lossy();
+        let (_, version) = name.rsplit_once(".so.")?;
+        (self.vendor() == Some(Vendor::Nvidia) && version.contains('.')).then(|| version.into())
     }
 
     /// Its ICD file, or else its library.
     pub fn title(&self) -> String {
-        self.icd.file.as_ref().map_or(self.icd.library(), |file| file.display().to_string())
+        title(&self.icd)
     }
 }
 
-/// How many devices the driver lists without these variables. `None` if none of them is set.
-fn count_without(names: &[&'static str], setup: &Setup) -> io::Result<Option<usize>> {
-    if names.iter().all(|name| env::var_os(name).is_none()) {
-        return Ok(None);
-    }
-    let variables = setup.variables.iter().cloned().chain(names.iter().map(|&name| (name, None)));
-    let experiment =
-        Experiment::run(setup.icds, variables.collect(), &names_only(), setup.timeouts)?;
-    Ok(Some(devices(&experiment).count()))
+pub fn title(icd: &Icd) -> String {
+    icd.file.as_ref().map_or(icd.library(), |file| file.display().to_string())
 }

@@ -1,22 +1,22 @@
-//! `clinfo doctor`: facts are gathered, rules judge them, and remedies are tried.
+//! `clinfo doctor`: why a device is missing or fails.
+//!
+//! `host/` reads the machine, and `trials/` tries the drivers until a cause is found. Both end as plain
+//! data in `facts.rs`. `rules/` turns the facts into findings, with the tables of `knowledge/`, and
+//! `output/` prints them. Start with `gather.rs`, which says what is tried and when. `share.rs` decides
+//! which GPUs count as missing.
 
-mod checkup;
-mod clash;
-mod confinement;
 mod diagnosis;
 mod driver;
-mod experiments;
 mod facts;
-mod finding;
-mod gpu;
-mod libraries;
-pub mod markdown;
-mod node;
-mod root;
+mod filters;
+mod gather;
+mod host;
+mod knowledge;
+pub mod output;
+mod questions;
 mod rules;
 mod share;
-mod system;
-mod text;
-mod vendor;
+mod trials;
 
 pub use diagnosis::Diagnosis;
+pub use host::Program;

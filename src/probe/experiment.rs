@@ -1,55 +1,59 @@
-//! Experiments: some drivers in a quiet worker of their own, perhaps with other variables.
+//! Some drivers in a quiet worker of their own, perhaps with other variables.
 
-use std::io;
 use std::sync::Arc;
+use std::{io, mem};
 
 use super::group::Group;
 use super::options::Timeouts;
 use super::supervisor::{Mode, Supervisor};
 use super::survey::Probe;
 use super::worker_env::{Observed, Output, Recorder, Variable, WorkerEnv};
-use crate::snapshot::{Culprit, Fault, Icd, Origin, Plan, Snapshot};
+use crate::protocol::Call;
+use crate::snapshot::{DeviceId, Failure, Icd, Origin, Plan, Snapshot};
 
-#[derive(Default)]
+/// It has one process, as a program has. After its first fault, every call is skipped.
 pub struct Experiment {
-    pub snapshot: Snapshot,
-    pub observed: Observed,
+    supervisor: Supervisor,
+    recorder: Recorder,
 }
 
 impl Experiment {
-    /// Without `icds`, the loader finds the drivers itself. The first fault ends the experiment.
-    pub fn run(
+    /// Starts the worker, but no driver yet. Without `icds`, the loader finds the drivers itself.
+    pub fn start(
         icds: Option<&[Icd]>,
         variables: Vec<Variable>,
-        plan: &Plan,
         timeouts: Timeouts,
-    ) -> io::Result<Experiment> {
-        Experiment::run_and(icds, variables, plan, timeouts, |_, _| {})
-    }
-
-    /// The same, with further calls in the same worker if the drivers start.
-    pub fn run_and(
-        icds: Option<&[Icd]>,
-        variables: Vec<Variable>,
-        plan: &Plan,
-        timeouts: Timeouts,
-        further_calls: impl FnOnce(&mut Supervisor, &Snapshot),
     ) -> io::Result<Experiment> {
         let recorder = Recorder::default();
         let env = WorkerEnv::new(icds, variables, Output::Recorded(recorder.clone()))?;
         let supervisor = Supervisor::new(Arc::new(env), Mode::Experiment, timeouts)?;
-        let snapshot = match Group::start(supervisor, 0, plan) {
-            Ok(group) => {
-                let mut probe = Probe::new(vec![group], plan, timeouts);
-                probe.complete();
-                probe.alone(0, |supervisor, snapshot| further_calls(supervisor, snapshot));
-                probe.close()
-            }
-            Err(failure) => {
-                let faults = vec![Fault { culprit: Culprit::Loader, failure }];
-                Snapshot { faults, origin: Origin::live(), ..Snapshot::default() }
-            }
+        Ok(Experiment { supervisor, recorder })
+    }
+
+    /// Lists the platforms and devices, and asks what is in the plan.
+    pub fn survey(&mut self, plan: &Plan) -> Snapshot {
+        let timeouts = self.supervisor.timeouts;
+        let without_worker = self.supervisor.another();
+        let supervisor = mem::replace(&mut self.supervisor, without_worker);
+        let Ok(group) = Group::start(supervisor, 0, plan) else {
+            let faults = self.supervisor.log().faults();
+            return Snapshot { faults, origin: Origin::live(), ..Snapshot::default() };
         };
-        Ok(Experiment { snapshot, observed: recorder.observed().clone() })
+        let mut probe = Probe::new(vec![group], plan, timeouts);
+        probe.complete();
+        self.supervisor = probe.lend(DeviceId::online(0, 0));
+        probe.close()
+    }
+
+    pub fn ask<C: Call>(&mut self, call: C) -> Result<C::Answer, Failure> {
+        self.supervisor.ask(call)
+    }
+
+    /// Has the worker exit as programs do.
+    pub fn end(mut self) -> Observed {
+        self.supervisor.quit();
+        self.supervisor.end_worker();
+        let faults = self.supervisor.log().faults();
+        Observed { faults, ..self.recorder.observed().clone() }
     }
 }

@@ -11,7 +11,7 @@ use crate::protocol::*;
 use crate::snapshot::{ApiVersion, Cause, Failure, Icd};
 use crate::sys::HAS_ICD_FILES;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct LoaderInfo {
     pub name: Option<String>,
     pub version: Option<String>,
@@ -23,6 +23,8 @@ pub struct LoaderInfo {
     pub path: Option<PathBuf>,
     /// Whether it obeys `OCL_ICD_VENDORS`, so that it can be given a choice of drivers.
     pub is_selective: bool,
+    /// Whether it hung although it was given no driver.
+    pub has_hung: bool,
 }
 
 impl LoaderInfo {
@@ -49,8 +51,9 @@ impl LoaderInfo {
             (ask(CL_ICDL_NAME), ask(CL_ICDL_VERSION), ask(CL_ICDL_OCL_VERSION));
         let path = path.and_then(|path| dunce::canonicalize(path).ok());
         let declared = declared.and_then(|text| ApiVersion::parse(&text));
+        let has_hung = count.as_ref().is_err_and(Failure::is_hang);
         let is_selective = HAS_ICD_FILES && !is_lost && !count.is_ok_and(|count| count > 0);
-        Ok(Ok(LoaderInfo { name, version, opencl, declared, path, is_selective }))
+        Ok(Ok(LoaderInfo { name, version, opencl, declared, path, is_selective, has_hung }))
     }
 
     /// We tell versions apart by their entry points up to 3.0, and take its word beyond that.
@@ -86,8 +89,8 @@ pub enum Library {
 
 impl Library {
     /// Opens the libraries in one process, and tells of the first that fails, or else the last.
-    pub fn open(names: &[&str], variables: &[Variable], timeouts: Timeouts) -> io::Result<Library> {
-        let env = WorkerEnv::new(Some(&[]), variables.into(), Output::Dropped)?;
+    pub fn open(names: &[&str], timeouts: Timeouts) -> io::Result<Library> {
+        let env = WorkerEnv::new(Some(&[]), Vec::new(), Output::Dropped)?;
         Ok(match WorkerProcess::spawn(&env, timeouts)?.call(OpenLibraries::new(names)) {
             Ok(Opened::Driver { path }) => {
                 Library::Driver(dunce::canonicalize(&path).unwrap_or(path.into()))

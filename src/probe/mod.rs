@@ -15,11 +15,12 @@
 //! - `survey.rs` makes the jobs: those of each platform and each device. `queries.rs` says what
 //!   they ask.
 //! - `command.rs` applies the same rule to starting the drivers: all together, or else each alone.
-//!   `starts.rs` keeps track of those starts, and `trial.rs` makes one.
+//!   `starts.rs` keeps track of those starts, and `alone.rs` makes one.
 //!
 //! These see the world only through the traits of `worker.rs` and `host.rs`, so `tests/` drives them
 //! without a process. `process.rs` is the real worker. `experiment.rs` and `library.rs` serve `doctor`.
 
+mod alone;
 mod command;
 mod experiment;
 mod fault_log;
@@ -40,7 +41,6 @@ mod supervisor;
 mod survey;
 #[cfg(test)]
 mod tests;
-mod trial;
 mod worker;
 mod worker_env;
 
@@ -52,4 +52,4 @@ pub use options::{Options, Timeouts};
 pub use registrations::{Entry, Registrations, SYSTEM_FOLDER};
 pub use supervisor::Supervisor;
 pub use survey::Probe;
-pub use worker_env::{NO_KERNEL_CACHES, Variable};
+pub use worker_env::{NO_KERNEL_CACHES, Observed, Variable};

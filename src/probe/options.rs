@@ -34,6 +34,16 @@ impl Timeouts {
         }
     }
 
+    /// The same, with no step allowed more than `limit`.
+    pub fn at_most(self, limit: Duration) -> Timeouts {
+        Timeouts { query: self.query.min(limit), slow: self.slow.min(limit), ..self }
+    }
+
+    /// For work that meets a hang which has been waited out already.
+    pub fn after_hang(self) -> Timeouts {
+        self.at_most(self.slow / 5)
+    }
+
     /// Whether the deadline has passed, or the attempt has been abandoned.
     pub fn is_expired(self) -> bool {
         self.remaining() == Some(Duration::ZERO)

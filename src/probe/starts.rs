@@ -7,11 +7,11 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Instant;
 
+use super::alone::{self, Alone};
 use super::group::Group;
 use super::host::Host;
 use super::options::{Attempt, Timeouts};
 use super::supervisor::{Mode, Supervisor};
-use super::trial::{self, Trial};
 use super::worker_env::Output;
 use crate::snapshot::{Culprit, Failure, Fault, Icd, Plan, Skip, Step};
 use crate::streams::note;
@@ -29,15 +29,15 @@ pub struct Starts {
     /// The registered drivers, once they are being tried alone.
     icds: Option<Vec<Icd>>,
     /// By the index of their drivers.
-    trials: BTreeMap<usize, Trial>,
-    /// The trials, which are abandoned if the drivers start together after all.
+    alone: BTreeMap<usize, Alone>,
+    /// The starts of each alone, which are abandoned if the drivers start together after all.
     trying: Attempt,
 }
 
 enum Event {
     Together(Result<Group, Failure>),
     Registered(Vec<Icd>),
-    Tried(usize, Trial),
+    Tried(usize, Alone),
 }
 
 impl Starts {
@@ -56,7 +56,7 @@ impl Starts {
             timeouts,
             together: None,
             icds: None,
-            trials: BTreeMap::new(),
+            alone: BTreeMap::new(),
             trying: Attempt::new(),
         })
     }
@@ -105,7 +105,7 @@ impl Starts {
                 self.together = Some(started);
             }
             Some(Event::Registered(icds)) => self.icds = Some(icds),
-            Some(Event::Tried(index, trial)) => _ = self.trials.insert(index, trial),
+            Some(Event::Tried(index, alone)) => _ = self.alone.insert(index, alone),
             None => return false,
         }
         true
@@ -116,7 +116,7 @@ impl Starts {
     }
 
     fn has_tried_all(&self) -> bool {
-        self.icds.as_ref().is_some_and(|icds| icds.len() == self.trials.len())
+        self.icds.as_ref().is_some_and(|icds| icds.len() == self.alone.len())
     }
 
     pub fn are_under_way(&self) -> bool {
@@ -131,8 +131,8 @@ impl Starts {
     pub fn sound_drivers(&self) -> Vec<Icd> {
         let mut paths = Vec::new();
         let mut sound = Vec::new();
-        for (icd, trial) in self.tried() {
-            if let Trial::Started(path) = trial
+        for (icd, alone) in self.tried() {
+            if let Alone::Started(path) = alone
                 && (path.is_none() || !paths.contains(&path))
             {
                 paths.push(path);
@@ -142,9 +142,9 @@ impl Starts {
         sound
     }
 
-    fn tried(&self) -> impl Iterator<Item = (&Icd, &Trial)> {
+    fn tried(&self) -> impl Iterator<Item = (&Icd, &Alone)> {
         let icds = self.icds.as_deref().unwrap_or_default();
-        self.trials.iter().map(|(&index, trial)| (&icds[index], trial))
+        self.alone.iter().map(|(&index, alone)| (&icds[index], alone))
     }
 
     /// Waits for every start to end, and gives the reasons why only these drivers were used.
@@ -167,8 +167,8 @@ impl Starts {
     /// Who is the cause of this failure of the drivers together.
     fn blame(&self, failure: Failure) -> Vec<Fault> {
         let mut faults = Vec::new();
-        for (icd, trial) in self.tried() {
-            if let Trial::Failed(failure) = trial {
+        for (icd, alone) in self.tried() {
+            if let Alone::Failed(failure) = alone {
                 faults.push(Fault {
                     culprit: Culprit::Icds(vec![icd.clone()]),
                     failure: failure.clone(),
@@ -176,7 +176,7 @@ impl Starts {
             }
         }
         if !self.timeouts.is_expired() {
-            faults.extend(trial::clashes(&*self.host, &self.sound_drivers(), self.timeouts));
+            faults.extend(alone::clashes(&*self.host, &self.sound_drivers(), self.timeouts));
         }
         // A driver that may only be slow does not explain a crash.
         let explains = |fault: &Fault| fault.failure.is_certain_fault() || failure.is_deadline();
@@ -191,7 +191,7 @@ impl Starts {
     }
 }
 
-/// A trial that is left running would leave its temporary folder behind.
+/// A start that is left running would leave its temporary folder behind.
 impl Drop for Starts {
     fn drop(&mut self) {
         self.sender = None;
@@ -218,10 +218,10 @@ fn try_each_alone(host: &dyn Host, timeouts: Timeouts, events: &Sender<Event>) {
         icds.len()
     ));
     in_parallel(icds.iter().enumerate(), |(index, icd)| {
-        let trial = trial::try_alone(host, icd, timeouts).unwrap_or_else(|error| {
+        let alone = alone::try_alone(host, icd, timeouts).unwrap_or_else(|error| {
             note(format_args!("cannot try driver {icd} alone: {error}"));
-            Trial::Unusable
+            Alone::Unusable
         });
-        _ = events.send(Event::Tried(index, trial));
+        _ = events.send(Event::Tried(index, alone));
     });
 }

@@ -242,7 +242,7 @@ impl<'a> Probe<'a> {
     }
 
     /// Runs the jobs that are left, and then has `work` make calls while nothing else runs.
-    pub(super) fn alone<T>(
+    fn alone<T>(
         &mut self,
         platform: u32,
         work: impl FnOnce(&mut Supervisor, &mut Snapshot) -> T,

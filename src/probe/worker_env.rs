@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use crate::snapshot::{Failure, Icd};
+use crate::snapshot::{Failure, Fault, Icd};
 use crate::streams::say;
 use crate::sys::HAS_ICD_FILES;
 use crate::sys::temp::TempFolder;
@@ -27,7 +27,7 @@ pub const NO_KERNEL_CACHES: [(&str, &str); 4] = [
 ];
 
 /// A name, and its value unless it is unset.
-pub type Variable = (&'static str, Option<OsString>);
+pub type Variable = (OsString, Option<OsString>);
 
 #[derive(Default)]
 pub struct WorkerEnv {
@@ -102,9 +102,10 @@ fn register(icds: &[Icd], folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// What was seen of the workers from outside. Without /proc, that is only their output.
+/// What was seen of an experiment from outside. The libraries and `is_stuck` need /proc.
 #[derive(Clone, Default)]
 pub struct Observed {
+    pub faults: Vec<Fault>,
     pub output: Vec<String>,
     /// The files that were mapped at the end.
     pub libraries: BTreeSet<PathBuf>,

@@ -22,6 +22,7 @@ mod unix;
 mod windows;
 
 use std::env;
+use std::ffi::OsStr;
 
 pub use dll::{Dll, VENDORS_KEY};
 pub use interrupt::{catch_interrupt, has_caught_interrupt};
@@ -35,8 +36,8 @@ pub use stdio::{capture_stdout, close_output, flush_c_streams, take_stdin, take_
 pub use system::spare_memory;
 pub use system::{
     LOADER_NAME, copy_owner, describe_exit, exit_now, group_ids, is_ending, kernel_log,
-    library_path, open_globally, open_library, orphans_are_reaped, ownership, prepare_parent,
-    prepare_worker, text_output, user_id,
+    library_path, link_folder, open_globally, open_library, orphans_are_reaped, ownership,
+    prepare_parent, prepare_worker, text_output, user_id,
 };
 
 /// Windows registers drivers in its registry, and macOS has only Apple's.
@@ -51,8 +52,13 @@ pub fn registered_dlls() -> Vec<Dll> {
 pub fn set_default_variables(variables: &[(&str, &str)]) {
     for (name, value) in variables {
         if env::var_os(name).is_none() {
-            // SAFETY: there is no other thread to read the environment.
-            unsafe { env::set_var(name, value) };
+            set_variable(name, value.as_ref());
         }
     }
+}
+
+/// Call it before any thread is started.
+pub fn set_variable(name: &str, value: &OsStr) {
+    // SAFETY: there is no other thread to read the environment.
+    unsafe { env::set_var(name, value) };
 }

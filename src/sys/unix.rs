@@ -90,6 +90,10 @@ pub fn open_globally(name: &str) {
     mem::forget(unsafe { Library::open(Some(name), RTLD_LAZY | RTLD_GLOBAL) });
 }
 
+pub fn link_folder(folder: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(folder, link)
+}
+
 pub fn prepare_worker() {
     let no_core_file = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
     // SAFETY: these take numbers and one valid struct, and no other thread runs yet.

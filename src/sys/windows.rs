@@ -76,6 +76,10 @@ pub fn open_library(name: &str) -> Result<libloading::Library, String> {
 
 pub fn open_globally(_name: &str) {}
 
+pub fn link_folder(folder: &Path, link: &Path) -> io::Result<()> {
+    std::os::windows::fs::symlink_dir(folder, link)
+}
+
 pub fn prepare_worker() {
     // SAFETY: it takes only flags. Without them a crash waits behind a dialog box.
     unsafe { SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX) };

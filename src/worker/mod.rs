@@ -17,5 +17,5 @@ mod serve;
 mod session;
 mod test_kernel;
 
-pub use serve::{ARGUMENT, prepare_loader, serve};
+pub use serve::{ARGUMENT, CHILDRENS_PRELOAD, prepare_loader, serve};
 pub use session::Session;

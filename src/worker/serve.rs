@@ -1,6 +1,7 @@
 //! The worker's main loop.
 
 use std::convert::Infallible;
+use std::env;
 use std::io::{self, BufReader, Read};
 
 use super::replies;
@@ -12,6 +13,10 @@ use crate::sys;
 /// The last argument, which turns this binary into a worker.
 pub const ARGUMENT: &str = "--internal-worker";
 
+/// If this is set, `LD_PRELOAD` has libraries for the worker alone. A linker or compiler that a driver
+/// runs gets this value in its place.
+pub const CHILDRENS_PRELOAD: &str = "CLINFO_CHILDRENS_PRELOAD";
+
 /// Call it before any thread is started, in a process that will call drivers.
 pub fn prepare_loader() {
     Loader::allow_preloads();
@@ -21,6 +26,9 @@ pub fn prepare_loader() {
 pub fn serve() -> io::Result<Infallible> {
     sys::prepare_worker();
     prepare_loader();
+    if let Some(list) = env::var_os(CHILDRENS_PRELOAD) {
+        sys::set_variable("LD_PRELOAD", &list);
+    }
     let mut requests = BufReader::new(sys::take_stdin()?);
     replies::open(sys::take_stdout()?)?;
     let mut session = Session::default();

@@ -3,20 +3,24 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
+use crate::support::tree::after_remedy;
 use crate::support::{Driver, Machine, Run, profile};
 
 fn findings(machine: &Machine) -> Vec<String> {
     machine.run("doctor --json").findings()
 }
 
-/// Pastes the first finding's commands into a shell, and then runs `doctor` there.
-fn after_remedy(machine: &Machine) -> Run {
-    let json = machine.run("doctor --json").json();
-    let commands = json["findings"][0]["commands"].as_array().unwrap().iter();
-    let script =
-        commands.map(|command| command.as_str().unwrap().replace("sudo ", "")).collect::<Vec<_>>();
-    let script = format!("set -e; {{ {}; }} >&2; exec \"$0\" doctor --json", script.join("; "));
-    Run::of(machine.program("bash").args(["-c", &script, env!("CARGO_BIN_EXE_clinfo")]))
+/// The findings before the first one's commands are pasted into a shell, and the run after that.
+fn treated(machine: &Machine) -> (Vec<String>, Run) {
+    let diagnosis = machine.run("doctor --json");
+    (diagnosis.findings(), after_remedy(machine, &diagnosis, ""))
+}
+
+#[track_caller]
+fn assert_treated(machine: &Machine, before: &[&str], after: &[&str]) {
+    let (found, run) = treated(machine);
+    assert_eq!(found, before);
+    assert_eq!(run.findings(), after);
 }
 
 /// ocl-icd's own order of loading, which decides some clashes.
@@ -69,7 +73,8 @@ fn a_loader_without_drivers_is_told_what_to_install() {
 
 #[test]
 fn a_malformed_file_is_shown_escaped_and_its_remedy_works() {
-    let library = Driver::Pocl.icd().trim().to_owned();
+    let driver = Machine::simulated("xavier", "");
+    let library = driver.path("gpu.so").display().to_string();
     let utf16 =
         format!("\u{feff}{library}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     let forms = ["@\r\n", "@ \n", "\n@", "\u{feff}@", " @", "# pocl\n@"]
@@ -77,8 +82,7 @@ fn a_malformed_file_is_shown_escaped_and_its_remedy_works() {
     for contents in forms.into_iter().chain([utf16]) {
         let machine = Machine::empty();
         machine.write("it's $(a) \n.icd", contents);
-        assert_eq!(findings(&machine), ["error icd-malformed"]);
-        assert_eq!(after_remedy(&machine).findings(), [""; 0]);
+        assert_treated(&machine, &["error icd-malformed"], &[]);
     }
     let machine = Machine::empty();
     machine.write("a.icd", format!("{library}\r\n"));
@@ -117,8 +121,7 @@ fn each_bad_registration_is_named_even_beside_a_working_driver() {
 fn files_that_the_loader_skips_are_found() {
     let machine = Machine::empty();
     machine.write("pocl.txt", Driver::Pocl.icd());
-    assert_eq!(findings(&machine), ["error icd-ignored"]);
-    assert_eq!(after_remedy(&machine).findings(), [""; 0]);
+    assert_treated(&machine, &["error icd-ignored"], &[]);
     machine.write("README", "Put libfoo.so here,\nplease.");
     machine.write("old.icd.bak", "libold.so");
     assert_eq!(findings(&machine), ["note icd-ignored"]);
@@ -132,8 +135,7 @@ fn a_remedy_overwrites_no_file() {
     let machine = Machine::simulated("xavier", "");
     machine.write("a.icd", "/none.so");
     machine.write("a.icd.off", Driver::Pocl.icd());
-    assert_eq!(findings(&machine), ["error library-missing", "note icd-ignored"]);
-    after_remedy(&machine);
+    assert_eq!(treated(&machine).0, ["error library-missing", "note icd-ignored"]);
     let read = |name| fs::read_to_string(machine.path(name)).unwrap();
     assert_eq!([read("a.icd.off"), read("a.icd.off-2")], [Driver::Pocl.icd(), "/none.so".into()]);
 }
@@ -142,8 +144,7 @@ fn a_remedy_overwrites_no_file() {
 fn a_duplicate_is_only_a_warning() {
     let machine = Machine::real(Driver::Pocl);
     machine.write("again.icd", Driver::Pocl.icd());
-    assert_eq!(findings(&machine), ["warning duplicate"]);
-    assert_eq!(after_remedy(&machine).findings(), ["note icd-ignored"]);
+    assert_treated(&machine, &["warning duplicate"], &["note icd-ignored"]);
 }
 
 #[test]
@@ -186,8 +187,7 @@ fn a_search_path_that_breaks_a_driver_is_blamed() {
     machine.compile("kit/libhwloc.so.15", "int x;", "");
     let kit = machine.path("kit");
     let machine = machine.env("LD_LIBRARY_PATH", kit);
-    assert_eq!(findings(&machine), ["error library-unloadable confirmed"]);
-    assert_eq!(after_remedy(&machine).findings(), [""; 0]);
+    assert_treated(&machine, &["error library-unloadable confirmed"], &[]);
 }
 
 #[test]
@@ -213,8 +213,9 @@ fn a_variable_that_is_the_remedy_is_confirmed() {
             "override-wrong",
         ),
     ] {
-        assert_eq!(findings(&machine), [format!("error {id} confirmed")]);
-        assert!(after_remedy(&machine).json()["device_count"] != 0, "{id}");
+        let (before, after) = treated(&machine);
+        assert_eq!(before, [format!("error {id} confirmed")]);
+        assert!(after.json()["device_count"] != 0, "{id}");
     }
     assert_eq!(
         findings(&pocl().with(Driver::Rusticl).env("RUSTICL_ENABLE", "")),
@@ -240,7 +241,7 @@ fn a_missing_or_old_loader_is_found() {
         .run("doctor --json")
         .prints("kit/libOpenCL.so.1 has the entry points of OpenCL 1.2");
     assert_eq!(run.findings(), ["error loader-shadowed confirmed"]);
-    assert_eq!(after_remedy(&machine).findings(), [""; 0]);
+    assert_eq!(after_remedy(&machine, &run, "").findings(), [""; 0]);
 }
 
 #[test]
@@ -318,7 +319,7 @@ fn drivers_that_vanish_beside_pocl_3_are_explained() {
                 .all(|name| finding.contains(name)),
             "{finding}"
         );
-        assert_eq!(after_remedy(&machine).findings(), [""; 0]);
+        assert_eq!(after_remedy(&machine, &run, "").findings(), [""; 0]);
     }
 }
 

@@ -105,13 +105,6 @@ fn amds_causes_are_told_apart() {
     let filtered =
         rocm(NAVI, &AMD_NODES, "if-set=ROCR_VISIBLE_DEVICES").env("ROCR_VISIBLE_DEVICES", "9");
     assert_finds(&filtered, "error device-filter confirmed", "ROCR_VISIBLE_DEVICES=9");
-    let mesa = with_gpu(NAVI, &AMD_NODES).with_profile("libRusticlOpenCL", "platform");
-    assert_finds(
-        &mesa,
-        "error rusticl-off",
-        "(likely, though not enough by itself in a trial): To use it",
-    );
-    assert_finds(&mesa, "error rusticl-off", "RUSTICL_ENABLE=radeonsi");
 }
 
 #[test]
@@ -133,7 +126,7 @@ fn intels_causes_are_told_apart() {
         "the runtime is 24.45",
     );
     let split = runtime(SKYLAKE, "24.35.30872", "6.12.0");
-    assert_finds(&split, "error intel-legacy", "intel-opencl-icd-legacy in newer Debian");
+    assert_finds(&split, "error intel-legacy", "legacy runtime from release 24.35");
     assert_finds(
         &runtime(SKYLAKE, "23.43.27642", "6.8.0-31"),
         "error intel-kernel confirmed",
@@ -209,12 +202,15 @@ fn no_group_or_chmod_is_offered_for_a_node_whose_mode_allows_it() {
 
 #[test]
 fn polaris_is_offered_the_variable_only_before_rocm_6() {
-    for (build, has_variable) in [("3590.0", true), ("3602.0", false)] {
-        let rocm = hiding("amd-rocm", "if-unset=NONE").replace("3600.0", build);
-        let run =
-            with_gpu(POLARIS, &AMD_NODES).with_profile("libamdocl64", &rocm).run("doctor --json");
-        assert_eq!(run.findings(), ["error amd-unsupported"]);
-        assert_eq!(run.prints("rusticl").stdout.contains("PRE_VEGA"), has_variable);
+    let polaris = |build, condition| {
+        let rocm = hiding("amd-rocm", condition).replace("3600.0", build);
+        with_gpu(POLARIS, &AMD_NODES).with_profile("libamdocl64", &rocm)
+    };
+    let switched = "if-unset=ROC_ENABLE_PRE_VEGA";
+    assert_cured(&polaris("3590.0", switched), "error amd-unsupported confirmed");
+    // The variable is not advised where it fails, and not tried where it is known to be gone.
+    for machine in [polaris("3590.0", "if-unset=NONE"), polaris("3602.0", switched)] {
+        assert_finds(&machine, "error amd-unsupported", "rusticl").omits("PRE_VEGA");
     }
 }
 
@@ -227,7 +223,7 @@ fn battlemage_gets_its_own_kernel_driver_and_needs_a_large_bar() {
     assert_finds(&arc("", ""), "error node-absent", "modprobe xe");
     let machine = arc("xe", "");
     assert_finds(&machine, "error unexplained", "dmesg | grep -iE xe");
-    machine.run("doctor").prints("ruled out: the loader").prints("clinfo doctor --markdown");
+    machine.run("doctor").prints("ruled out: other drivers").prints("clinfo doctor --markdown");
     let resource = "0x1000 0x1fff 0x0\n0x0 0x0 0x0\n0xc0000000 0xcfffffff 0x14220c\n";
     machine.write("root/sys/bus/pci/devices/0000:17:00.0/resource", resource);
     assert_finds(&machine, "error intel-small-bar", "sees 256MiB");
@@ -261,24 +257,6 @@ fn a_gpu_vendors_driver_without_such_a_gpu_is_just_that() {
     machine.write("root/dev/nvidiactl/x", "");
     let folder = machine.path("");
     assert_finds(&machine.env("LD_LIBRARY_PATH", folder), "note nvidia-unregistered", "No problem");
-}
-
-/// A GPU that is not on PCI, with this kernel driver.
-fn board(driver: &str) -> Machine {
-    let machine = Machine::simulated("cl11-fission", "");
-    fs::remove_dir_all(machine.path("root/sys/bus")).unwrap();
-    add(
-        &machine,
-        &[
-            "dev/dri/renderD128",
-            "sys/bus/platform/devices/fb000000.gpu/x",
-            "sys/class/drm/renderD128/x",
-        ],
-    );
-    let device = machine.path("root/sys/bus/platform/devices/fb000000.gpu");
-    symlink(format!("../../drivers/{driver}"), device.join("driver")).unwrap();
-    symlink(device, machine.path("root/sys/class/drm/renderD128/device")).unwrap();
-    machine
 }
 
 #[test]

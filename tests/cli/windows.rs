@@ -208,10 +208,14 @@ fn slow_every_command_works_on_intels_runtime() {
 #[ignore = "needs .ci/wine"]
 fn variables_that_hide_devices_are_named() {
     let windows = Windows::simulated("arm-mali", "");
-    windows.install("nvopencl64.dll", "930mx", "fault device-ids error:-1");
+    windows.install(
+        "nvopencl64.dll",
+        "930mx",
+        "fault device-ids if-set=CUDA_VISIBLE_DEVICES\nfault device-ids error:-1",
+    );
     windows.register("nvopencl64.dll", 0);
     for (name, value, id) in [
-        ("CUDA_VISIBLE_DEVICES", "-1", "device-filter"),
+        ("CUDA_VISIBLE_DEVICES", "-1", "device-filter confirmed"),
         ("OPENCL_DYLIB_PATH", "gpu.dll", "no-loader confirmed"),
     ] {
         let run = Run::of(windows.command("doctor --json").env(name, value));

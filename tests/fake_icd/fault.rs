@@ -1,6 +1,7 @@
 //! The ways in which the simulated driver misbehaves.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
@@ -15,6 +16,7 @@ pub enum Place {
     PlatformIds,
     Unload,
     DeviceIds,
+    Listed,
     Info(u32),
     Context,
     Build,
@@ -32,8 +34,14 @@ pub struct Fault {
 
 /// Fires the faults of one place in order, up to the first that returns an error.
 pub fn fire(faults: &[Fault], place: Place) -> Result<(), i32> {
+    let here: Vec<&Fault> = faults.iter().filter(|fault| fault.place == place).collect();
+    here.split(|fault| fault.kind == "also").try_for_each(fire_in_order)
+}
+
+/// A condition that is not met skips the rest.
+fn fire_in_order(faults: &[&Fault]) -> Result<(), i32> {
     let beside_profile = |extension| format!("{}.{extension}", *PROFILE_PATH);
-    for fault @ Fault { kind, argument, .. } in faults.iter().filter(|fault| fault.place == place) {
+    for &fault @ Fault { kind, argument, .. } in faults {
         match kind.as_str() {
             "segv" => segfault(),
             "abort" => process::abort(),
@@ -66,6 +74,9 @@ pub fn fire(faults: &[Fault], place: Place) -> Result<(), i32> {
             }
             "after" if arrivals(fault) <= *argument => break,
             "racy" | "scarce" | "if-marked" | "exclusive" | "aligned" | "after" | "save" => {}
+            "every" if arrivals_in_all_processes() % *argument != 1 => break,
+            "every" => {}
+            "count" => _ = arrivals_in_all_processes(),
             "once" if fs::File::create_new(beside_profile("once")).is_err() => break,
             "once" => {}
             kind if kind.starts_with("print=") => {
@@ -80,6 +91,12 @@ pub fn fire(faults: &[Fault], place: Place) -> Result<(), i32> {
             kind if kind.starts_with("if-lacks=") => {
                 let (name, word) = kind[9..].split_once('=').expect("if-lacks=NAME=WORD");
                 if env::var(name).is_ok_and(|value| value.contains(word)) {
+                    break;
+                }
+            }
+            kind if kind.starts_with("if-has=") => {
+                let (name, word) = kind[7..].split_once('=').expect("if-has=NAME=WORD");
+                if !env::var(name).is_ok_and(|value| value.contains(word)) {
                     break;
                 }
             }
@@ -126,6 +143,14 @@ fn arrivals(fault: &Fault) -> i64 {
     static COUNTS: Mutex<BTreeMap<usize, i64>> = Mutex::new(BTreeMap::new());
     let mut counts = COUNTS.lock().unwrap();
     *counts.entry(ptr::from_ref(fault).addr()).and_modify(|count| *count += 1).or_insert(1)
+}
+
+/// How often any process has come to such a fault, this time included. `PROFILE.count` has a byte for each.
+fn arrivals_in_all_processes() -> i64 {
+    let path = format!("{}.count", *PROFILE_PATH);
+    let mut file = fs::File::options().create(true).append(true).open(path).unwrap();
+    file.write_all(b".").unwrap();
+    file.metadata().unwrap().len() as i64
 }
 
 /// Lingers, and tells whether another thread was lingering already.

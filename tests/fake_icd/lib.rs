@@ -140,6 +140,7 @@ impl Object {
     fn of_type(&self, wanted: u64, with_offline: bool) -> Result<Object, i32> {
         let devices = self.platform().devices.iter().enumerate();
         let usable = devices.filter(|(_, device)| with_offline || !device.offline);
+        let usable = usable.filter(|(_, device)| fire(&device.faults, Place::Listed).is_ok());
         let found: Vec<usize> = match wanted {
             1 => usable.map(|(index, _)| index).take(1).collect(),
             0xFFFF_FFFF => usable.map(|(index, _)| index).collect(),

@@ -118,6 +118,7 @@ fn fault(place: &str, kind: &str) -> Fault {
         "platform-ids" => Place::PlatformIds,
         "unload" => Place::Unload,
         "device-ids" => Place::DeviceIds,
+        "listed" => Place::Listed,
         "context" => Place::Context,
         "build" => Place::Build,
         "enqueue" => Place::Enqueue,

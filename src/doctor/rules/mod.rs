@@ -1,29 +1,43 @@
-//! From facts to findings. A rule may look a path up, but starts no driver and changes nothing.
-//! docs/troubleshooting.md lists them.
+//! From facts to findings. A rule is a pure function: it reads no file and starts no driver.
+//!
+//! `cures.rs` and `symptoms.rs` tell what the trials have found, and `switches.rs` offers them the known
+//! remedies. The other files judge what no trial can change, such as a file, a node or a chip.
+//! docs/troubleshooting.md lists the ids.
 
+mod amd;
+mod boards;
 mod clashes;
 mod confinement;
+mod cures;
 mod dlls;
-mod drivers;
+mod evidence;
+mod finding;
+mod install;
+mod intel;
 mod loader;
 mod mesa;
 mod nodes;
+mod nvidia;
+mod programs;
 mod registration;
 mod shares;
-mod switches;
+pub mod switches;
+mod symptoms;
+#[cfg(unix)]
+#[cfg(test)]
+mod tests;
 mod unexplained;
 mod unregister;
-mod vendors;
 
 use super::facts::Facts;
-use super::finding::Finding;
 use crate::snapshot::Failure;
+pub use finding::{Aim, Finding, Proposal, Severity};
 pub use unexplained::unexplained;
 
 type Rule = fn(&Facts) -> Vec<Finding>;
 
 /// These judge what was seen.
-const RULES: [Rule; 21] = [
+const RULES: &[Rule] = &[
     loader::absent,
     loader::shadowed,
     loader::private,
@@ -34,53 +48,68 @@ const RULES: [Rule; 21] = [
     dlls::switched_off,
     if cfg!(windows) { dlls::broken } else { registration::broken_libraries },
     registration::duplicates,
-    drivers::additions,
-    drivers::faults,
-    drivers::failures,
-    clashes::clashes,
-    switches::pocl,
+    cures::all,
+    symptoms::all,
+    symptoms::unrepeated,
+    clashes::all,
     mesa::libclc,
     mesa::needs_switch,
     nodes::denied,
-    vendors::nvidia_unregistered,
+    nvidia::unregistered,
+    boards::wrong_kernel_driver,
+    programs::named,
+    programs::cxx,
     shares::not_ours,
     shares::same_cards,
 ];
 
-/// These infer why a GPU is missing. For each vendor, only the first that finds a cause counts.
-const GPU_RULES: [Rule; 7] = [
+/// These infer why a GPU is missing. For each GPU, only the first that finds a cause counts.
+const GPU_RULES: &[Rule] = &[
     confinement::sandbox,
     confinement::wsl,
     nodes::absent,
-    switches::filters,
-    vendors::vendors,
-    mesa::switched_off,
-    drivers::lacking_libraries,
+    shares::wrong_filters,
+    nvidia::mismatch,
+    nvidia::uvm,
+    nvidia::fabric_manager,
+    boards::tegra,
+    amd::unsupported,
+    intel::wrong_release,
+    intel::small_bar,
+    symptoms::lacking_libraries,
 ];
 
 pub fn judge(facts: &Facts) -> Vec<Finding> {
     // After the deadline, what is absent proves nothing.
     if facts.is_incomplete {
-        return [loader::absent, drivers::faults].iter().flat_map(|rule| rule(facts)).collect();
+        return [loader::absent, symptoms::faults].iter().flat_map(|rule| rule(facts)).collect();
     }
-    let mut findings = Vec::from_iter(RULES.iter().flat_map(|rule| rule(facts)));
+    let mut findings: Vec<Finding> = RULES.iter().flat_map(|rule| rule(facts)).collect();
     for finding in GPU_RULES.iter().flat_map(|rule| rule(facts)) {
-        let errors = || findings.iter().filter(|earlier| earlier.is_error());
-        let is_open = |vendor| errors().all(|earlier| !earlier.vendors.contains(vendor));
-        let is_repeat = finding.driver.is_some() && errors().any(|e| e.driver == finding.driver);
-        if !is_repeat && (finding.vendors.is_empty() || finding.vendors.iter().any(is_open)) {
+        if is_news(&finding, &findings) {
             findings.push(finding);
         }
     }
     findings
 }
 
+/// Whether no earlier error is about its driver, or explains all of its GPUs.
+fn is_news(finding: &Finding, earlier: &[Finding]) -> bool {
+    let errors: Vec<&Finding> = earlier.iter().filter(|finding| finding.is_error()).collect();
+    if finding.driver.is_some() && errors.iter().any(|error| error.driver == finding.driver) {
+        return false;
+    }
+    finding.gpus.is_empty()
+        || finding.gpus.iter().any(|gpu| errors.iter().all(|error| !error.gpus.contains(gpu)))
+}
+
 /// Adds the missing GPUs that an error explains to its evidence, unless they are there.
 pub fn name_gpus(facts: &Facts, finding: &mut Finding) {
-    for gpu in facts.missing().filter(|_| !facts.is_incomplete) {
-        let is_explained =
-            finding.is_error() && gpu.vendor.is_some_and(|v| finding.vendors.contains(&v));
-        if is_explained && !finding.evidence.iter().any(|line| line.starts_with(&gpu.address)) {
+    if facts.is_incomplete || !finding.is_error() {
+        return;
+    }
+    for gpu in facts.missing().filter(|gpu| finding.gpus.contains(&gpu.address)) {
+        if !finding.evidence.iter().any(|line| line.starts_with(&gpu.address)) {
             finding.evidence.push(format!("not found: {gpu}"));
         }
     }
@@ -88,16 +117,22 @@ pub fn name_gpus(facts: &Facts, finding: &mut Finding) {
 
 /// It names the calls that were pending, but accuses no driver, which may only be slow.
 pub fn deadline(facts: &Facts) -> Finding {
-    let alone = facts.drivers.iter().filter_map(|d| Some((d.title(), d.alone.as_ref()?)));
+    let alone = facts.drivers.iter().filter_map(|driver| Some((driver.title(), driver.alone()?)));
     let mut pending = Vec::new();
-    for (who, experiment) in alone.chain([("all drivers".into(), &facts.together)]) {
-        let is_pending = |failure: &Failure| failure.is_deadline() && failure.is_fault();
-        let faults = experiment.snapshot.faults.iter().filter(|fault| is_pending(&fault.failure));
-        let at_exit = experiment.observed.exit_failure.iter().filter(|failure| is_pending(failure));
-        let lines = faults.map(ToString::to_string).chain(at_exit.map(Failure::told));
-        pending.extend(lines.map(|line| format!("with {who}: {line}")));
+    for (who, outcome) in alone.chain([("all drivers".into(), &facts.together)]) {
+        for fault in outcome.faults.iter().filter(|fault| was_pending(&fault.failure)) {
+            pending.push(format!("with {who}: {fault}"));
+        }
+        if let Some(failure) = outcome.exit_failure.as_ref().filter(|failure| was_pending(failure))
+        {
+            pending.push(format!("with {who}: {}", failure.told()));
+        }
     }
     Finding::error("deadline", "the deadline passed before everything was examined")
         .evidence(pending)
         .remedy("Allow more time. A driver that hangs is named as soon as --timeout ends its call.")
+}
+
+fn was_pending(failure: &Failure) -> bool {
+    failure.is_deadline() && failure.is_fault()
 }

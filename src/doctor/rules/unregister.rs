@@ -1,10 +1,9 @@
 //! The commands that take a driver's registration away, or change it.
 
 use std::path::{Path, PathBuf};
-use std::{env, iter};
 
 use crate::doctor::facts::Facts;
-use crate::doctor::finding::{export, unset};
+use crate::doctor::host::Change;
 use crate::snapshot::Icd;
 use crate::sys::Dll;
 use crate::text::quoted;
@@ -20,28 +19,29 @@ pub fn removal(facts: &Facts, icd: &Icd) -> &'static str {
 
 /// The command that unregisters the driver.
 pub fn remove(facts: &Facts, icd: &Icd) -> String {
-    const LIST: &str = "OCL_ICD_FILENAMES";
-    match (&icd.file, facts.registrations.dll(icd)) {
-        (Some(file), _) => {
-            rename(facts, file, |suffix| file.with_extension(format!("icd.off{suffix}")))
-        }
-        (None, Some(dll)) => switch(dll, false),
-        (None, None) if icd.names(&facts.registrations.location) => unset("OCL_ICD_VENDORS"),
-        (None, None) => {
-            let listed = facts.variables.get(LIST).into_iter().flat_map(env::split_paths);
-            match env::join_paths(listed.filter(|library| !icd.names(library))) {
-                Ok(others) if !others.is_empty() => export(LIST, &others),
-                _ => unset(LIST),
-            }
-        }
+    if let Some(file) = &icd.file {
+        return rename(facts, file, |suffix| file.with_extension(format!("icd.off{suffix}")));
     }
+    if let Some(dll) = facts.registrations.dll(icd) {
+        return switch(dll, false);
+    }
+    let change = if icd.names(&facts.registrations.location) {
+        Change::unset("OCL_ICD_VENDORS")
+    } else {
+        Change::RemoveEntry("OCL_ICD_FILENAMES".into(), icd.library())
+    };
+    facts.environment.commands(&[change]).concat()
 }
 
 /// The command that gives the file a new name, with a number in it if that name is taken.
 pub fn rename(facts: &Facts, file: &Path, name: impl Fn(&str) -> PathBuf) -> String {
-    let numbered = (2..).map(|number| name(&format!("-{number}")));
-    let free = iter::once(name("")).chain(numbered).find(|name| name.symlink_metadata().is_err());
-    format!("{}mv -n {} {}", facts.system.sudo(), quoted(file), quoted(free.unwrap_or_default()))
+    let mut free = name("");
+    let mut number = 1;
+    while facts.files.is_taken(&free) {
+        number += 1;
+        free = name(&format!("-{number}"));
+    }
+    format!("{}mv -n {} {}", facts.system.sudo(), quoted(file), quoted(free))
 }
 
 /// The command that has the loader take or skip a DLL, unless an adapter registers it.

@@ -49,6 +49,7 @@ impl Machine {
         // `doctor` must not see the GPUs of whoever runs the tests.
         let root = machine.path("root");
         fs::create_dir_all(root.join("sys/bus/pci/devices")).unwrap();
+        machine.write("root/etc/os-release", "ID=debian\nVERSION_ID=12\n");
         let machine = machine.env("CLINFO_TEST_ROOT", root).env("FAKE_ICD_COMPUTES", "1");
         match env::var("CLINFO_TEST_LOADER") {
             Ok(name) => machine.with_loader(&name),

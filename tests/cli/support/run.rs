@@ -45,6 +45,12 @@ impl Run {
         self
     }
 
+    #[track_caller]
+    pub fn omits(self, text: &str) -> Run {
+        assert!(!self.stdout.contains(text), "{text:?} in stdout:\n{}", self.stdout);
+        self
+    }
+
     /// The lines of stderr, but for those that a slow machine causes.
     pub fn complaints(&self) -> Vec<&str> {
         self.stderr.lines().filter(|line| !line.starts_with("clinfo: waiting")).collect()
@@ -72,6 +78,12 @@ impl Run {
         let has_error = found.iter().any(|finding| finding.starts_with("error"));
         assert_eq!(self.status, Some(has_error.into()), "{found:?}");
         found
+    }
+
+    /// The commands of `doctor`'s first finding.
+    #[track_caller]
+    pub fn commands(&self) -> Vec<String> {
+        serde_json::from_value(self.json()["findings"][0]["commands"].take()).unwrap()
     }
 
     /// Parses stdout, and refuses a repeated key.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use super::{Machine, profile};
+use super::{Machine, Run, profile};
 
 pub const NVIDIA: (u32, u32, &str) = (0x10de, 0x2330, "nvidia");
 pub const POLARIS: (u32, u32, &str) = (0x1002, 0x67df, "amdgpu");
@@ -45,10 +45,42 @@ pub fn hiding(name: &str, condition: &str) -> String {
     format!("{}\nfault device-ids {condition}\nfault device-ids error:-1\n", profile(name))
 }
 
+/// `expected` has each finding as `severity id`, and `confirmed` if it was. `text` is printed.
 #[track_caller]
-pub fn assert_finds(machine: &Machine, expected: &str, text: &str) {
-    assert_eq!(machine.run("doctor --json").findings().join(", "), expected);
-    machine.run("doctor").prints(text);
+pub fn assert_finds(machine: &Machine, expected: &str, text: &str) -> Run {
+    let run = machine.run("doctor").prints(text);
+    let mut findings = Vec::new();
+    for block in run.stdout.split("\n\n").filter(|block| block.contains("\n  Remedy")) {
+        let title = block.split_once("]: ").unwrap().0.replace('[', " ");
+        let is_confirmed = block.contains("\n  Remedy (confirmed): ");
+        findings.push(if is_confirmed { title + " confirmed" } else { title });
+    }
+    assert_eq!(findings.join(", "), expected, "{}", run.stdout);
+    run.expect(expected.contains("error").into())
+}
+
+/// Pastes the commands of `doctor`'s first finding into a shell, and runs `doctor` there again.
+#[track_caller]
+pub fn after_remedy(machine: &Machine, diagnosis: &Run, arguments: &str) -> Run {
+    let json = diagnosis.json();
+    let commands = json["findings"][0]["commands"].as_array().unwrap().iter();
+    let script: Vec<_> = commands.map(|line| line.as_str().unwrap().replace("sudo ", "")).collect();
+    assert!(!script.is_empty(), "{}", diagnosis.stdout);
+    // A remedy may make a temporary folder.
+    let script = format!(
+        "set -e; mktemp() {{ command mktemp -d -p \"$PWD\"; }}; {{ {}; }} >&2; exec \"$0\" doctor --json {arguments}",
+        script.join("; ")
+    );
+    Run::of(machine.program("/bin/bash").args(["-c", &script, env!("CARGO_BIN_EXE_clinfo")]))
+}
+
+/// The machine has these findings, and is healthy after the first one's commands.
+#[track_caller]
+pub fn assert_cured(machine: &Machine, expected: &str) -> Run {
+    let diagnosis = machine.run("doctor --json");
+    assert_eq!(diagnosis.findings().join(", "), expected, "{}", diagnosis.stdout);
+    after_remedy(machine, &diagnosis, "").expect(0);
+    diagnosis
 }
 
 pub const NVIDIA_NODES: [&str; 2] = ["dev/nvidiactl", "dev/nvidia-uvm"];
@@ -65,4 +97,22 @@ pub fn with_cgroup(machine: Machine, part: &str) -> Machine {
         }"#;
     let shim = machine.compile("cgroup.so", &shim.replace('@', part), "-D_GNU_SOURCE");
     machine.env("LD_PRELOAD", shim)
+}
+
+/// A GPU that is not on PCI, with this kernel driver.
+pub fn board(driver: &str) -> Machine {
+    let machine = Machine::public().with_profile("cpu", &profile("cl11-fission"));
+    fs::remove_dir_all(machine.path("root/sys/bus")).unwrap();
+    add(
+        &machine,
+        &[
+            "dev/dri/renderD128",
+            "sys/bus/platform/devices/fb000000.gpu/x",
+            "sys/class/drm/renderD128/x",
+        ],
+    );
+    let device = machine.path("root/sys/bus/platform/devices/fb000000.gpu");
+    symlink(format!("../../drivers/{driver}"), device.join("driver")).unwrap();
+    symlink(device, machine.path("root/sys/class/drm/renderD128/device")).unwrap();
+    machine
 }

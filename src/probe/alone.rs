@@ -16,7 +16,7 @@ use crate::snapshot::{Culprit, Failure, Fault, Icd, Plan};
 use crate::sys::threads::in_parallel;
 
 /// What came of starting one driver alone.
-pub enum Trial {
+pub enum Alone {
     /// With its library's real path, which tells a driver that is registered twice.
     Started(Option<PathBuf>),
     Failed(Failure),
@@ -24,19 +24,19 @@ pub enum Trial {
     Unusable,
 }
 
-pub fn try_alone(host: &dyn Host, icd: &Icd, timeouts: Timeouts) -> io::Result<Trial> {
+pub fn try_alone(host: &dyn Host, icd: &Icd, timeouts: Timeouts) -> io::Result<Alone> {
     if !host.can_choose_drivers() {
         // This loader always loads every driver, so one that fails can be named but not left out.
-        return Ok(Library::fault_at_start(icd, timeouts)?.map_or(Trial::Unusable, Trial::Failed));
+        return Ok(Library::fault_at_start(icd, timeouts)?.map_or(Alone::Unusable, Alone::Failed));
     }
     let mut group = match start(host, slice::from_ref(icd), timeouts)? {
         Ok(group) => group,
-        Err(failure) => return Ok(Trial::Failed(failure)),
+        Err(failure) => return Ok(Alone::Failed(failure)),
     };
     if group.numbers.is_empty() {
-        return Ok(Trial::Unusable);
+        return Ok(Alone::Unusable);
     }
-    Ok(Trial::Started(match group.supervisor.ask(OpenLibraries::new(&[&icd.library()])) {
+    Ok(Alone::Started(match group.supervisor.ask(OpenLibraries::new(&[&icd.library()])) {
         Ok(Opened::Driver { path }) => dunce::canonicalize(path).ok(),
         _ => None,
     }))

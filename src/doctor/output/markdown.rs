@@ -2,36 +2,39 @@
 
 use std::env::consts::{ARCH, OS};
 
-use itertools::join;
-
-use super::diagnosis::Diagnosis;
-use super::experiments::whole_report;
-use super::text::{block, fact_lines, finding_lines};
+use super::text::{block, fact_lines, finding_lines, line, summary};
 use crate::devices::{Columns, Format, Header, Listing, USUAL};
+use crate::doctor::diagnosis::Diagnosis;
+use crate::doctor::trials::{Outcome, whole_report};
 use crate::fields::Field;
 use crate::probe;
 use crate::report::{self, View};
 use crate::snapshot::Mask;
 
-pub fn report(diagnosis: &Diagnosis, options: probe::Options) -> anyhow::Result<String> {
-    let together = &diagnosis.facts.together.snapshot;
-    // An experiment stops at its first fault, so after one the report is gathered anew.
-    let snapshot = if together.faults.is_empty() || options.timeouts.is_expired() {
-        together.clone()
-    } else {
-        probe::gather(&whole_report(), options)?
-    };
+pub fn markdown(diagnosis: &Diagnosis, options: probe::Options) -> anyhow::Result<String> {
+    let facts = &diagnosis.facts;
+    // A trial stops at its first fault, so after one the report is gathered anew.
+    let mut snapshot = facts.together.snapshot.clone();
+    let has_hung = facts.outcomes().any(Outcome::has_hung);
+    if (has_hung || !snapshot.faults.is_empty()) && !options.timeouts.is_expired() {
+        let timeouts = if has_hung { options.timeouts.after_hang() } else { options.timeouts };
+        snapshot = probe::gather(&whole_report(), probe::Options { timeouts, ..options })?;
+    }
     let (mask, view) = (Mask::of(None), View::default());
     let snapshot = snapshot.anonymized(&mask)?;
     let masked = |lines| mask.apply(&block(lines));
 
-    let system = format!("{OS} {}", diagnosis.facts.system.kernel);
-    let system = format!("{} on {ARCH}", system.trim_end());
-    let versions =
-        vec![format!("clinfo    {}", env!("CARGO_PKG_VERSION")), format!("System    {system}")];
-    let versions = masked([versions, fact_lines(&diagnosis.facts)].concat());
-    let findings = diagnosis.findings.iter().map(|finding| masked(finding_lines(finding)));
-    let findings = join(findings.chain([diagnosis.summary() + "\n"]), "\n");
+    let kernel = format!("{OS} {}", facts.system.kernel);
+    let mut versions = vec![
+        line("clinfo", env!("CARGO_PKG_VERSION")),
+        line("System", format!("{} on {ARCH}", kernel.trim_end())),
+    ];
+    versions.extend(facts.system.distribution.name.iter().map(|name| line("", name)));
+    let versions = masked([versions, fact_lines(facts)].concat());
+    let mut findings: Vec<String> =
+        diagnosis.findings.iter().map(|finding| masked(finding_lines(finding))).collect();
+    findings.push(block(vec![summary(diagnosis)]));
+    let findings = findings.join("\n");
 
     let columns = Columns::Named(USUAL.into_iter().chain(["driver"]).map(Field::named).collect());
     let listing = Listing::of(snapshot.devices(&view.selection).collect(), &columns, Header::Shown);

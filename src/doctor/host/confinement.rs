@@ -34,23 +34,33 @@ pub struct Confinement {
 
 impl Confinement {
     pub fn examine(root: &Root) -> Confinement {
-        let is_set = |name: &&str| env::var_os(name).is_some_and(|value| !value.is_empty());
-        // A classic snap is not confined, and an editor's terminal passes its variables on.
-        let is_confined = |snap: &String| {
-            value_of(&root.read(&format!("{snap}/meta/snap.yaml")), "confinement")
-                != Some("classic")
-        };
-        let snap = env::var("SNAP").ok().filter(is_confined).map(|_| "snap");
-        let sandbox = root.has("/.flatpak-info").then_some("Flatpak").or(snap);
         let is_container = CONTAINER_FILES.iter().any(|file| root.has(file))
-            || CONTAINER_VARIABLES.iter().any(is_set)
+            || is_any_set(&CONTAINER_VARIABLES)
             || has_own_dev(&root.read("/proc/self/mounts"));
-        Confinement { is_container, sandbox, is_job: JOB_VARIABLES.iter().any(is_set) }
+        Confinement { is_container, sandbox: sandbox(root), is_job: is_any_set(&JOB_VARIABLES) }
     }
+}
+
+fn is_any_set(names: &[&str]) -> bool {
+    names.iter().any(|name| env::var_os(name).is_some_and(|value| !value.is_empty()))
+}
+
+fn sandbox(root: &Root) -> Option<&'static str> {
+    if root.has("/.flatpak-info") {
+        return Some("Flatpak");
+    }
+    // A classic snap is not confined, and an editor's terminal passes its variables on.
+    let manifest = root.read(&format!("{}/meta/snap.yaml", env::var("SNAP").ok()?));
+    if value_of(&manifest, "confinement") == Some("classic") { None } else { Some("snap") }
 }
 
 /// The kernel keeps a host's /dev, as devtmpfs. Every container engine fills a tmpfs itself.
 fn has_own_dev(mounts: &str) -> bool {
-    let mut mounts = mounts.lines().map(|line| Vec::from_iter(line.split(' ').skip(1).take(2)));
-    mounts.rfind(|mount| mount.first() == Some(&"/dev")).is_some_and(|dev| dev == ["/dev", "tmpfs"])
+    for line in mounts.lines().rev() {
+        let mut fields = line.split(' ').skip(1);
+        if fields.next() == Some("/dev") {
+            return fields.next() == Some("tmpfs");
+        }
+    }
+    false
 }

@@ -3,14 +3,22 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-/// Tests put a made-up tree there.
-const ROOT_VARIABLE: &str = "CLINFO_TEST_ROOT";
+/// Names a made-up tree to read in place of the machine's.
+pub const ROOT_VARIABLE: &str = "CLINFO_TEST_ROOT";
 
 pub struct Root(PathBuf);
 
 impl Root {
     pub fn new() -> Root {
-        Root(env::var_os(ROOT_VARIABLE).map_or("/".into(), PathBuf::from))
+        Root::made_up().map_or(Root::real(), Root)
+    }
+
+    pub fn real() -> Root {
+        Root("/".into())
+    }
+
+    pub fn made_up() -> Option<PathBuf> {
+        env::var_os(ROOT_VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from)
     }
 
     pub fn path(&self, path: &str) -> PathBuf {
@@ -22,7 +30,7 @@ impl Root {
     }
 
     pub fn read(&self, path: &str) -> String {
-        fs::read_to_string(self.path(path)).unwrap_or_default()
+        String::from_utf8_lossy(&fs::read(self.path(path)).unwrap_or_default()).into()
     }
 
     /// The last part of a link's target.
@@ -32,8 +40,8 @@ impl Root {
 
     pub fn list(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(self.path(folder)).into_iter().flatten().flatten();
-        let mut names =
-            Vec::from_iter(entries.map(|entry| entry.file_name().to_string_lossy().into_owned()));
+        let mut names: Vec<String> =
+            entries.map(|entry| entry.file_name().to_string_lossy().into()).collect();
         names.sort_unstable();
         names
     }

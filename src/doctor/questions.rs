@@ -1,0 +1,90 @@
+//! What to ask of a driver that lacks something: which devices count, and what may be changed.
+
+use super::driver::Driver;
+use super::facts::Facts;
+use super::host::Gpu;
+use super::knowledge::vendors::Vendor;
+use super::rules::switches;
+use super::share::Standing;
+use super::trials::{Outcome, Question, Trial, Wanted};
+
+/// `None` if it lacks nothing.
+pub fn for_driver(facts: &Facts, driver: &Driver, alone: &Outcome) -> Option<Question> {
+    let mut gpus: Vec<&Gpu> = facts.missing().collect();
+    gpus.retain(|gpu| may_serve(driver, gpu));
+    if alone.symptom.is_none() && alone.has_device() && gpus.is_empty() {
+        return None;
+    }
+    // Some other device is no cure for the want of a GPU that this driver is for.
+    let is_for_gpus = (driver.vendor().is_some() || driver.is_rusticl()) && !gpus.is_empty();
+    let is_pressing = alone.symptom.is_some()
+        || !facts.knows_device()
+        || !facts.owed_by(driver).is_empty()
+        || (!alone.has_device() && !gpus.is_empty());
+    Some(Question {
+        trial: Trial::alone(&driver.icd),
+        wanted: Wanted { any_device: !alone.has_device() && !is_for_gpus, ..wanting(facts, &gpus) },
+        kept: kept(facts, alone),
+        switches: switches::of(facts, driver).into_iter().map(|switch| switch.changes).collect(),
+        is_pressing,
+    })
+}
+
+/// Of drivers that have trouble only together, or that cannot be tried alone.
+pub fn for_all(facts: &Facts, trial: Trial, outcome: &Outcome) -> Question {
+    let gpus: Vec<&Gpu> = facts.missing().collect();
+    Question {
+        trial,
+        wanted: Wanted { any_device: true, ..wanting(facts, &gpus) },
+        kept: kept(facts, outcome),
+        switches: Vec::new(),
+        is_pressing: !facts.can_choose_drivers()
+            && (outcome.symptom.is_some() || !outcome.has_device() || !gpus.is_empty()),
+    }
+}
+
+/// These GPUs, and no other devices.
+pub fn wanting(facts: &Facts, gpus: &[&Gpu]) -> Wanted {
+    let mut wanted = Wanted::default();
+    for (gpu, standing) in facts.gpus() {
+        if gpus.iter().any(|own| own.address == gpu.address) {
+            wanted.gpus.push(gpu.clone());
+        } else {
+            wanted.other_gpus.push(gpu.clone());
+        }
+        if matches!(standing, Standing::Withheld(_) | Standing::Filtered(_)) {
+            wanted.barred.push(gpu.clone());
+        }
+    }
+    wanted
+}
+
+/// A driver that we do not know may serve any.
+fn may_serve(driver: &Driver, gpu: &Gpu) -> bool {
+    match driver.vendor() {
+        Some(vendor) => gpu.is_of(vendor),
+        None if driver.is_rusticl() => !gpu.mesa_drivers().is_empty(),
+        None => true,
+    }
+}
+
+/// The variables that are set, and that stay so in every trial.
+fn kept(facts: &Facts, outcome: &Outcome) -> Vec<&'static str> {
+    let mut kept: Vec<&str> = Vec::new();
+    for vendor in Vendor::ALL {
+        // A filter that leaves a GPU is there to share the machine. So is any that a scheduler has set.
+        let leaves_gpu = outcome.gpus().any(|gpu| gpu.key.vendor == Some(vendor));
+        if leaves_gpu || facts.system.confinement.is_job {
+            kept.extend(vendor.filters());
+        } else if let [outer, inner] = vendor.filters()
+            && facts.environment.has(inner)
+        {
+            kept.push(outer);
+        }
+    }
+    if facts.loader.is_ok() {
+        kept.push("OPENCL_DYLIB_PATH");
+    }
+    kept.retain(|name| facts.environment.has(name));
+    kept
+}
