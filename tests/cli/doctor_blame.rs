@@ -87,14 +87,24 @@ fn a_preload_is_blamed_only_if_it_explains_the_crash() {
 #[test]
 fn pocl_without_a_linker_is_told_so() {
     let machine = Machine::real(Driver::Pocl).env("PATH", "/nonexistent");
-    assert_keeps_driver(&machine, "error no-linker", "linker command failed");
+    assert_keeps_driver(&machine, "error no-linker confirmed", "linker command failed");
+}
+
+#[test]
+fn a_linker_that_no_folder_supplies_is_to_be_installed() {
+    let faults = "fault enqueue print=linker+command+failed\nfault enqueue abort";
+    assert_keeps_driver(
+        &Machine::simulated("930mx", faults),
+        "error no-linker",
+        "install binutils",
+    );
 }
 
 #[test]
 #[ignore = "needs CLINFO_TEST_CONDA"]
 fn pocl_7_without_a_linker_is_told_so() {
     let machine = Machine::real(Driver::Pocl7).env("PATH", "/nonexistent");
-    assert_keeps_driver(&machine, "error no-linker", "linker command failed");
+    assert_keeps_driver(&machine, "error no-linker confirmed", "linker command failed");
 }
 
 /// Copies a library, with a path in it replaced by another of the same length.

@@ -53,7 +53,7 @@ impl Change {
     /// Whether drivers are known to read such a variable.
     pub fn is_likely(&self) -> bool {
         let name = self.name().to_string_lossy();
-        LIKELY.iter().any(|start| name.starts_with(start))
+        name.ends_with("PATH") || LIKELY.iter().any(|start| name.starts_with(start))
     }
 }
 
@@ -233,8 +233,8 @@ mod tests {
             environment.commands(&environment.removals()),
             [
                 "unset LD_PRELOAD",
-                "export HOME=\"$(mktemp -d)\"",
                 "export PATH=/usr/bin",
+                "export HOME=\"$(mktemp -d)\"",
                 "unset URL"
             ]
         );

@@ -49,6 +49,7 @@ pub const CAUSES: &[(&str, &str)] = &[
 pub const IGNORED_WHEN_EMPTY: &[&str] = &["GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"];
 
 /// How the names start of those that drivers, their compilers and the dynamic linker read.
+/// Search paths are likely causes too.
 pub const LIKELY: &[&str] = &[
     "AMD_", "CL_", "CUDA_", "GALLIUM_", "GPU_", "HIP_", "HSA_", "HWLOC_", "IGC_", "LD_", "LLVM_",
     "LP_", "MESA_", "NEO", "NVIDIA_", "OCL", "OPENCL_", "POCL_", "ROC", "RUSTICL_", "ZE_",

@@ -1,7 +1,7 @@
 //! Changes that are known to bring a device back. Each is offered to the trials where it fits, and its
 //! finding is given only if it has worked.
 
-use super::evidence::release;
+use super::evidence::{output_tail, release};
 use super::finding::{Finding, Severity};
 use super::shares::filter_finding;
 use crate::doctor::driver::Driver;
@@ -9,7 +9,7 @@ use crate::doctor::facts::Facts;
 use crate::doctor::host::{Change, Gpu};
 use crate::doctor::knowledge::chips::{INTEL_KERNEL_FIX, ROCM_6, Support};
 use crate::doctor::knowledge::kernel_drivers::is_mesa_driver;
-use crate::doctor::knowledge::messages::POCL_CACHE;
+use crate::doctor::knowledge::messages::{NO_LINKER, POCL_CACHE};
 use crate::doctor::knowledge::vendors::Vendor;
 use crate::text::quoted;
 
@@ -21,7 +21,7 @@ pub struct Switch {
 }
 
 pub fn of(facts: &Facts, driver: &Driver) -> Vec<Switch> {
-    let kinds = [pocl_cache, search_path, filter, pre_vega, address_space];
+    let kinds = [pocl_cache, linker, search_path, filter, pre_vega, address_space];
     let mut switches: Vec<Switch> = kinds.iter().filter_map(|kind| kind(facts, driver)).collect();
     if driver.is_rusticl() && driver.path().is_some() {
         switches.extend(mesa_drivers(facts, driver).into_iter().map(|n| rusticl(facts, n)));
@@ -46,6 +46,19 @@ fn pocl_cache(_: &Facts, driver: &Driver) -> Option<Switch> {
         .evidence([format!("pocl says: {}", cache_complaint(driver)?)])
         .remedy("Point POCL_CACHE_DIR at a folder that you can write to.");
     Some(Switch { changes: vec![Change::NewFolder("POCL_CACHE_DIR")], finding })
+}
+
+fn linker(facts: &Facts, driver: &Driver) -> Option<Switch> {
+    const PROGRAMS: &str = "/usr/bin";
+    let folders = facts.environment.entries("PATH").unwrap_or_default();
+    if !driver.alone()?.printed(NO_LINKER) || folders.iter().any(|folder| folder == PROGRAMS) {
+        return None;
+    }
+    let verdict = format!("{} builds kernels, but finds no linker in PATH", driver.title());
+    let finding = Finding::error("no-linker", verdict)
+        .evidence(output_tail(driver.output()))
+        .remedy(format!("Put {PROGRAMS} in PATH. Keep the driver."));
+    Some(Switch { changes: vec![Change::AddEntry("PATH", PROGRAMS.into())], finding })
 }
 
 fn search_path(_: &Facts, driver: &Driver) -> Option<Switch> {
