@@ -52,7 +52,7 @@ impl Flags {
         _ = thread::Builder::new().spawn(move || {
             if done.recv_timeout(NOTICE_AFTER) == Err(RecvTimeoutError::Timeout) {
                 let seconds = timeouts.slow.as_secs_f64();
-                note(format_args!("trying the drivers, and waiting up to {seconds} s a call"));
+                note(format_args!("waiting for the drivers, up to {seconds} s a call"));
             }
         });
         let diagnosis = Diagnosis::make(program.as_ref(), timeouts)
