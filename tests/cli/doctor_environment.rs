@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use crate::support::tree::*;
-use crate::support::{Driver, Machine, profile, seeded};
+use crate::support::{Driver, Machine, seeded};
 
 const SECRET: &str = "s3cret";
 
@@ -172,7 +172,7 @@ fn no_context_is_made_on_a_card_that_was_withheld() {
 #[test]
 fn a_preload_that_hides_one_gpu_of_two_is_named_and_an_innocent_one_is_not() {
     let two_cards = |condition: &str| {
-        let cards = profile("nvidia-cl30").replace("repeat 8", "repeat 2");
+        let cards = nvidia_cards(2);
         let faults = format!("select 1\nfault listed {condition}\nfault listed error:-1");
         let machine = with_gpu(NVIDIA, &NVIDIA_NODES)
             .with_profile("libnvidia-opencl", &format!("{cards}\n{faults}"));

@@ -46,8 +46,8 @@ fn a_switch_whose_device_does_not_compute_is_not_advised() {
 }
 
 fn rocm(gpu: (u32, u32, &str), faults: &str) -> Machine {
-    let one_card = profile("amd-rocm").replace("repeat 2", "").replace("select 1", "select 0");
-    with_gpu(gpu, &AMD_NODES).with_profile("libamdocl64", &format!("{one_card}\n{faults}"))
+    let card = one_card("amd-rocm");
+    with_gpu(gpu, &AMD_NODES).with_profile("libamdocl64", &format!("{card}\n{faults}"))
 }
 
 #[test]
@@ -169,10 +169,6 @@ fn the_driver_that_gke_mounts_is_found_with_or_without_an_icd_file() {
             .prints("nvidia/lib64")
             .omits("docker");
     }
-}
-
-fn nvidia_cards(count: usize) -> String {
-    profile("nvidia-cl30").replace("repeat 8", &format!("repeat {count}"))
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn server(first: usize, count: usize, files: &[&str]) -> Machine {
         let information = format!("GPU UUID: \t GPU-aaaa{minor}\nDevice Minor: \t {minor}\n");
         machine.write(&format!("root/proc/driver/nvidia/gpus/{address}/information"), information);
     }
-    let listed = profile("nvidia-cl30").replace("repeat 8", &format!("repeat {count}"));
+    let listed = nvidia_cards(count);
     let listed = format!("{listed}\n0x410F u32 0 {}+i 0 0", 0x17 + first);
     machine.with_profile("libnvidia-opencl", if count == 0 { "" } else { &listed })
 }
@@ -79,8 +79,7 @@ fn render_nodes_show_the_share_of_amd_and_intel_cards() {
         let idle = machine.with_profile(library, "");
         assert_finds(&idle, "error node-absent", "docker run --device /dev/dri");
         add(&idle, &["dev/dri/renderD129"]);
-        let one_card = profile(name).replace("repeat 2", "").replace("select 1", "select 0");
-        let machine = idle.with_profile(library, &one_card);
+        let machine = idle.with_profile(library, &one_card(name));
         assert_finds(&machine, "note withheld", "2 GPUs withheld");
     }
 }

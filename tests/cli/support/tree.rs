@@ -48,6 +48,7 @@ pub fn hiding(name: &str, condition: &str) -> String {
 /// `expected` has each finding as `severity id`, and `confirmed` if it was. `text` is printed.
 #[track_caller]
 pub fn assert_finds(machine: &Machine, expected: &str, text: &str) -> Run {
+    assert_eq!(machine.run("doctor --json").findings().join(", "), expected);
     let run = machine.run("doctor").prints(text);
     let mut findings = Vec::new();
     for block in run.stdout.split("\n\n").filter(|block| block.contains("\n  Remedy")) {
@@ -115,4 +116,14 @@ pub fn board(driver: &str) -> Machine {
     symlink(format!("../../drivers/{driver}"), device.join("driver")).unwrap();
     symlink(device, machine.path("root/sys/class/drm/renderD128/device")).unwrap();
     machine
+}
+
+/// The profile of NVIDIA's driver with this many cards.
+pub fn nvidia_cards(count: usize) -> String {
+    profile("nvidia-cl30").replace("repeat 8", &format!("repeat {count}"))
+}
+
+/// A profile that has two cards, with only the first.
+pub fn one_card(name: &str) -> String {
+    profile(name).replace("repeat 2", "").replace("select 1", "select 0")
 }
