@@ -1,6 +1,7 @@
 //! Linux's drivers for GPUs, and the OpenCL drivers that can use each.
 //!
-//! Mesa's names are those of `RUSTICL_ENABLE` in its `docs/envvars.rst`, and of its pipe loader.
+//! Mesa's `docs/envvars.rst` lists iris, nouveau, panfrost, radeonsi and r600 for `RUSTICL_ENABLE`. The
+//! other names have not been checked against its source.
 
 pub struct KernelDriver {
     pub name: &'static str,
@@ -58,7 +59,7 @@ pub const KERNEL_DRIVERS: &[KernelDriver] = &[
     driver("galcore", &[], Some("Vivante's driver"), Seat::Node("/dev/galcore")),
 ];
 
-/// Mesa's drivers that belong to no row above: those for the processor, and one for old Radeons.
+/// Mesa's drivers that no row above offers: those for the processor, old Radeons and Vivante.
 const OTHER_MESA_DRIVERS: &[&str] = &["llvmpipe", "lp", "swrast", "r600", "etnaviv"];
 
 pub fn find(name: &str) -> Option<&'static KernelDriver> {

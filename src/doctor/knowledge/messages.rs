@@ -1,4 +1,4 @@
-//! What drivers, linkers and the kernel print. Each was seen in a run, or in the report that is named.
+//! What drivers, linkers and the kernel print.
 
 /// The dynamic linker, after the library's name.
 pub const CANNOT_OPEN: &str = ": cannot open shared object file";

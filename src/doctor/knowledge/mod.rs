@@ -1,4 +1,4 @@
-//! What no trial can show, as tables. Each file names its sources, and a new case is a new row.
+//! What no trial can show, as tables. A new case is a new row, with its source.
 
 pub mod chips;
 pub mod kernel_drivers;

@@ -1,8 +1,8 @@
 //! Distributions, and their packages of what a remedy may install.
 //!
-//! Debian's rows are from its archive's indexes. The others are from install notes and package lists
-//! that projects have published, such as QSVEncC's for Ubuntu's legacy package. Without a row, a remedy
-//! has words and no command.
+//! Debian's rows are from its archive's indexes. The others have not been checked against an index,
+//! though some are in published install notes, such as QSVEncC's for Ubuntu's legacy package. Without
+//! a row, a remedy has words and no command.
 
 use std::ops::RangeInclusive;
 
