@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::host::Gpu;
 use super::host::libraries::Stray;
 use super::knowledge::chips::Release;
 use super::knowledge::vendors::Vendor;
@@ -58,6 +59,15 @@ impl Driver {
 
     pub fn is_rusticl(&self) -> bool {
         self.mentions("rusticl")
+    }
+
+    /// Whether it is made for such a GPU. `None` for a driver that we do not know.
+    pub fn is_for(&self, gpu: &Gpu) -> Option<bool> {
+        match self.vendor() {
+            Some(vendor) => Some(gpu.is_of(vendor)),
+            None if self.is_rusticl() => Some(!gpu.mesa_drivers().is_empty()),
+            None => None,
+        }
     }
 
     /// Absent unless it loads and is a driver.

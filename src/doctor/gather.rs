@@ -1,21 +1,20 @@
 //! Gathering the facts: what is tried, and when.
 //!
 //! First each driver is tried alone, all at once, so that hangs cost one wait. Then the host is read,
-//! which says what is missing. Only what lacks something is inquired into, one thing at a time.
+//! which says what is missing. Only what lacks something is inquired into, in `follow_up.rs`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{env, io};
+
+use itertools::Itertools;
 
 use super::driver::Driver;
 use super::facts::Facts;
+use super::follow_up;
 use super::host::libraries::{self, Stray};
-use super::host::{Change, Environment, Files, Program, System};
+use super::host::{Environment, Files, Program, System};
 use super::knowledge::vendors::{NVIDIA_LIBRARY, Vendor};
-use super::questions;
-use super::trials::clash::{self, Member};
-use super::trials::{
-    self, Case, Cure, Depth, Key, Lab, Outcome, Phase, Trial, inquire, program, take_matching,
-};
+use super::trials::{Depth, Key, Lab, Outcome, Trial, take_matching};
 use crate::probe::{Library, LoaderInfo, Registrations, Timeouts};
 use crate::snapshot::{Icd, PciAddress};
 use crate::sys::threads::{alongside, in_parallel, within};
@@ -40,17 +39,7 @@ pub fn gather(program: Option<&Program>, timeouts: Timeouts) -> io::Result<(Fact
         lab.own_gpus = Some(own_gpus(&facts));
     }
 
-    if facts.can_choose_drivers() {
-        inquire_into_each(&mut facts, &lab);
-        inquire_into_clashes(&mut facts, &lab);
-        try_in_other_programs(&mut facts, &lab, program);
-    } else {
-        inquire_into_all(&mut facts, &lab);
-    }
-    if let Some(program) = program {
-        facts.program = examine_program(&facts, &lab, program);
-        facts.has_skipped_program = facts.program.is_none();
-    }
+    follow_up::run(&mut facts, &lab, program);
     match_platforms(&mut facts);
     facts.decide_shares();
     facts.is_incomplete = timeouts.is_expired();
@@ -77,8 +66,7 @@ fn examine_loaders(timeouts: Timeouts) -> io::Result<Facts> {
 fn try_drivers(facts: &mut Facts, lab: &Lab) -> io::Result<()> {
     let all = Trial::default();
     let icds: Vec<Icd> = facts.registrations.icds().cloned().collect();
-    let mut distinct = icds.clone();
-    distinct.retain(|icd| first_alike(&icds, icd) == icd);
+    let distinct: Vec<Icd> = icds.iter().unique_by(|icd| &icd.contents).cloned().collect();
     let can_choose = facts.can_choose_drivers();
     let mut lab_for_all = lab.clone();
     if facts.loader.as_ref().is_ok_and(|loader| loader.has_hung) {
@@ -101,10 +89,6 @@ fn try_drivers(facts: &mut Facts, lab: &Lab) -> io::Result<()> {
     facts.together = together?.finish(if has_hung { Depth::Listing } else { Depth::Report });
     match_platforms(facts);
     Ok(())
-}
-
-fn first_alike<'a>(icds: &'a [Icd], icd: &'a Icd) -> &'a Icd {
-    icds.iter().find(|other| other.contents == icd.contents).unwrap_or(icd)
 }
 
 fn try_driver(lab: &Lab, icd: &Icd, can_choose: bool) -> io::Result<(Library, Option<Outcome>)> {
@@ -175,12 +159,12 @@ fn read_system(facts: &Facts, timeouts: Timeouts) -> System {
 
 fn look_up_files(facts: &Facts) -> Files {
     let mut files = Files::default();
-    files.look_in(&facts.registrations.location);
+    let folders = facts.registrations.icds().filter_map(|icd| icd.file.as_deref()?.parent());
+    for folder in folders.chain([facts.registrations.location.as_path()]).unique() {
+        files.look_in(folder);
+    }
     for icd in facts.registrations.icds() {
         files.look_up(icd.library().as_ref());
-        if let Some(folder) = icd.file.as_deref().and_then(Path::parent) {
-            files.look_in(folder);
-        }
     }
     for stray in facts.drivers.iter().filter_map(|driver| driver.stray.as_ref()) {
         files.look_up(&stray.path);
@@ -192,9 +176,9 @@ fn look_up_files(facts: &Facts) -> Files {
         files.look_up(&folder.join(LOADER_NAME));
     }
     // Windows gives the same error for a missing DLL as for one whose own DLLs are missing.
-    let mut folders = paths_in(facts, "PATH");
-    folders.extend(env::current_exe().ok().and_then(|path| Some(path.parent()?.into())));
     if cfg!(windows) {
+        let mut folders = paths_in(facts, "PATH");
+        folders.extend(env::current_exe().ok().and_then(|path| Some(path.parent()?.into())));
         let dlls = facts.registrations.dlls.iter().map(|dll| dll.name.clone());
         for name in dlls.chain(facts.registrations.icds().map(Icd::library)) {
             files.look_among(&folders, name.as_ref());
@@ -225,163 +209,4 @@ fn own_gpus(facts: &Facts) -> Vec<Key> {
         own.extend(listed);
     }
     own
-}
-
-fn inquire_into_each(facts: &mut Facts, lab: &Lab) {
-    let mut order: Vec<usize> = (0..facts.drivers.len()).collect();
-    // rusticl is not switched on for a GPU that another driver can be brought to serve.
-    order.sort_by_key(|&index| facts.drivers[index].is_rusticl());
-    for index in order {
-        let driver = &facts.drivers[index];
-        if driver.is_twin || matches!(driver.library, Library::NotDriver) {
-            continue;
-        }
-        let Some(alone) = driver.alone() else { continue };
-        let Some(question) = questions::for_driver(facts, driver, alone) else { continue };
-        let mut case = inquire(lab, &question, alone.clone());
-        if let Some(cure) = &mut case.inquiry.cure {
-            // A crash takes down every program, so it is enough that an unneeded driver goes quiet.
-            cure.restores |= question.wanted.any_device && facts.knows_device();
-            if !cure.removals.is_empty() {
-                cure.costs = costs(facts, lab, driver, cure);
-            }
-        }
-        facts.drivers[index].case = Some(case);
-    }
-}
-
-/// The devices that other drivers lose by this one's cure.
-fn costs(facts: &Facts, lab: &Lab, cured: &Driver, cure: &Cure) -> Vec<String> {
-    let mut others = members(facts);
-    others.retain(|member| *member.icd != cured.icd && member.alone.has_device());
-    let lost = in_parallel(others, |member| {
-        let outcome = lab.run(&Trial::alone(member.icd).with(&cure.changes), Depth::Listing);
-        let gains = member.alone.gains_over(&outcome);
-        gains.iter().map(|gain| gain.device.name.clone()).collect::<Vec<_>>()
-    });
-    lost.concat()
-}
-
-/// The drivers that neither crash nor hang alone, each once.
-fn members(facts: &Facts) -> Vec<Member<'_>> {
-    let mut members = Vec::new();
-    for (index, driver) in facts.drivers.iter().enumerate() {
-        let is_first = driver.path().is_some() && facts.earlier_with_library(index).is_none();
-        if is_first && let Some(alone) = driver.alone().filter(|alone| !alone.has_fault()) {
-            members.push(Member { icd: &driver.icd, alone });
-        }
-    }
-    members
-}
-
-/// As programs get them, unless one is faulty alone. That would hide what happens to the others.
-fn sound_drivers(facts: &Facts) -> Trial {
-    if facts.drivers.iter().filter_map(Driver::alone).any(Outcome::has_fault) {
-        clash::trial(&members(facts))
-    } else {
-        Trial::default()
-    }
-}
-
-fn inquire_into_clashes(facts: &mut Facts, lab: &Lab) {
-    let trial = sound_drivers(facts);
-    let is_loaders_doing = facts.better_loader().is_some() || facts.lacks_slash();
-    if is_loaders_doing || lab.timeouts.is_expired() || members(facts).is_empty() {
-        return;
-    }
-    let is_whole = trial.drivers.is_none();
-    let outcome = if is_whole { facts.together.clone() } else { lab.run(&trial, Depth::Report) };
-    if !clash::is_harmed(&members(facts), &outcome) {
-        return;
-    }
-    let case = inquire(lab, &questions::for_all(facts, trial, &outcome), outcome);
-    let is_harmed = clash::is_harmed(&members(facts), &case.outcome);
-    if is_whole {
-        facts.together = case.outcome.clone();
-    }
-    let mut clashes = Vec::new();
-    if is_harmed && case.cure().is_none() {
-        clashes = clash::find(lab, &members(facts), &case.outcome);
-    }
-    match clashes.pop_if(|clash| clash.drivers.len() == 1) {
-        Some(lone) => blame(facts, &lone.victim, case),
-        None if clashes.is_empty() => facts.shared = Some(case),
-        None => facts.clashes = clashes,
-    }
-}
-
-fn blame(facts: &mut Facts, icd: &Icd, case: Case) {
-    if let Some(driver) = facts.drivers.iter_mut().find(|driver| driver.icd == *icd) {
-        let platforms = driver.platforms().into();
-        driver.case = Some(Case { outcome: Outcome { platforms, ..case.outcome }, ..case });
-    }
-}
-
-/// Where the loader always loads every driver, or there is none.
-fn inquire_into_all(facts: &mut Facts, lab: &Lab) {
-    let mut outcome = facts.together.clone();
-    if outcome.symptom.is_none() && outcome.has_device() {
-        outcome = lab.run(&Trial::default(), Depth::Kernel);
-    }
-    // Where no GPU is known to be missing, a filter may yet hide all of a vendor's.
-    let mut vendors = Vendor::ALL.into_iter().filter(|&v| facts.loaded_driver_of(v).is_some());
-    let may_hide_gpus = vendors.any(|v| v.filters().iter().any(|name| facts.environment.has(name)));
-    let question = questions::for_all(facts, Trial::default(), &outcome);
-    if !question.is_pressing && !may_hide_gpus {
-        return;
-    }
-    let mut suspects: Vec<Icd> = Vec::new();
-    if outcome.phase() == Some(Phase::Start) {
-        suspects.extend(facts.registrations.icds().cloned());
-    }
-    // Side by side, so that a hang is waited out only once more.
-    let (starts, case) = alongside(
-        || in_parallel(&suspects, |icd| trials::start_without_loader(icd, lab.timeouts)),
-        || inquire(lab, &question, outcome),
-    );
-    if case.cure().is_some() || case.outcome.symptom.is_none() || starts.iter().all(Option::is_none)
-    {
-        facts.shared = Some(case);
-        return;
-    }
-    for (icd, outcome) in suspects.iter().zip(starts) {
-        if let Some(outcome) = outcome {
-            blame(facts, icd, Case { outcome, inquiry: case.inquiry.clone() });
-        }
-    }
-}
-
-/// Whether the drivers that work here would also work in a service, and in a C++ program.
-fn try_in_other_programs(facts: &mut Facts, lab: &Lab, program: Option<&Program>) {
-    const SWITCH: &str = "RUSTICL_ENABLE";
-    if lab.timeouts.is_expired() {
-        return;
-    }
-    let has_switch = facts.environment.has(SWITCH);
-    in_parallel(&mut facts.drivers, |driver| {
-        let Some(alone) = driver.alone().filter(|a| a.has_device() && a.symptom.is_none()) else {
-            return;
-        };
-        let member = Member { icd: &driver.icd, alone };
-        let mut needs_switch = false;
-        if has_switch && driver.is_rusticl() {
-            let trial = Trial::alone(&driver.icd).with(&[Change::unset(SWITCH)]);
-            needs_switch = lab.run(&trial, Depth::Listing).is_worse_than(alone);
-        }
-        // A program that is named is examined with the libraries that it really has.
-        if program.is_none() && !driver.is_twin {
-            driver.beside_cxx = program::beside_cxx(lab, &member);
-        }
-        driver.needs_switch = needs_switch;
-    });
-}
-
-/// `None` if the drivers hang even without it, or the deadline passes.
-fn examine_program(facts: &Facts, lab: &Lab, program: &Program) -> Option<program::ProgramCase> {
-    let trial = sound_drivers(facts);
-    if trial.drivers.is_none() && facts.together.has_hung() {
-        return None;
-    }
-    let case = program::examine(lab, program, &trial, &members(facts));
-    if lab.timeouts.is_expired() { None } else { Some(case) }
 }

@@ -9,6 +9,7 @@ mod diagnosis;
 mod driver;
 mod facts;
 mod filters;
+mod follow_up;
 mod gather;
 mod host;
 mod knowledge;

@@ -11,7 +11,8 @@ use super::trials::{Outcome, Question, Trial, Wanted};
 /// `None` if it lacks nothing.
 pub fn for_driver(facts: &Facts, driver: &Driver, alone: &Outcome) -> Option<Question> {
     let mut gpus: Vec<&Gpu> = facts.missing().collect();
-    gpus.retain(|gpu| may_serve(driver, gpu));
+    // A driver that we do not know may serve any.
+    gpus.retain(|gpu| driver.is_for(gpu).unwrap_or(true));
     if alone.symptom.is_none() && alone.has_device() && gpus.is_empty() {
         return None;
     }
@@ -57,15 +58,6 @@ pub fn wanting(facts: &Facts, gpus: &[&Gpu]) -> Wanted {
         }
     }
     wanted
-}
-
-/// A driver that we do not know may serve any.
-fn may_serve(driver: &Driver, gpu: &Gpu) -> bool {
-    match driver.vendor() {
-        Some(vendor) => gpu.is_of(vendor),
-        None if driver.is_rusticl() => !gpu.mesa_drivers().is_empty(),
-        None => true,
-    }
 }
 
 /// The variables that are set, and that stay so in every trial.

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use super::filters::{self, Grant, Mistake, Slot};
 use super::host::{Denial, Environment, Gpu, System};
 use super::knowledge::chips::{NVIDIA_SEVERAL_INSTANCES, Support};
+use super::knowledge::variables::RUSTICL_ENABLE;
 use super::knowledge::vendors::Vendor;
 use super::trials::{Device, Platform};
 
 /// The most that one of AMD's cards can have.
 const PARTITIONS: usize = 8;
-const SWITCH: &str = "RUSTICL_ENABLE";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Standing {
@@ -226,11 +226,11 @@ impl Evidence<'_> {
         }
         // As in radeonsi:0,2.
         let prefix = format!("{}:", gpus.first()?.mesa_drivers().first()?);
-        let value = self.environment.text(SWITCH)?;
+        let value = self.environment.text(RUSTICL_ENABLE)?;
         let numbers = value.split_once(&prefix)?.1.split(',');
         let numbers: Vec<&str> = numbers.take_while(|word| word.parse::<u32>().is_ok()).collect();
-        let environment = [(SWITCH, numbers.join(","))].into_iter().collect();
-        let grant = filters::grant(&environment, &[SWITCH], &gpus, slots)?;
+        let environment = [(RUSTICL_ENABLE, numbers.join(","))].into_iter().collect();
+        let grant = filters::grant(&environment, &[RUSTICL_ENABLE], &gpus, slots)?;
         Some(Grant { mistake: None, ..grant })
     }
 

@@ -9,14 +9,14 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use crate::doctor::knowledge::variables::{
-    CHOOSE_DRIVERS, LIKELY, LISTS, SHOWN, SYSTEM_PROGRAMS, WINDOWS_OWN,
+    CHOOSE_DRIVERS, LIKELY, LISTS, RUSTICL_ENABLE, SHOWN, SYSTEM_PROGRAMS, WINDOWS_OWN,
 };
 use crate::text::quoted;
 
 #[derive(Clone, Default)]
 pub struct Environment(BTreeMap<OsString, OsString>);
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Change {
     Unset(OsString),
     /// Takes one entry out of a list.
@@ -160,7 +160,7 @@ fn is_kept(name: &str) -> bool {
 
 fn separator(name: &str) -> &'static str {
     match name {
-        "RUSTICL_ENABLE" => ",",
+        RUSTICL_ENABLE => ",",
         _ if cfg!(windows) => ";",
         _ => ":",
     }

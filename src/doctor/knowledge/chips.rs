@@ -1,8 +1,8 @@
 //! Chips by their PCI ids, and the releases of the vendors' runtimes that serve them.
 //!
 //! Intel's ids are from Linux's `include/drm/intel/pciids.h`. A first release is the week in which the
-//! chip entered `dll/devices` of intel/compute-runtime, so no earlier one can know it. AMD's and
-//! NVIDIA's ids are from `pci.ids`.
+//! chip entered `dll/devices` of intel/compute-runtime, so no earlier one can know it. AMD's ids
+//! are from `pci.ids`.
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -26,6 +26,7 @@ pub const ROCM_6: u32 = 3602;
 /// NVIDIA's MIG guide says so under "CUDA Device Enumeration".
 pub const NVIDIA_SEVERAL_INSTANCES: u32 = 570;
 /// NVIDIA's bridges for V100, A100 and H100. Its old Ethernet chips have the same class.
+/// Only the A100's id has been checked against `pci.ids`.
 pub const NVSWITCHES: &[u64] = &[0x1ac2, 0x1af1, 0x22a3];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,6 +54,9 @@ type Ids = &'static [RangeInclusive<u64>];
 const fn chip(vendor: Vendor, name: &'static str, support: Support, ids: Ids) -> Chip {
     Chip { vendor, name, support, ids }
 }
+
+#[rustfmt::skip]
+const TERASCALE: Ids = &[0x6700..=0x677f, 0x6840..=0x685f, 0x6880..=0x68ff, 0x9640..=0x964f, 0x9800..=0x980f, 0x9900..=0x99af];
 
 /// The first row that has an id counts. A chip without a row is taken to be current.
 #[rustfmt::skip]
@@ -82,8 +86,7 @@ const CHIPS: &[Chip] = &[
     chip(Intel, "Crescent Island", Since(Release(25, 50)), &[0x6700..=0x67ff]),
     chip(Amd, "before HD 5000", Never, &[0x3100..=0x5fff, 0x7100..=0x72ff, 0x7830..=0x783f, 0x7910..=0x796f]),
     chip(Amd, "before HD 5000", Never, &[0x9400..=0x961f, 0x9710..=0x971f]),
-    chip(Amd, "TeraScale", MesaOnly("r600"), &[0x6700..=0x677f, 0x6840..=0x685f, 0x6880..=0x68ff]),
-    chip(Amd, "TeraScale", MesaOnly("r600"), &[0x9640..=0x964f, 0x9800..=0x980f, 0x9900..=0x99af]),
+    chip(Amd, "TeraScale", MesaOnly("r600"), TERASCALE),
     chip(Amd, "Polaris or older", Legacy, &[0x1300..=0x131f, 0x6600..=0x667f, 0x6780..=0x683f, 0x6900..=0x699f, 0x6fd0..=0x6fdf]),
     chip(Amd, "Polaris or older", Legacy, &[0x7300..=0x730f, 0x9830..=0x987f, 0x98e0..=0x98ef]),
 ];
@@ -100,7 +103,7 @@ const DISCRETE: &[(Vendor, Ids)] = &[
 #[rustfmt::skip]
 const KERNEL_DRIVERS: &[(Vendor, Ids, &str)] = &[
     (Vendor::Nvidia, &[0x0000..=0xffff], "nvidia"),
-    (Amd, &[0x6700..=0x677f, 0x6840..=0x685f, 0x6880..=0x68ff, 0x9640..=0x964f, 0x9800..=0x980f, 0x9900..=0x99af], "radeon"),
+    (Amd, TERASCALE, "radeon"),
     (Amd, &[0x0000..=0xffff], "amdgpu"),
     (Intel, &[0x6400..=0x64ff, 0x6700..=0x67ff, 0xb000..=0xb0ff, 0xd700..=0xd7ff, 0xe200..=0xe2ff, 0xfd00..=0xfdff], "xe"),
     (Intel, &[0x0000..=0xffff], "i915"),

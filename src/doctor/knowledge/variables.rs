@@ -1,7 +1,10 @@
-//! Environment variables with a known meaning, from the loaders' and drivers' manuals.
+//! Environment variables with a known meaning.
 //!
 //! Trials find a harmful variable whatever its name. These tables only say what may be shown, what to
 //! call a cause, and what to try first.
+
+/// rusticl lists only the devices of the Mesa drivers that this names.
+pub const RUSTICL_ENABLE: &str = "RUSTICL_ENABLE";
 
 /// They decide which loader, drivers and devices a program gets, and hold no secrets.
 pub const SHOWN: &[&str] = &[

@@ -38,7 +38,7 @@ pub fn unsupported(facts: &Facts) -> Vec<Finding> {
     vec![point_to_mesa(facts, Finding { driver: Some(rocm.icd.clone()), ..finding }, first)]
 }
 
-/// A missing GPU that this driver, if it is ROCm, no longer serves.
+/// A GPU that this driver, if it is ROCm, no longer serves, unless a current one is missing too.
 pub fn dropped_chip<'a>(facts: &'a Facts, driver: &Driver) -> Option<&'a Gpu> {
     let gpus = facts.system.gpus.iter().filter(|gpu| gpu.is_of(Vendor::Amd));
     let mut dropped = gpus.filter(|gpu| gpu.support() == Some(Support::Legacy));

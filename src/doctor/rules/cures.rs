@@ -81,22 +81,16 @@ fn without(facts: &Facts, group: &[Cured]) -> Finding {
 }
 
 fn distinct<'a>(changes: impl Iterator<Item = &'a Change>) -> Vec<Change> {
-    let mut distinct: Vec<Change> = Vec::new();
-    for change in changes {
-        if !distinct.contains(change) {
-            distinct.push(change.clone());
-        }
-    }
-    distinct
+    changes.unique().cloned().collect()
 }
 
 fn id(facts: &Facts, group: &[Cured], removals: &[Change]) -> &'static str {
-    let ids = removals
+    let mut ids = removals
         .iter()
         .map(|removal| CAUSES.iter().find(|(name, _)| removal.name() == *name).map(|(_, id)| *id));
     if facts.loader.is_err() {
         "no-loader"
-    } else if let Ok(Some(id)) = ids.into_iter().all_equal_value() {
+    } else if let Ok(Some(id)) = ids.all_equal_value() {
         id
     } else if group.iter().all(|cured| !cured.before.loads) {
         "library-unloadable"

@@ -50,7 +50,7 @@ pub fn drivers_for(facts: &Facts, gpu: &Gpu) -> Vec<Choice> {
     choices
 }
 
-pub fn intel_runtime(facts: &Facts, gpu: &Gpu) -> Choice {
+fn intel_runtime(facts: &Facts, gpu: &Gpu) -> Choice {
     let packaged = Choice::new(facts, Software::Intel);
     let Some(support) = gpu.support() else { return packaged };
     if packaged.package.is_some_and(|package| support.is_in(package.release)) {

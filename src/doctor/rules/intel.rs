@@ -50,10 +50,8 @@ pub fn wrong_release(facts: &Facts) -> Vec<Finding> {
 }
 
 fn serves(runtime: &Driver, support: Support) -> bool {
-    if runtime.icd.library().contains("legacy") {
-        return support == Support::Legacy || support.is_in(runtime.intel_release);
-    }
-    support.is_in(runtime.intel_release)
+    let is_legacy = runtime.icd.library().contains("legacy");
+    (is_legacy && support == Support::Legacy) || support.is_in(runtime.intel_release)
 }
 
 pub fn small_bar(facts: &Facts) -> Vec<Finding> {

@@ -6,6 +6,7 @@ use crate::doctor::driver::Driver;
 use crate::doctor::facts::Facts;
 use crate::doctor::knowledge::messages::NO_LIBCLC;
 use crate::doctor::knowledge::packages::Software;
+use crate::doctor::knowledge::variables::RUSTICL_ENABLE;
 
 pub fn lacks_libclc(driver: &Driver) -> bool {
     driver.is_empty() && !driver.is_cured() && driver.alone().is_some_and(|a| a.printed(NO_LIBCLC))
@@ -27,7 +28,7 @@ pub fn needs_switch(facts: &Facts) -> Vec<Finding> {
     }
     let verdict = "rusticl has a device only because RUSTICL_ENABLE is set here";
     let note = Finding::note("rusticl-on", verdict)
-        .evidence(facts.environment.assignment("RUSTICL_ENABLE"))
+        .evidence(facts.environment.assignment(RUSTICL_ENABLE))
         .remedy("Services and desktop launchers will not see it, unless their own environment has the variable.");
     vec![note]
 }

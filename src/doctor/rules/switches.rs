@@ -10,10 +10,9 @@ use crate::doctor::host::{Change, Gpu};
 use crate::doctor::knowledge::chips::{INTEL_KERNEL_FIX, ROCM_6, Support};
 use crate::doctor::knowledge::kernel_drivers::is_mesa_driver;
 use crate::doctor::knowledge::messages::{NO_LINKER, POCL_CACHE};
+use crate::doctor::knowledge::variables::RUSTICL_ENABLE;
 use crate::doctor::knowledge::vendors::Vendor;
 use crate::text::quoted;
-
-const RUSTICL_ENABLE: &str = "RUSTICL_ENABLE";
 
 pub struct Switch {
     pub changes: Vec<Change>,

@@ -54,10 +54,7 @@ pub fn unexplained(facts: &Facts, findings: &[Finding]) -> Vec<Finding> {
 }
 
 fn is_idle(facts: &Facts, driver: &Driver, findings: &[Finding]) -> bool {
-    let may_serve = facts.missing().any(|gpu| match driver.vendor() {
-        Some(vendor) => gpu.is_of(vendor),
-        None => driver.is_rusticl() && !gpu.mesa_drivers().is_empty(),
-    });
+    let may_serve = facts.missing().any(|gpu| driver.is_for(gpu) == Some(true));
     driver.is_empty()
         && !driver.is_cured()
         && !may_serve

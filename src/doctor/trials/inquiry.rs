@@ -279,7 +279,7 @@ impl Search<'_> {
     /// What must stay for the outcome to be no worse than it is now.
     fn needed_for_as_much(&self, removals: &[Change], bare: &Outcome) -> Vec<Change> {
         let now = &self.cure.outcome;
-        let lists_less = !bare.loads || bare.devices().count() < now.devices().count();
+        let lists_less = !bare.loads || bare.lists_fewer_than(now);
         let depth = if lists_less { Depth::Listing } else { bare.depth };
         narrow_likely_first(removals, |kept| {
             !self.run_in_haste(&except(removals, kept), depth, bare).is_worse_than(now)

@@ -172,6 +172,15 @@ impl Outcome {
         gains
     }
 
+    /// The names of the devices that the other outcome lacks, or takes less far.
+    pub fn lost_in(&self, other: &Outcome) -> Vec<String> {
+        self.gains_over(other).iter().map(|gain| gain.device.name.clone()).collect()
+    }
+
+    pub fn lists_fewer_than(&self, other: &Outcome) -> bool {
+        self.devices().count() < other.devices().count()
+    }
+
     fn devices_by_stage(&self) -> Vec<&Device> {
         let mut devices: Vec<&Device> = self.devices().collect();
         devices.sort_by_key(|device| std::cmp::Reverse(device.stage));

@@ -127,7 +127,7 @@ impl Study<'_> {
     }
 
     fn harm(&self, theirs: &Attempt) -> Option<Harm> {
-        let lists_less = theirs.outcome.devices().count() < self.ours.devices().count();
+        let lists_less = theirs.outcome.lists_fewer_than(&self.ours);
         let depth = if lists_less { Depth::Listing } else { Depth::Kernel };
         // A library that only brings the culprit along does the same harm. So those of which the drivers
         // have a copy go first, and a dependency goes before what needs it.
@@ -145,8 +145,8 @@ impl Study<'_> {
             return None;
         }
         Some(Harm {
-            victims: victims(&self.ours, &outcome),
-            message: self.members.iter().find_map(|member| message(&self.lab, &libraries, member)),
+            victims: self.ours.lost_in(&outcome),
+            message: message(&self.lab, &libraries, self.members),
             copies: libraries.iter().filter_map(|library| self.copy_of(library)).collect(),
             libraries,
             outcome,
@@ -180,17 +180,15 @@ fn preloading(libraries: &[PathBuf]) -> Vec<Change> {
     libraries.iter().map(add).collect()
 }
 
-fn victims(sound: &Outcome, harmed: &Outcome) -> Vec<String> {
-    sound.gains_over(harmed).iter().map(|gain| gain.device.name.clone()).collect()
-}
-
-fn message(lab: &Lab, libraries: &[PathBuf], member: &Member) -> Option<String> {
-    let mut names: Vec<String> = libraries.iter().map(|path| path.display().to_string()).collect();
-    if load_error(lab, &names).is_some() {
+/// The dynamic linker's reason for the first driver that does not load after the libraries.
+fn message(lab: &Lab, libraries: &[PathBuf], members: &[Member]) -> Option<String> {
+    let names: Vec<String> = libraries.iter().map(|path| path.display().to_string()).collect();
+    if members.is_empty() || load_error(lab, &names).is_some() {
         return None;
     }
-    names.push(member.icd.library());
-    load_error(lab, &names)
+    members
+        .iter()
+        .find_map(|member| load_error(lab, &[&names[..], &[member.icd.library()]].concat()))
 }
 
 /// What C++ programs lose of this driver. We link no C++ library, so a driver can bring its own.
@@ -214,8 +212,8 @@ pub fn beside_cxx(lab: &Lab, member: &Member) -> Option<Harm> {
     let cure = preloading(&copies);
     let libraries = vec![systems];
     Some(Harm {
-        victims: victims(member.alone, &outcome),
-        message: message(lab, &libraries, member),
+        victims: member.alone.lost_in(&outcome),
+        message: message(lab, &libraries, std::slice::from_ref(member)),
         cure: (!cure.is_empty() && is_sound(&trial.with(&cure))).then_some(cure),
         libraries,
         outcome,
