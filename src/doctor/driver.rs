@@ -31,11 +31,11 @@ pub struct Driver {
 }
 
 impl Driver {
-    pub fn new(icd: Icd, library: Library, alone: Option<Outcome>) -> Driver {
+    pub fn new(icd: Icd, library: Library, case: Option<Case>) -> Driver {
         Driver {
             icd,
             library,
-            case: alone.map(|outcome| Case { outcome, ..Case::default() }),
+            case,
             is_twin: false,
             together: Vec::new(),
             stray: None,
@@ -47,6 +47,12 @@ impl Driver {
 
     pub fn alone(&self) -> Option<&Outcome> {
         Some(&self.case.as_ref()?.outcome)
+    }
+
+    /// Whether it crashes or hangs alone, or does not always do the same. It then spoils any trial
+    /// of several drivers.
+    pub fn is_erratic(&self) -> bool {
+        self.case.as_ref().is_some_and(|c| c.outcome.has_fault() || c.inquiry.at_times.is_some())
     }
 
     pub fn is_cured(&self) -> bool {

@@ -7,7 +7,9 @@ use super::knowledge::variables::RUSTICL_ENABLE;
 use super::knowledge::vendors::Vendor;
 use super::questions;
 use super::trials::clash::{self, Member};
-use super::trials::{self, Case, Cure, Depth, Lab, Outcome, Phase, Trial, inquire, program};
+use super::trials::{
+    self, Case, Concern, Cure, Depth, Lab, Outcome, Phase, Trial, inquire, program,
+};
 use crate::probe::Library;
 use crate::snapshot::Icd;
 use crate::sys::threads::{alongside, in_parallel};
@@ -60,21 +62,24 @@ fn costs(facts: &Facts, lab: &Lab, cured: &Driver, cure: &Cure) -> Vec<String> {
     lost.concat()
 }
 
-/// The drivers that neither crash nor hang alone, each once.
+/// The drivers that are not erratic, each once.
 fn members(facts: &Facts) -> Vec<Member<'_>> {
     let mut members = Vec::new();
     for (index, driver) in facts.drivers.iter().enumerate() {
         let is_first = driver.path().is_some() && facts.earlier_with_library(index).is_none();
-        if is_first && let Some(alone) = driver.alone().filter(|alone| !alone.has_fault()) {
+        if is_first
+            && !driver.is_erratic()
+            && let Some(alone) = driver.alone()
+        {
             members.push(Member { icd: &driver.icd, alone });
         }
     }
     members
 }
 
-/// As programs get them, unless one is faulty alone. That would hide what happens to the others.
+/// As programs get them, unless one is erratic. That would hide what happens to the others.
 fn sound_drivers(facts: &Facts) -> Trial {
-    if facts.drivers.iter().filter_map(Driver::alone).any(Outcome::has_fault) {
+    if facts.drivers.iter().any(Driver::is_erratic) {
         clash::trial(&members(facts))
     } else {
         Trial::default()
@@ -98,7 +103,7 @@ fn inquire_into_clashes(facts: &mut Facts, lab: &Lab) {
         facts.together = case.outcome.clone();
     }
     let mut clashes = Vec::new();
-    if is_harmed && case.cure().is_none() {
+    if is_harmed && case.cure().is_none() && case.inquiry.at_times.is_none() {
         clashes = clash::find(lab, &members(facts), &case.outcome);
     }
     match clashes.pop_if(|clash| clash.drivers.len() == 1) {
@@ -125,7 +130,7 @@ fn inquire_into_all(facts: &mut Facts, lab: &Lab) {
     let mut vendors = Vendor::ALL.into_iter().filter(|&v| facts.loaded_driver_of(v).is_some());
     let may_hide_gpus = vendors.any(|v| v.filters().iter().any(|name| facts.environment.has(name)));
     let question = questions::for_all(facts, Trial::default(), &outcome);
-    if !question.is_pressing && !may_hide_gpus {
+    if question.concern == Concern::Idle && !may_hide_gpus {
         return;
     }
     let mut suspects: Vec<Icd> = Vec::new();
@@ -151,7 +156,8 @@ fn inquire_into_all(facts: &mut Facts, lab: &Lab) {
 
 /// Whether the drivers that work here would also work in a service, and in a C++ program.
 fn try_in_other_programs(facts: &mut Facts, lab: &Lab, program: Option<&Program>) {
-    if lab.timeouts.is_expired() {
+    let is_unsteady = facts.cases().any(|(_, case)| case.inquiry.at_times.is_some());
+    if is_unsteady || lab.timeouts.is_expired() {
         return;
     }
     let has_switch = facts.environment.has(RUSTICL_ENABLE);

@@ -14,7 +14,7 @@ use super::follow_up;
 use super::host::libraries::{self, Stray};
 use super::host::{Environment, Files, Program, System};
 use super::knowledge::vendors::{NVIDIA_LIBRARY, Vendor};
-use super::trials::{Depth, Key, Lab, Outcome, Trial, take_matching};
+use super::trials::{Case, Depth, Key, Lab, Outcome, Trial, take_matching};
 use crate::probe::{Library, LoaderInfo, Registrations, Timeouts};
 use crate::snapshot::{Icd, PciAddress};
 use crate::sys::threads::{alongside, in_parallel, within};
@@ -76,12 +76,12 @@ fn try_drivers(facts: &mut Facts, lab: &Lab) -> io::Result<()> {
         || in_parallel(&distinct, |icd| try_driver(lab, icd, can_choose)),
         || lab_for_all.begin(&all, Depth::Report),
     );
-    let tried: Vec<(Library, Option<Outcome>)> = tried.into_iter().collect::<io::Result<_>>()?;
+    let tried: Vec<(Library, Option<Case>)> = tried.into_iter().collect::<io::Result<_>>()?;
     for icd in &icds {
         let index =
             distinct.iter().position(|own| own.contents == icd.contents).expect("it is one");
-        let (library, alone) = tried[index].clone();
-        let mut driver = Driver::new(icd.clone(), library, alone);
+        let (library, case) = tried[index].clone();
+        let mut driver = Driver::new(icd.clone(), library, case);
         driver.is_twin = distinct[index] != *icd;
         facts.drivers.push(driver);
     }
@@ -91,7 +91,7 @@ fn try_drivers(facts: &mut Facts, lab: &Lab) -> io::Result<()> {
     Ok(())
 }
 
-fn try_driver(lab: &Lab, icd: &Icd, can_choose: bool) -> io::Result<(Library, Option<Outcome>)> {
+fn try_driver(lab: &Lab, icd: &Icd, can_choose: bool) -> io::Result<(Library, Option<Case>)> {
     let open = || Library::open(&[&icd.library()], lab.timeouts);
     if !can_choose {
         return Ok((open()?, None));
@@ -99,7 +99,17 @@ fn try_driver(lab: &Lab, icd: &Icd, can_choose: bool) -> io::Result<(Library, Op
     let trial = Trial::alone(icd);
     let (library, alone) =
         alongside(open, || lab.begin(&trial, Depth::Kernel).map(|run| run.finish(Depth::Kernel)));
-    Ok((library?, Some(alone?)))
+    let (mut library, mut case) = (library?, Case { outcome: alone?, ..Case::default() });
+    if let Library::Faulty(failure) = library.clone()
+        && !failure.is_hang()
+        && !case.outcome.has_fault()
+    {
+        library = open()?;
+        if !matches!(library, Library::Faulty(_)) {
+            case.inquiry.unrepeated = Some(failure);
+        }
+    }
+    Ok((library, Some(case)))
 }
 
 /// Tells each driver which of the platforms of all together are its own.
@@ -195,9 +205,7 @@ fn paths_in(facts: &Facts, variable: &str) -> Vec<PathBuf> {
 /// change reveals is listed, and no more.
 fn may_see_others_gpus(facts: &Facts) -> bool {
     let confinement = &facts.system.confinement;
-    confinement.is_job
-        || confinement.is_container
-        || Vendor::all_filters().any(|name| facts.environment.has(name))
+    confinement.is_job || confinement.is_container || !facts.environment.filters().is_empty()
 }
 
 /// Those that are listed without any change, each as often as one listing has it.

@@ -6,7 +6,7 @@ use super::host::Gpu;
 use super::knowledge::vendors::Vendor;
 use super::rules::switches;
 use super::share::Standing;
-use super::trials::{Outcome, Question, Trial, Wanted};
+use super::trials::{Concern, Outcome, Question, Trial, Wanted};
 
 /// `None` if it lacks nothing.
 pub fn for_driver(facts: &Facts, driver: &Driver, alone: &Outcome) -> Option<Question> {
@@ -18,7 +18,8 @@ pub fn for_driver(facts: &Facts, driver: &Driver, alone: &Outcome) -> Option<Que
     }
     // Some other device is no cure for the want of a GPU that this driver is for.
     let is_for_gpus = (driver.vendor().is_some() || driver.is_rusticl()) && !gpus.is_empty();
-    let is_pressing = alone.symptom.is_some()
+    let is_lack = alone.symptom.is_some()
+        || lists_more_together(facts)
         || !facts.knows_device()
         || !facts.owed_by(driver).is_empty()
         || (!alone.has_device() && !gpus.is_empty());
@@ -27,20 +28,32 @@ pub fn for_driver(facts: &Facts, driver: &Driver, alone: &Outcome) -> Option<Que
         wanted: Wanted { any_device: !alone.has_device() && !is_for_gpus, ..wanting(facts, &gpus) },
         kept: kept(facts, alone),
         switches: switches::of(facts, driver).into_iter().map(|switch| switch.changes).collect(),
-        is_pressing,
+        concern: if is_lack { Concern::Lack } else { Concern::Idle },
     })
+}
+
+/// Some driver has then missed a device alone.
+fn lists_more_together(facts: &Facts) -> bool {
+    let alone = facts.drivers.iter().filter_map(Driver::alone).flat_map(Outcome::devices);
+    facts.together.devices().count() > alone.count()
 }
 
 /// Of drivers that have trouble only together, or that cannot be tried alone.
 pub fn for_all(facts: &Facts, trial: Trial, outcome: &Outcome) -> Question {
     let gpus: Vec<&Gpu> = facts.missing().collect();
+    let concern = if facts.can_choose_drivers() {
+        Concern::Clash
+    } else if outcome.symptom.is_some() || !outcome.has_device() || !gpus.is_empty() {
+        Concern::Lack
+    } else {
+        Concern::Idle
+    };
     Question {
         trial,
         wanted: Wanted { any_device: true, ..wanting(facts, &gpus) },
         kept: kept(facts, outcome),
         switches: Vec::new(),
-        is_pressing: !facts.can_choose_drivers()
-            && (outcome.symptom.is_some() || !outcome.has_device() || !gpus.is_empty()),
+        concern,
     }
 }
 
@@ -61,22 +74,28 @@ pub fn wanting(facts: &Facts, gpus: &[&Gpu]) -> Wanted {
 }
 
 /// The variables that are set, and that stay so in every trial.
-fn kept(facts: &Facts, outcome: &Outcome) -> Vec<&'static str> {
-    let mut kept: Vec<&str> = Vec::new();
-    for vendor in Vendor::ALL {
-        // A filter that leaves a GPU is there to share the machine. So is any that a scheduler has set.
-        let leaves_gpu = outcome.gpus().any(|gpu| gpu.key.vendor == Some(vendor));
-        if leaves_gpu || facts.system.confinement.is_job {
-            kept.extend(vendor.filters());
-        } else if let [outer, inner] = vendor.filters()
-            && facts.environment.has(inner)
-        {
-            kept.push(outer);
+fn kept(facts: &Facts, outcome: &Outcome) -> Vec<String> {
+    let mut kept: Vec<String> = Vec::new();
+    if facts.system.confinement.is_job {
+        // The scheduler may have set any of them.
+        kept.extend(facts.environment.filters());
+    } else {
+        for vendor in Vendor::ALL {
+            kept.extend(sharing_filters(facts, outcome, vendor).iter().map(|&name| name.into()));
         }
     }
     if facts.loader.is_ok() {
-        kept.push("OPENCL_DYLIB_PATH");
+        kept.push("OPENCL_DYLIB_PATH".into());
     }
     kept.retain(|name| facts.environment.has(name));
     kept
+}
+
+/// A filter that leaves a GPU is there to share the machine, and so is the outer one of two.
+fn sharing_filters(facts: &Facts, outcome: &Outcome, vendor: Vendor) -> &'static [&'static str] {
+    match vendor.filters() {
+        all if outcome.gpus().any(|gpu| gpu.key.vendor == Some(vendor)) => all,
+        all @ [_, inner] if facts.environment.has(inner) => &all[..1],
+        _ => &[],
+    }
 }

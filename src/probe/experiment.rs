@@ -50,7 +50,8 @@ impl Experiment {
     }
 
     /// Has the worker exit as programs do.
-    pub fn end(mut self) -> Observed {
+    pub fn end(mut self, timeouts: Timeouts) -> Observed {
+        self.supervisor.timeouts = timeouts;
         self.supervisor.quit();
         self.supervisor.end_worker();
         let faults = self.supervisor.log().faults();

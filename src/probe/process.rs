@@ -231,7 +231,8 @@ impl Worker for WorkerProcess {
         }
     }
 
-    fn quit(mut self: Box<Self>) {
+    fn quit(mut self: Box<Self>, timeouts: Timeouts) {
+        self.timeouts = timeouts;
         if let Output::Recorded(recorder) = self.output.clone() {
             // An experiment exits as programs do, to see whether the drivers' destructors crash.
             recorder.record_libraries(self.child.id());

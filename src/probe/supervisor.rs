@@ -248,7 +248,7 @@ impl Supervisor {
         if let Some(worker) = self.worker.take()
             && !self.timeouts.is_expired()
         {
-            worker.quit();
+            worker.quit(self.timeouts);
         }
     }
 }

@@ -17,7 +17,7 @@ pub trait Worker: Send {
     fn receive(&mut self, call: &AnyCall, culprit: &dyn Fn() -> Culprit) -> AnyResult;
 
     /// Ends a sound worker at the end of a run.
-    fn quit(self: Box<Self>) {}
+    fn quit(self: Box<Self>, _: Timeouts) {}
 }
 
 /// Starts workers that all have the same drivers.

@@ -13,7 +13,7 @@ const USER: &str = "USER";
 /// Words that drivers use of themselves, and that system images give to users and hosts. They identify
 /// nobody, and to replace them would only spoil a report, so they are hidden in paths alone.
 const PUBLIC_WORDS: &str = "amd apple arm clover cpu cuda debian gpu intel linux llvm mali mesa \
-    nvidia oclgrind opencl pocl qualcomm radeon rocm rusticl tegra ubuntu";
+    nvidia oclgrind opencl pocl qualcomm radeon rocm root rusticl tegra ubuntu";
 
 /// What follows one of these is some user's name, though perhaps not this one's.
 const HOMES: [&str; 3] = ["/home/", "/Users/", "\\Users\\"];

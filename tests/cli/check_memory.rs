@@ -82,9 +82,9 @@ fn memory_that_cannot_be_had_fails_with_how_much_could() {
 #[test]
 fn the_hosts_memory_is_not_used_up() {
     let machine = Machine::real(Driver::Pocl).env("POCL_MAX_PTHREAD_COUNT", "2");
-    let run = machine.run_with_data_limit(1 << 20, "check --test-memory 1GiB").expect(1);
+    let run = machine.run_limited("-d 1048576", "check --test-memory 1GiB").expect(1);
     run.prints("could be had, since the device uses the host's memory");
-    machine.run_with_data_limit(1 << 20, "check --test-memory 64MiB").expect(0);
+    machine.run_limited("-d 1048576", "check --test-memory 64MiB").expect(0);
 }
 
 #[test]

@@ -34,6 +34,18 @@ fn a_busy_or_full_device_keeps_its_driver() {
 }
 
 #[test]
+fn a_driver_that_lacks_a_resource_is_kept() {
+    let faults = "fault build print=write;+No+space+left+on+device\nfault build abort";
+    assert_keeps_driver(&Machine::simulated("930mx", faults), "error driver-crash", "run out of");
+
+    let run = Machine::real(Driver::Pocl).run_limited("-f 8", "doctor").expect(1);
+    run.prints("without that. Keep the driver").prints("alone and together").omits("unregister");
+    let crashing = Machine::simulated("930mx", "fault build abort");
+    crashing.run_limited("-v 4000000", "doctor").prints("ulimit -v 4000000").omits("unregister");
+    Machine::simulated("930mx", "").run_limited("-f 1", "doctor").expect(0);
+}
+
+#[test]
 fn a_failure_that_does_not_come_again_accuses_nobody() {
     let once =
         |fault| Machine::simulated("930mx", &format!("fault build once\nfault build {fault}"));

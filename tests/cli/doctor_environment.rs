@@ -88,7 +88,7 @@ fn a_needed_variable_does_not_hide_a_culprit_with_the_same_effect() {
 fn only_the_entry_of_a_list_goes() {
     let faults = harm(HARMS[2], &["if-has=LD_LIBRARY_PATH=/conda".into()])
         + &harm(HARMS[2], &["if-lacks=LD_LIBRARY_PATH=/rocm".into()]);
-    let machine = Machine::simulated("930mx", &faults).env("LD_LIBRARY_PATH", "/a b:/conda:/rocm");
+    let machine = Machine::simulated("930mx", &faults).env("LD_LIBRARY_PATH", "/a b:/conda;/rocm");
     let run = assert_cured(&machine, "error environment confirmed").prints("/conda in LD_LIB");
     assert_eq!(run.commands(), ["export LD_LIBRARY_PATH='/a b:/rocm'"]);
 }
@@ -118,6 +118,32 @@ fn a_fault_that_comes_and_goes_accuses_no_variable_and_no_driver() {
     }
 }
 
+#[test]
+fn a_listing_that_comes_and_goes_is_one_finding_and_rules_nothing_out() {
+    for (place, code) in [("device-ids", -1), ("device-ids", -30), ("platform-ids", -1001)] {
+        for period in [3, 5] {
+            let faults = format!("fault {place} every:{period}\nfault {place} error:{code}");
+            let run = Machine::simulated("930mx", &faults).run("doctor --json");
+            assert_eq!(run.findings(), ["error cannot-list"], "{faults}");
+            run.prints("comes and goes").omits("ruled out").omits("mv -n");
+        }
+    }
+}
+
+#[test]
+fn a_name_that_bash_cannot_unset_is_left_to_env() {
+    let machine = Machine::simulated("930mx", &harm(HARMS[2], &["if-set=my.var-x".into()]));
+    let run = assert_cured(&machine.env("my.var-x", "1"), "error environment confirmed");
+    assert_eq!(run.commands(), ["env -u my.var-x PROGRAM"]);
+}
+
+#[test]
+fn the_other_entries_of_a_list_are_not_printed() {
+    let machine = Machine::simulated("930mx", &harm(HARMS[2], &["if-has=PATH=/bad".into()]))
+        .env("PATH", format!("/{SECRET}:/bad:/usr/bin"));
+    assert_cured(&machine, "error environment confirmed").prints("/bad in PATH").omits(SECRET);
+}
+
 /// How often the driver has come to a `count`.
 fn count(machine: &Machine, driver: &str) -> u64 {
     fs::metadata(machine.path(&format!("{driver}.so.profile.count"))).map_or(0, |file| file.len())
@@ -125,9 +151,14 @@ fn count(machine: &Machine, driver: &str) -> u64 {
 
 #[test]
 fn a_hang_is_waited_out_twice() {
-    let machine = Machine::simulated("930mx", "fault build count\nfault build hang");
-    let run = machine.run("doctor --json --timeout 2").prints("bare environment too");
-    assert_eq!((run.findings(), count(&machine, "gpu")), (vec!["error driver-hang".into()], 2));
+    // The drivers together come to their exit too, but that is not waited for.
+    for (place, arrivals) in [("build", 2), ("unload", 3)] {
+        let faults = format!("fault {place} count\nfault {place} hang");
+        let machine = Machine::simulated("930mx", &faults);
+        let run = machine.run("doctor --json --timeout 2").prints("bare environment too");
+        assert_eq!(run.findings(), ["error driver-hang"]);
+        assert_eq!(count(&machine, "gpu"), arrivals);
+    }
 }
 
 #[test]
@@ -166,6 +197,25 @@ fn no_context_is_made_on_a_card_that_was_withheld() {
         }
         assert_finds(&machine, "error cannot-build", "bare environment").omits("unset");
         assert_eq!(count(&machine, "gpu"), 0, "{variable}");
+    }
+}
+
+#[test]
+fn what_may_keep_a_process_to_its_gpu_is_never_to_be_unset() {
+    for (variable, mark, expected) in [
+        ("SCHEDULERS_OWN", "SLURM_JOB_ID", "error environment"),
+        ("HIP_VISIBLE_DEVICES", "SLURM_JOB_ID", "error unexplained"),
+        ("HIP_VISIBLE_DEVICES", "NO_JOB", "error device-filter"),
+    ] {
+        let profile = format!(
+            "{}\nselect 1\nfault listed if-set={variable}\nfault listed error:-1\nfault context count",
+            nvidia_cards(2)
+        );
+        let machine = with_gpu(NVIDIA, &NVIDIA_NODES).with_profile("libnvidia-opencl", &profile);
+        plug(&machine, "0000:18:00.0", NVIDIA);
+        let machine = machine.env(variable, "0").env(mark, "7");
+        assert_finds(&machine, expected, variable).omits("unset");
+        assert_eq!(count(&machine, "libnvidia-opencl"), 0, "{variable}");
     }
 }
 

@@ -98,6 +98,15 @@ fn a_library_that_needs_the_program_is_left_out_and_an_absent_one_is_named() {
 }
 
 #[test]
+fn a_library_that_sets_the_exit_status_harms_no_driver() {
+    let machine = Machine::simulated("930mx", "");
+    let source = "#include <unistd.h>\n__attribute__((destructor)) void report() { _exit(23); }";
+    machine.compile("libleaks.so", source, "");
+    build(&machine, &["-L.", "-lleaks", "-Wl,-rpath,$ORIGIN"]);
+    assert_eq!(machine.run("doctor --json --program app").findings(), [""; 0]);
+}
+
+#[test]
 fn what_cannot_be_examined_gets_a_reason() {
     let machine = Machine::simulated("930mx", "");
     build(&machine, &[]);
@@ -110,7 +119,9 @@ fn what_cannot_be_examined_gets_a_reason() {
     machine.write("empty", "");
     machine.write("bare.c", "void _start() {}");
     Run::of(machine.program("cc").args("-static -nostdlib -o static bare.c".split(' '))).expect(0);
+    Run::of(machine.program("cc").args(["-c", "bare.c"])).expect(0);
     for (name, reason) in [
+        ("bare.o", "neither a program nor a shared library"),
         ("script", "a script for /usr/bin/env python3;"),
         ("static", "linked statically"),
         ("foreign", "another architecture"),
@@ -122,6 +133,8 @@ fn what_cannot_be_examined_gets_a_reason() {
         let run = machine.run(&format!("doctor --program {name}")).expect(2).says(reason);
         assert_eq!(run.says(name).stdout, "");
     }
+    machine.compile("plugin.so", "int x;", "-nostdlib");
+    machine.run("doctor --program plugin.so").expect(0).prints("plugin.so: NVIDIA CUDA");
     machine.run("doctor --program ls").expect(0).prints("bin/ls: NVIDIA CUDA");
 }
 

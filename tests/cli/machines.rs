@@ -242,7 +242,7 @@ fn a_stream_of_snapshots_may_be_longer_than_one_report_may() {
     snapshot["padding"] = json!("x".repeat(1 << 20));
     let machine = Machine::empty();
     machine.write("stream", saved(&snapshot).repeat(70));
-    let run = machine.run_with_data_limit(60 << 10, "check --from stream").expect(0);
+    let run = machine.run_limited("-d 61440", "check --from stream").expect(0);
     assert_eq!(run.stdout.lines().count(), 70);
 }
 

@@ -175,6 +175,6 @@ fn a_huge_baseline_is_refused_in_little_memory() {
     let machine = Machine::empty();
     for (megabytes, message) in [(60, "larger than 16 MiB"), (15, "is not the output")] {
         machine.write("huge", format!("[{}0]", "0,".repeat(megabytes << 19)));
-        machine.run_with_data_limit(200 << 10, "peak --baseline huge").expect(2).says(message);
+        machine.run_limited("-d 204800", "peak --baseline huge").expect(2).says(message);
     }
 }

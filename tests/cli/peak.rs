@@ -62,7 +62,7 @@ fn half_precision_is_measured_where_there_is_some() {
 #[test]
 fn it_runs_in_a_gibibyte() {
     let machine = Machine::real(Driver::Pocl).env("POCL_MAX_PTHREAD_COUNT", "2");
-    let run = machine.run_with_data_limit(1 << 20, "peak --global-bandwidth --transfer-bandwidth");
+    let run = machine.run_limited("-d 1048576", "peak --global-bandwidth --transfer-bandwidth");
     run.expect(0).prints("float16 : ").prints("enqueueMapBuffer(for read)      : zero-copy (");
 }
 
@@ -134,7 +134,7 @@ fn a_closed_pipe_ends_the_run_but_keeps_its_status() {
 #[test]
 fn transfers_say_when_they_may_mislead() {
     let machine = Machine::simulated("xavier", "");
-    let run = machine.run_with_data_limit(60000, "peak --transfer-bandwidth --json");
+    let run = machine.run_limited("-d 60000", "peak --transfer-bandwidth --json");
     let json = run.expect(0).says("memory is short").says("may not have left the host").json();
     assert!(rows(&json)[0]["buffer_bytes"].as_u64().unwrap() < 16 << 20);
 }

@@ -4,7 +4,7 @@ use std::env;
 
 use super::root::Root;
 use crate::doctor::knowledge::packages::{
-    self, CODENAMES, FAMILIES, Family, Package, Software, Version,
+    self, CODENAMES, FAMILIES, Family, IMAGES, Package, Software, Version,
 };
 
 #[derive(Default)]
@@ -38,15 +38,17 @@ impl Distribution {
 
     pub fn parse(text: &str) -> Distribution {
         let id = field(text, "ID").unwrap_or_default();
-        let relatives = field(text, "ID_LIKE").unwrap_or_default().split_whitespace();
+        let mut relatives = field(text, "ID_LIKE").unwrap_or_default().split_whitespace();
         let own_family = family(id);
         let version = match field(text, "VERSION_ID") {
             Some(number) if own_family.is_some() => parse_version(number),
             _ => version_by_codename(text),
         };
+        let variant = field(text, "VARIANT_ID").unwrap_or_default();
+        let is_image = IMAGES.contains(&id) || IMAGES.contains(&variant);
         Distribution {
             name: field(text, "PRETTY_NAME").or(field(text, "ID")).map(String::from),
-            family: own_family.or(relatives.filter_map(family).next()),
+            family: if is_image { None } else { own_family.or(relatives.find_map(family)) },
             version,
         }
     }
@@ -105,6 +107,8 @@ mod tests {
             ("ID=rocky\nID_LIKE=\"rhel centos fedora\"", Some(Family::RedHat), None),
             ("ID=opensuse-tumbleweed\nID_LIKE=\"opensuse suse\"", Some(Family::Suse), None),
             ("ID=gentoo", None, None),
+            ("ID=fedora\nVARIANT_ID=silverblue", None, None),
+            ("ID=\"opensuse-microos\"\nID_LIKE=\"suse opensuse\"", None, None),
         ] {
             let found = Distribution::parse(text);
             assert_eq!((found.family, found.version), (family, version), "{text}");

@@ -10,6 +10,7 @@ use itertools::Itertools;
 
 use crate::doctor::knowledge::variables::{
     CHOOSE_DRIVERS, LIKELY, LISTS, RUSTICL_ENABLE, SHOWN, SYSTEM_PROGRAMS, WINDOWS_OWN,
+    is_gpu_filter,
 };
 use crate::text::quoted;
 
@@ -84,6 +85,12 @@ impl Environment {
         SHOWN.iter().filter_map(|&name| Some((name, self.get(name)?)))
     }
 
+    /// The names of the GPU filters that are set.
+    pub fn filters(&self) -> Vec<String> {
+        let names = self.0.keys().map(|name| name.to_string_lossy());
+        names.filter(|name| is_gpu_filter(name)).map(String::from).collect()
+    }
+
     /// The changes that together leave a bare environment, each as small as can be. The likely causes
     /// come first.
     pub fn removals(&self) -> Vec<Change> {
@@ -131,11 +138,6 @@ impl Environment {
         }
         settings
     }
-
-    /// The shell's commands that make the changes.
-    pub fn commands(&self, changes: &[Change]) -> Vec<String> {
-        self.settings(changes).iter().map(|(name, setting)| command(name, setting)).collect()
-    }
 }
 
 impl<N: Into<OsString>, V: Into<OsString>> FromIterator<(N, V)> for Environment {
@@ -167,10 +169,12 @@ fn separator(name: &str) -> &'static str {
 }
 
 fn split(name: &str, list: &str) -> Vec<String> {
-    if name == "LD_PRELOAD" {
-        list.split([':', ' ']).filter(|entry| !entry.is_empty()).map(String::from).collect()
-    } else {
-        list.split(separator(name)).map(String::from).collect()
+    match name {
+        "LD_PRELOAD" => {
+            list.split([':', ' ']).filter(|entry| !entry.is_empty()).map(String::from).collect()
+        }
+        "LD_LIBRARY_PATH" => list.split([':', ';']).map(String::from).collect(),
+        _ => list.split(separator(name)).map(String::from).collect(),
     }
 }
 
@@ -197,20 +201,6 @@ fn changed(value: &OsStr, change: &Change) -> Setting {
     }
 }
 
-fn command(name: &OsStr, setting: &Setting) -> String {
-    let word = quoted(name);
-    match setting {
-        Setting::Unset if cfg!(windows) => format!("set {word}="),
-        Setting::Unset => format!("unset {word}"),
-        Setting::Value(value) if cfg!(windows) => {
-            format!("set {}", quoted(format!("{}={}", name.display(), value.display())))
-        }
-        Setting::Value(value) => format!("export {word}={}", quoted(value)),
-        Setting::NewFolder if cfg!(windows) => format!(r"set {word}=%TEMP%\%RANDOM%"),
-        Setting::NewFolder => format!("export {word}=\"$(mktemp -d)\""),
-    }
-}
-
 #[cfg(unix)]
 #[cfg(test)]
 mod tests {
@@ -233,7 +223,7 @@ mod tests {
             environment.commands(&environment.removals()),
             [
                 "unset LD_PRELOAD",
-                "export PATH=/usr/bin",
+                r#"export PATH="$(printenv PATH | tr : '\n' | grep -vxF -e /opt/bin | paste -sd: -)""#,
                 "export HOME=\"$(mktemp -d)\"",
                 "unset URL"
             ]

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use goblin::elf::Elf;
-use goblin::elf::header::{ELFMAG, machine_to_str};
+use goblin::elf::header::{ELFMAG, ET_DYN, ET_EXEC, machine_to_str};
 
 use super::libraries::stem;
 use crate::sys::LOADER_NAME;
@@ -54,7 +54,8 @@ impl Program {
         let own_path = env::current_exe()?;
         let own_bytes = fs::read(&own_path)?;
         let own = Elf::parse(&own_bytes)?;
-        let header = Elf::parse_header(&bytes).context("it is damaged")?;
+        let damaged = |error| anyhow!("it is damaged: {error}");
+        let header = Elf::parse_header(&bytes).map_err(damaged)?;
         ensure!(
             header.e_machine == own.header.e_machine
                 && header.container()? == own.header.container()?,
@@ -62,9 +63,13 @@ impl Program {
              built for that",
             machine_to_str(header.e_machine)
         );
-        let elf = Elf::parse(&bytes).context("it is damaged")?;
         ensure!(
-            !elf.libraries.is_empty(),
+            matches!(header.e_type, ET_EXEC | ET_DYN),
+            "it is neither a program nor a shared library"
+        );
+        let elf = Elf::parse(&bytes).map_err(damaged)?;
+        ensure!(
+            elf.is_lib || !elf.libraries.is_empty(),
             "it is linked statically, so it has no libraries to examine"
         );
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::confinement::Confinement;
 use super::distribution::Distribution;
 use super::gpu::{BUS, Gpu, pci_number};
+use super::limits::Limit;
 use super::node::Node;
 use super::root::Root;
 use crate::doctor::knowledge::chips::NVSWITCHES;
@@ -13,6 +14,7 @@ use crate::doctor::knowledge::messages::{FORCE_PROBE, KFD_REFUSALS};
 use crate::doctor::knowledge::packages::Family;
 use crate::doctor::knowledge::places::ANDROID_LIBRARIES;
 use crate::doctor::knowledge::vendors::Vendor;
+use crate::probe::SYSTEM_FOLDER;
 use crate::snapshot::PciAddress;
 use crate::sys;
 
@@ -31,6 +33,9 @@ pub struct System {
     pub nodes: Vec<Node>,
     pub confinement: Confinement,
     pub is_root: bool,
+    pub tight_limits: Vec<Limit>,
+    /// Whether Mesa's rusticl is installed, though the loader may not be told of it.
+    pub has_rusticl: bool,
     /// The kernel's modules that are loaded.
     pub modules: Vec<String>,
     pub nvidia_module: Option<String>,
@@ -63,6 +68,8 @@ impl System {
             nodes: node_paths(&root).into_iter().filter_map(|p| Node::find(&root, p)).collect(),
             confinement: Confinement::examine(&root),
             is_root: sys::user_id() == Some(0),
+            tight_limits: Limit::tight(),
+            has_rusticl: root.has(&format!("{SYSTEM_FOLDER}/rusticl.icd")),
             modules: root.list("/sys/module"),
             nvidia_module: nvidia_version(&root.read("/proc/driver/nvidia/version")),
             nvswitch: None,

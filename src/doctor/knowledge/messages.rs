@@ -50,6 +50,19 @@ pub const NO_PERMISSION: &[&str] = &[
     "/dev/mem",
 ];
 
+/// In lower case, the C library's, C++'s and LLVM's words for a resource that has run out.
+pub const NO_RESOURCE: &[&str] = &[
+    "no space left",
+    "disk quota exceeded",
+    "file too large",
+    "too many open files",
+    "cannot allocate memory",
+    "resource temporarily unavailable",
+    "failed to map segment",
+    "bad_alloc",
+    "out of memory",
+];
+
 /// Parts of the names of libraries for debuggers, profilers, video and graphics, which healthy
 /// drivers look for and do without.
 pub const OPTIONAL_LIBRARIES: &[&str] =

@@ -39,6 +39,11 @@ pub const FAMILIES: &[(&str, Family)] = &[
     ("nixos", NixOs),
 ];
 
+/// By `ID` or `VARIANT_ID`, the systems that are read-only images. Their family's installer does not
+/// change them.
+pub const IMAGES: &[&str] =
+    &["aeon", "coreos", "kinoite", "opensuse-microos", "silverblue", "sle-micro", "steamos"];
+
 /// A version as a number: 1200 for 12, and 2404 for 24.04.
 pub type Version = u32;
 

@@ -3,6 +3,8 @@
 //! Trials find a harmful variable whatever its name. These tables only say what may be shown, what to
 //! call a cause, and what to try first.
 
+use super::vendors::Vendor;
+
 /// rusticl lists only the devices of the Mesa drivers that this names.
 pub const RUSTICL_ENABLE: &str = "RUSTICL_ENABLE";
 
@@ -35,18 +37,23 @@ pub const SHOWN: &[&str] = &[
 /// They choose the drivers, so they are part of the question and never suspects.
 pub const CHOOSE_DRIVERS: &[&str] = &["OCL_ICD_FILENAMES", "OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"];
 
-/// The id of a finding about one of these. For all others it is `environment`.
+/// The id of a finding about one of these. It is `device-filter` for a GPU filter, and `environment`
+/// for all others.
 pub const CAUSES: &[(&str, &str)] = &[
-    ("CUDA_VISIBLE_DEVICES", "device-filter"),
-    ("GPU_DEVICE_ORDINAL", "device-filter"),
-    ("HIP_VISIBLE_DEVICES", "device-filter"),
     ("LD_PRELOAD", "layer-or-preload"),
     ("OPENCL_LAYERS", "layer-or-preload"),
     ("POCL_CACHE_DIR", "pocl-cache"),
     ("POCL_DEVICES", "device-filter"),
-    ("ROCR_VISIBLE_DEVICES", "device-filter"),
-    ("ZE_AFFINITY_MASK", "device-filter"),
 ];
+
+/// Whether the variable may keep a process to its share of the GPUs.
+///
+/// ROCm's OpenCL reads neither `HIP_VISIBLE_DEVICES` nor `CUDA_VISIBLE_DEVICES` (ROCm/clr, `Device::init`),
+/// so those explain no missing AMD card. But whoever sets such a name means it, whichever driver obeys.
+pub fn is_gpu_filter(name: &str) -> bool {
+    name.ends_with("_VISIBLE_DEVICES")
+        || Vendor::ALL.iter().any(|vendor| vendor.filters().contains(&name))
+}
 
 /// The filters for which an empty list is no filter. The others then hide every GPU.
 pub const IGNORED_WHEN_EMPTY: &[&str] = &["GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"];

@@ -53,10 +53,6 @@ impl Vendor {
             Vendor::Board => &[],
         }
     }
-
-    pub fn all_filters() -> impl Iterator<Item = &'static str> {
-        Vendor::ALL.into_iter().flat_map(Vendor::filters).copied()
-    }
 }
 
 impl fmt::Display for Vendor {

@@ -9,6 +9,8 @@ use crate::doctor::knowledge::chips::Support;
 use crate::doctor::knowledge::packages::Software;
 use crate::doctor::knowledge::vendors::Vendor;
 
+pub const DROPPED: &str = "ROCm has dropped Polaris and older chips.";
+
 pub fn unsupported(facts: &Facts) -> Vec<Finding> {
     let Some(rocm) = facts.loaded_driver_of(Vendor::Amd) else { return Vec::new() };
     let refusals = &facts.system.kfd_refusals;
@@ -26,7 +28,7 @@ pub fn unsupported(facts: &Facts) -> Vec<Finding> {
     let reason = if first.own_driver().is_none() {
         format!("ROCm has never served a GPU under the kernel driver {}.", first.driver())
     } else if first.support().is_some() {
-        "ROCm has dropped Polaris and older chips.".into()
+        DROPPED.into()
     } else {
         "ROCm needs a slot with PCIe atomics.".into()
     };

@@ -9,7 +9,7 @@ use super::switches;
 use crate::doctor::driver::Driver;
 use crate::doctor::facts::Facts;
 use crate::doctor::host::Change;
-use crate::doctor::knowledge::variables::CAUSES;
+use crate::doctor::knowledge::variables::{CAUSES, is_gpu_filter};
 use crate::doctor::trials::{Cure, Outcome, names};
 
 struct Cured<'a> {
@@ -77,6 +77,9 @@ fn without(facts: &Facts, group: &[Cured]) -> Finding {
     if !partners.is_empty() {
         finding = finding.remedy("Each is harmless without the other.");
     }
+    if removals.iter().any(|removal| matches!(removal, Change::NewFolder(_))) {
+        finding = finding.remedy("Until you find it, give only that program an empty home.");
+    }
     conclude(finding, facts, group)
 }
 
@@ -85,9 +88,7 @@ fn distinct<'a>(changes: impl Iterator<Item = &'a Change>) -> Vec<Change> {
 }
 
 fn id(facts: &Facts, group: &[Cured], removals: &[Change]) -> &'static str {
-    let mut ids = removals
-        .iter()
-        .map(|removal| CAUSES.iter().find(|(name, _)| removal.name() == *name).map(|(_, id)| *id));
+    let mut ids = removals.iter().map(known_cause);
     if facts.loader.is_err() {
         "no-loader"
     } else if let Ok(Some(id)) = ids.all_equal_value() {
@@ -97,6 +98,14 @@ fn id(facts: &Facts, group: &[Cured], removals: &[Change]) -> &'static str {
     } else {
         "environment"
     }
+}
+
+fn known_cause(removal: &Change) -> Option<&'static str> {
+    let name = removal.name().to_string_lossy();
+    if is_gpu_filter(&name) {
+        return Some("device-filter");
+    }
+    CAUSES.iter().find(|(own, _)| *own == name).map(|(_, id)| *id)
 }
 
 /// A GPU's driver that only fails to load costs nothing where there is no such GPU.
@@ -139,7 +148,19 @@ fn conclude(mut finding: Finding, facts: &Facts, group: &[Cured]) -> Finding {
             "Do so only for the programs that need this driver, since it costs {costs}."
         ));
     }
+    if group.iter().any(|cured| may_widen_share(facts, cured)) {
+        return finding.remedy("But if it was set to share the machine, the other GPUs are somebody else's, and it must stay.");
+    }
     finding.cured_by(facts, &distinct(group.iter().flat_map(|cured| &cured.cure.changes)))
+}
+
+/// Whether the process has a GPU, and gets more by losing what may have been set to keep it to that one.
+fn may_widen_share(facts: &Facts, cured: &Cured) -> bool {
+    let (before, after) = (cured.before.gpus().count(), cured.cure.outcome.gpus().count());
+    let is_suspect = |removal: &Change| {
+        facts.system.confinement.is_job || is_gpu_filter(&removal.name().to_string_lossy())
+    };
+    before > 0 && after > before && cured.cure.removals.iter().any(is_suspect)
 }
 
 fn result(outcome: &Outcome) -> String {

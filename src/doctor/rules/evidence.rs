@@ -12,8 +12,10 @@ use crate::text::quoted;
 /// How much of a driver's output is evidence.
 pub const QUOTED_LINES: usize = 5;
 
-pub fn who(driver: Option<&Driver>) -> String {
-    driver.map_or("a driver".into(), Driver::title)
+/// `None` stands for all the drivers together.
+pub fn who(facts: &Facts, driver: Option<&Driver>) -> String {
+    let only = facts.drivers.iter().exactly_one().ok().filter(|_| facts.can_choose_drivers());
+    driver.or(only).map_or("a driver".into(), Driver::title)
 }
 
 pub fn output_tail(output: &[String]) -> Vec<String> {
@@ -36,7 +38,7 @@ pub fn removed(facts: &Facts, removal: &Change) -> String {
     let name = removal.name().to_string_lossy();
     match removal {
         Change::RemoveEntry(_, entry) => format!("{} in {name}", quoted(entry)),
-        Change::NewFolder(_) => format!("something in {name}, such as a cache or settings"),
+        Change::NewFolder(_) => format!("a cache or setting in {name}"),
         _ if SHOWN.contains(&&*name) => facts.environment.assignment(&name).unwrap_or_default(),
         _ => name.into(),
     }
@@ -45,7 +47,7 @@ pub fn removed(facts: &Facts, removal: &Change) -> String {
 /// What the trials have shown, beyond the failure itself.
 pub fn of_inquiry(facts: &Facts, inquiry: &Inquiry) -> Vec<String> {
     let mut lines = Vec::new();
-    if inquiry.is_unsteady {
+    if inquiry.at_times.is_some() {
         lines.push("it comes and goes, whatever the environment".into());
     }
     if let Some(cure) = inquiry.cure.as_ref().filter(|cure| !cure.removals.is_empty()) {
@@ -58,6 +60,9 @@ pub fn of_inquiry(facts: &Facts, inquiry: &Inquiry) -> Vec<String> {
             lines.push(format!("it gets this far only with {}", needed(bare)));
         }
         _ => {}
+    }
+    for limit in &facts.system.tight_limits {
+        lines.push(format!("every trial ran under {limit}"));
     }
     lines
 }
@@ -75,12 +80,15 @@ fn needed(bare: &Bare) -> String {
 /// Each item stands for a trial that ran.
 pub fn ruled_out(facts: &Facts, driver: Option<&Driver>) -> Option<String> {
     let inquiry = &driver.map_or(facts.shared.as_ref(), |driver| driver.case.as_ref())?.inquiry;
+    if inquiry.at_times.is_some() {
+        return None;
+    }
     let mut causes = Vec::new();
     if driver.is_some() && facts.drivers.len() > 1 {
         causes.push("other drivers (it does the same alone)".into());
     }
-    if let Some(bare) = inquiry.bare.as_ref().filter(|_| !inquiry.is_unsteady) {
-        let mut exceptions: Vec<String> = bare.kept.iter().map(|&name| name.into()).collect();
+    if let Some(bare) = &inquiry.bare {
+        let mut exceptions = bare.kept.clone();
         if !bare.needed.is_empty() {
             exceptions.push("those that it needs".into());
         }

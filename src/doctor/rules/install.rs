@@ -4,10 +4,11 @@ use itertools::Itertools;
 
 use super::finding::Finding;
 use crate::doctor::facts::Facts;
-use crate::doctor::host::Gpu;
+use crate::doctor::host::{Change, Gpu};
 use crate::doctor::knowledge::chips::Support;
 use crate::doctor::knowledge::packages::{Package, Software};
 use crate::doctor::knowledge::vendors::Vendor;
+use crate::probe::SYSTEM_FOLDER;
 
 /// Software, and this system's package of it if that would do.
 pub struct Choice {
@@ -70,6 +71,12 @@ impl Finding {
     /// The command is for the first choice that has a package.
     pub fn install_any(self, facts: &Facts, choices: &[Choice]) -> Finding {
         let system = &facts.system;
+        if system.has_rusticl
+            && facts.rusticl().is_none()
+            && choices.first().is_some_and(|choice| choice.software == Software::Rusticl)
+        {
+            return self.reveal_rusticl(facts);
+        }
         let titles = choices.iter().map(Choice::title).join(", or ");
         let mut finding = self.remedy(format!("Install {titles}."));
         if system.confinement.is_container {
@@ -89,5 +96,16 @@ impl Finding {
             finding = finding.remedy(format!("This installs {}:", choice.software.title()));
         }
         finding.command(format!("{}{installer} {}", system.sudo(), package.name))
+    }
+
+    fn reveal_rusticl(self, facts: &Facts) -> Finding {
+        let change = match facts.registrations.variable {
+            Some(name) => Change::unset(name),
+            None => Change::Set("OCL_ICD_VENDORS", SYSTEM_FOLDER.into()),
+        };
+        let location = facts.registrations.location.display();
+        self.remedy(format!("rusticl is installed, but the loader reads only {location}."))
+            .remedy("Run this again with the system's drivers.")
+            .commands(facts.environment.commands(&[change]))
     }
 }

@@ -4,9 +4,9 @@ use std::env;
 use std::path::Path;
 
 use super::finding::{Aim, Finding, Severity};
+use super::lacks::named_as_missing;
 use super::mesa::lacks_libclc;
 use super::switches::cache_complaint;
-use super::symptoms::named_as_missing;
 use crate::doctor::driver::Driver;
 use crate::doctor::facts::Facts;
 use crate::doctor::host::{Change, Gpu};
@@ -169,6 +169,7 @@ fn is_idle(driver: &Driver) -> bool {
     let Some(alone) = driver.alone() else { return false };
     let has_cause = driver.is_cured()
         || alone.symptom.is_some()
+        || driver.case.as_ref().is_some_and(|case| case.inquiry.at_times.is_some())
         || !named_as_missing(alone).is_empty()
         || lacks_libclc(driver)
         || cache_complaint(driver).is_some();

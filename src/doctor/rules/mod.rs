@@ -14,6 +14,7 @@ mod evidence;
 mod finding;
 mod install;
 mod intel;
+mod lacks;
 mod loader;
 mod mesa;
 mod nodes;
@@ -51,6 +52,7 @@ const RULES: &[Rule] = &[
     cures::all,
     symptoms::all,
     symptoms::unrepeated,
+    symptoms::unsteady_listings,
     clashes::all,
     mesa::libclc,
     mesa::needs_switch,
@@ -76,7 +78,7 @@ const GPU_RULES: &[Rule] = &[
     amd::unsupported,
     intel::wrong_release,
     intel::small_bar,
-    symptoms::lacking_libraries,
+    lacks::libraries,
 ];
 
 pub fn judge(facts: &Facts) -> Vec<Finding> {

@@ -5,9 +5,9 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use super::confinement::nvidia_library;
-use super::evidence;
 use super::finding::{Finding, Severity};
 use super::unregister::{remove, rename};
+use super::{evidence, lacks};
 use crate::doctor::driver::Driver;
 use crate::doctor::facts::Facts;
 use crate::doctor::knowledge::messages::CANNOT_OPEN;
@@ -198,6 +198,10 @@ fn mend(facts: &Facts, finding: Finding, driver: &Driver, message: &str) -> Find
         finding
             .remedy("Install a build of the driver for this system's architecture.")
             .command(format!("file -L {}", quoted(path)))
+    } else if let Some(remedy) =
+        lacks::lift_limits(facts).filter(|_| !message.contains(CANNOT_OPEN))
+    {
+        finding.remedy(remedy)
     } else {
         finding
             .remedy("Install what the message names, or a build of the driver for this system.")

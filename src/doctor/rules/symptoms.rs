@@ -1,17 +1,14 @@
 //! Drivers that load, but crash, hang or fail, where no change to the environment has helped.
 
-use itertools::Itertools;
-
 use super::evidence::{self, output_tail, sought, who};
 use super::finding::{Finding, Severity};
-use super::switches::cache_complaint;
 use super::unregister::{removal, remove};
-use super::{amd, nodes, nvidia};
+use super::{amd, lacks, nvidia};
 use crate::doctor::driver::Driver;
 use crate::doctor::facts::Facts;
-use crate::doctor::knowledge::messages::*;
+use crate::doctor::knowledge::messages::{NO_LINKER, NVIDIA_UNKNOWN_ERROR};
 use crate::doctor::knowledge::packages::Software;
-use crate::doctor::trials::{Case, Outcome, Phase, Stage, Symptom};
+use crate::doctor::trials::{Case, Phase, Stage, Symptom, names};
 
 const BUSY: &str = if cfg!(windows) {
     "Look in Task Manager for the program that holds it. Keep the driver."
@@ -63,15 +60,18 @@ pub fn unrepeated(facts: &Facts) -> Vec<Finding> {
     for (driver, case) in facts.cases() {
         let Some(failure) = &case.inquiry.unrepeated else { continue };
         if failure.is_wrong() {
-            let verdict = format!("{} lists a device that once gave a wrong result", who(driver));
+            let verdict =
+                format!("{} lists a device that once gave a wrong result", who(facts, driver));
             let finding = Finding::error("cannot-compute", verdict)
                 .evidence([failure])
                 .remedy("The card may be failing. Keep the driver, and test its memory.");
             findings.push(finding.command("clinfo check --test-memory 50%"));
         } else if failure.is_fault() {
             let id = if failure.is_hang() { "driver-hang" } else { "driver-crash" };
-            let verdict =
-                format!("{} failed once beside other programs, but not by itself", who(driver));
+            let verdict = format!(
+                "{} failed once beside other programs, but not by itself",
+                who(facts, driver)
+            );
             let finding = Finding::new(id, Severity::Warning, verdict)
                 .evidence([format!("it {}", failure.told())]);
             findings.push(finding.remedy("If programs fail now and then, update the driver."));
@@ -80,72 +80,90 @@ pub fn unrepeated(facts: &Facts) -> Vec<Finding> {
     findings
 }
 
+/// A driver that gives no error, but does not always list its devices.
+pub fn unsteady_listings(facts: &Facts) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (driver, case) in facts.cases().filter(|(_, case)| case.outcome.symptom.is_none()) {
+        let Some(better) = &case.inquiry.at_times else { continue };
+        let gains = better.gains_over(&case.outcome);
+        let devices = names(gains.iter().map(|gain| gain.device));
+        let verdict = format!("{} lists {devices} only now and then", who(facts, driver));
+        let finding = Finding::error("cannot-list", verdict)
+            .evidence(output_tail(&case.outcome.output))
+            .evidence(evidence::of_inquiry(facts, &case.inquiry))
+            .remedy(READ_LOG);
+        findings.push(match driver {
+            Some(driver) => finding.about(facts, driver),
+            None => finding.explains(facts.missing()),
+        });
+    }
+    findings
+}
+
 impl Patient<'_> {
     fn finding(&self) -> Finding {
         let (facts, outcome) = (self.facts, &self.case.outcome);
-        let (id, what, advice) = self.describe();
-        let mut finding = Finding::error(id, format!("{} {what}", self.culprit()))
-            .evidence(&self.symptom.evidence)
-            .evidence(output_tail(&outcome.output))
-            .evidence(sought(outcome))
-            .evidence(evidence::of_inquiry(facts, &self.case.inquiry));
-        if outcome.is_stuck {
-            finding = finding.evidence(["its process is in state D, and cannot be killed"]);
-        }
-        finding = match self.driver {
+        let finding = if outcome.printed(NO_LINKER) && cfg!(unix) {
+            self.describe("no-linker", "builds kernels, but cannot link them")
+                .remedy("It needs ld in PATH. Keep the driver.")
+                .install(facts, Software::Linker)
+        } else if self.symptom.failure.is_fault() {
+            self.of_fault()
+        } else {
+            self.of_error()
+        };
+        match self.driver {
             Some(driver) => finding.evidence(evidence::release(driver)).about(facts, driver),
             None => finding.explains(facts.missing()),
-        };
-        if outcome.has_hung() && cfg!(target_os = "linux") {
-            finding = finding.command(format!("{}dmesg | tail -n 50", facts.system.sudo()));
-        }
-        self.prescribe(finding, advice)
-    }
-
-    /// Where no driver can be tried alone, the platform that was being called is the best clue.
-    fn culprit(&self) -> String {
-        let called = self.case.outcome.faults.first().and_then(|f| f.culprit.platform_name());
-        match called {
-            Some(platform) if self.driver.is_none() => format!("the driver of '{platform}'"),
-            _ => who(self.driver),
         }
     }
 
-    /// The id, what the driver does, and what to do if nothing more is known.
-    fn describe(&self) -> (&'static str, &'static str, &'static str) {
-        let (outcome, symptom) = (&self.case.outcome, self.symptom);
-        if outcome.printed(NO_LINKER) && cfg!(unix) {
-            return ("no-linker", "builds kernels, but cannot link them", "It needs ld in PATH.");
-        }
-        if outcome.is_stuck {
-            return (
-                "driver-hang",
-                "hangs inside the kernel",
-                "Read the kernel's log, then reboot.",
-            );
-        }
-        if symptom.failure.is_hang() {
-            return ("driver-hang", "does not answer", READ_LOG);
-        }
-        if symptom.failure.is_fault() {
-            let what = match symptom.phase {
+    fn of_fault(&self) -> Finding {
+        if !self.symptom.failure.is_hang() {
+            let what = match self.symptom.phase {
                 Phase::Start => "crashes, and brings down every OpenCL program",
                 Phase::Exit => "crashes, and brings down programs as they end",
                 _ => "crashes, and brings down programs that use it",
             };
-            return ("driver-crash", what, UPDATE);
+            return self.prescribe(self.describe("driver-crash", what), UPDATE);
         }
-        match symptom.phase {
-            Phase::List if symptom.is_busy() => {
-                ("cannot-list", "is too busy or short of memory to list its devices", BUSY)
-            }
+        let system = &self.facts.system;
+        let read_log = format!("{}dmesg | tail -n 50", system.sudo());
+        let read_log = cfg!(target_os = "linux").then_some(read_log);
+        if !self.case.outcome.is_stuck {
+            let finding = self.describe("driver-hang", "does not answer").commands(read_log);
+            return self.prescribe(finding, READ_LOG);
+        }
+        self.describe("driver-hang", "hangs inside the kernel")
+            .evidence(["its process is in state D, and cannot be killed"])
+            .remedy(if system.confinement.is_container {
+                "Only the host can mend that. Have its kernel's log read."
+            } else {
+                "Read the kernel's log, then reboot."
+            })
+            .commands(read_log)
+    }
+
+    fn of_error(&self) -> Finding {
+        let (facts, phase) = (self.facts, self.symptom.phase);
+        if self.symptom.is_busy() {
+            let (id, what) = match phase {
+                Phase::List => {
+                    ("cannot-list", "is too busy or short of memory to list its devices")
+                }
+                _ => ("device-busy", "has a device that is busy or short of memory"),
+            };
+            return self.describe(id, what).remedy(BUSY);
+        }
+        if self.has_lost_uvm() {
+            let finding =
+                self.describe("nvidia-uvm", "lists a GPU, but cannot make a context on it").remedy(
+                    "The module nvidia_uvm has most likely failed, as it does after a suspend.",
+                );
+            return nvidia::reload_uvm(facts, finding);
+        }
+        let (id, what, advice) = match phase {
             Phase::List => ("cannot-list", "fails to list its devices", READ_LOG),
-            _ if symptom.is_busy() => {
-                ("device-busy", "has a device that is busy or short of memory", BUSY)
-            }
-            _ if self.has_lost_uvm() => {
-                ("nvidia-uvm", "lists a GPU, but cannot make a context on it", "")
-            }
             Phase::After(Stage::Listed) => {
                 ("cannot-build", "lists a device on which no context can be made", READ_LOG)
             }
@@ -153,6 +171,29 @@ impl Patient<'_> {
                 ("cannot-build", "lists a device on which a small kernel cannot be built", UPDATE)
             }
             _ => ("cannot-compute", "lists a device on which a small kernel fails", READ_LOG),
+        };
+        let finding = self.describe(id, what);
+        if self.case.outcome.printed(".bc") {
+            return finding.remedy("Keep the driver.").install(facts, Software::Libclc);
+        }
+        self.prescribe(finding, advice)
+    }
+
+    /// A finding without a remedy.
+    fn describe(&self, id: &'static str, what: &str) -> Finding {
+        Finding::error(id, format!("{} {what}", self.culprit()))
+            .evidence(&self.symptom.evidence)
+            .evidence(output_tail(&self.case.outcome.output))
+            .evidence(sought(&self.case.outcome))
+            .evidence(evidence::of_inquiry(self.facts, &self.case.inquiry))
+    }
+
+    /// Where no driver can be tried alone, the platform that was being called is the best clue.
+    fn culprit(&self) -> String {
+        let called = self.case.outcome.faults.first().and_then(|f| f.culprit.platform_name());
+        match called {
+            Some(platform) if self.driver.is_none() => format!("the driver of '{platform}'"),
+            _ => who(self.facts, self.driver),
         }
     }
 
@@ -161,37 +202,18 @@ impl Patient<'_> {
         cfg!(unix) && failure.code() == Some(NVIDIA_UNKNOWN_ERROR) && failure.step.creates_context()
     }
 
+    /// `advice` is what to do if the driver lacks nothing.
     fn prescribe(&self, finding: Finding, advice: &str) -> Finding {
         let (facts, outcome) = (self.facts, &self.case.outcome);
-        if finding.id == "no-linker" {
-            return finding
-                .remedy(advice)
-                .remedy("Keep the driver.")
-                .install(facts, Software::Linker);
-        }
-        if finding.id == "nvidia-uvm" {
-            let cause = "The module nvidia_uvm has most likely failed, as it does after a suspend.";
-            return nvidia::reload_uvm(facts, finding.remedy(cause));
-        }
-        if self.symptom.is_busy() {
-            return finding.remedy(advice);
-        }
-        if outcome.printed(".bc") && !outcome.has_fault() {
-            return finding.remedy("Keep the driver.").install(facts, Software::Libclc);
-        }
-        if let Some(lack) = self.lack() {
-            return finding.remedy(lack).remedy("Keep the driver.");
+        if let Some(remedy) = lacks::remedy(facts, self.driver, outcome) {
+            return finding.remedy(remedy).remedy("Keep the driver.");
         }
         if !outcome.sought.is_empty() {
-            let lack = install_library(facts, &outcome.sought);
+            let lack = lacks::install_library(facts, &outcome.sought);
             return finding.remedy(lack).remedy(format!("If that is not it: {advice}"));
         }
         let finding = match self.driver.and_then(|driver| amd::dropped_chip(facts, driver)) {
-            Some(gpu) => amd::point_to_mesa(
-                facts,
-                finding.remedy("ROCm has dropped Polaris and older chips."),
-                gpu,
-            ),
+            Some(gpu) => amd::point_to_mesa(facts, finding.remedy(amd::DROPPED), gpu),
             None => finding.remedy(advice),
         };
         match self.driver.filter(|driver| self.is_to_blame(driver)) {
@@ -200,28 +222,6 @@ impl Patient<'_> {
                 .command(remove(facts, &driver.icd)),
             None => finding,
         }
-    }
-
-    /// The file or permission that it lacks, by its own words or by its nodes.
-    fn lack(&self) -> Option<String> {
-        let (facts, outcome) = (self.facts, &self.case.outcome);
-        let libraries = named_as_missing(outcome);
-        if !libraries.is_empty() {
-            return Some(install_library(facts, &libraries));
-        }
-        let said = outcome.output.join("\n").to_lowercase();
-        let lack = if NO_PERMISSION.iter().any(|words| said.contains(words)) {
-            "It says that it lacks a permission, and may work only for root. Grant what it names."
-        } else if NO_FILE.iter().any(|words| said.contains(words)) {
-            "It says that a file is missing. Install what it names."
-        } else if cache_complaint(self.driver?).is_some() {
-            "It cannot write its cache. Give it a folder with room in POCL_CACHE_DIR."
-        } else if facts.owed_by(self.driver?).iter().any(|gpu| !nodes::are_open(facts, gpu)) {
-            "A node of its GPU is absent or does not open. Mend that first."
-        } else {
-            return None;
-        };
-        Some(lack.into())
     }
 
     fn is_to_blame(&self, driver: &Driver) -> bool {
@@ -233,51 +233,7 @@ impl Patient<'_> {
             && self.case.outcome.devices().count() > failed.max(1);
         fails_bare
             && inquiry.cure.is_none()
-            && !inquiry.is_unsteady
             && !is_one_of_many
             && !self.facts.registrations.is_of_adapter(&driver.icd)
     }
-}
-
-/// The libraries for which a driver's output quotes the dynamic linker.
-pub fn named_as_missing(outcome: &Outcome) -> Vec<String> {
-    let mut names = Vec::new();
-    for line in &outcome.output {
-        if let Some((before, _)) = line.split_once(CANNOT_OPEN) {
-            names.extend(before.rsplit([' ', '\'', '"', '(']).next().map(String::from));
-        }
-    }
-    names.into_iter().unique().collect()
-}
-
-fn install_library(facts: &Facts, libraries: &[String]) -> String {
-    let how = if facts.system.confinement.is_container {
-        "Add it to the image, or update the toolkit that mounts the driver."
-    } else {
-        "Install it, or add its folder to the linker's configuration."
-    };
-    format!("The driver cannot open {}. {how}", libraries.join(" or "))
-}
-
-/// A driver that starts, but has no device for want of a library that it opens itself.
-pub fn lacking_libraries(facts: &Facts) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for (driver, case) in facts.cases() {
-        let Some(driver) = driver.filter(|d| d.is_empty() && !d.is_cured()) else { continue };
-        let named = named_as_missing(&case.outcome);
-        let is_needed = match driver.vendor() {
-            Some(vendor) => facts.lacks_gpu_of(vendor),
-            None => !facts.knows_device() || !named.is_empty(),
-        };
-        let libraries = if named.is_empty() { &case.outcome.sought } else { &named };
-        if is_needed && !libraries.is_empty() {
-            let verdict = format!("{} starts, but lacks a library of its own", driver.title());
-            let finding = Finding::error("library-needed", verdict)
-                .evidence(output_tail(driver.output()))
-                .evidence(sought(&case.outcome))
-                .remedy(install_library(facts, libraries));
-            findings.push(finding.about(facts, driver));
-        }
-    }
-    findings
 }

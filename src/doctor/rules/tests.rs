@@ -42,8 +42,8 @@ fn machine(os_release: &str, (vendor_id, device_id, driver): (u64, u64, &str)) -
 fn register<'a>(facts: &'a mut Facts, library: &str) -> &'a mut Driver {
     let icd = Icd { file: Some("/etc/OpenCL/vendors/a.icd".into()), contents: library.into() };
     facts.registrations.entries.push(Entry::Registered(icd.clone()));
-    let alone = Outcome { loads: true, ..Outcome::default() };
-    facts.drivers.push(Driver::new(icd, Library::Driver(library.into()), Some(alone)));
+    let case = Case { outcome: Outcome { loads: true, ..Outcome::default() }, ..Case::default() };
+    facts.drivers.push(Driver::new(icd, Library::Driver(library.into()), Some(case)));
     facts.drivers.last_mut().unwrap()
 }
 
@@ -80,6 +80,15 @@ fn a_gpu_without_a_driver_gets_this_systems_command_or_none() {
         assert_eq!(finding.commands.concat().replace("sudo ", ""), command, "{os_release}");
         assert!(finding.remedy.contains(words), "{}", finding.remedy);
     }
+}
+
+#[test]
+fn rusticl_that_an_override_hides_is_not_to_be_installed() {
+    let mut facts = machine(DEBIAN_12, NAVI);
+    facts.system.has_rusticl = true;
+    facts.registrations.variable = Some("OCL_ICD_VENDORS");
+    register(&mut facts, "libigdrcl.so");
+    assert_eq!(only_error(facts).commands, ["unset OCL_ICD_VENDORS"]);
 }
 
 #[test]
@@ -158,7 +167,7 @@ fn a_driver_is_blamed_only_if_it_fails_bare_and_lacks_nothing() {
         (bare(true), "Permission denied", false),
         (bare(true), "libx.so.1: cannot open shared object file", false),
         (bare(false), "", false),
-        (Inquiry { is_unsteady: true, ..bare(true) }, "", false),
+        (bare(true), "write: No space left on device", false),
         (Inquiry::default(), "", false),
     ] {
         let failure = Failure::new(Step::COUNT_PLATFORMS, Cause::Crashed("SIGSEGV".into()));

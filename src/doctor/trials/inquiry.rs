@@ -4,89 +4,25 @@
 //! switches, and then a bare environment. A variable that is needed can hide a lead, so if the bare one
 //! is no better, it also tries parts of it. A lead is narrowed to the changes that matter, and those
 //! are tried several times over before anything is accused. If something is still wrong, the search goes
-//! on from there.
+//! on from there. If it finds no cure, the first trial is repeated, since a fault that comes and goes
+//! makes every other trial worthless.
 
 use std::time::{Duration, Instant};
 
+use super::case::{Bare, Case, Concern, Cure, Inquiry, Question};
 use super::lab::{Lab, Trial};
 use super::narrow::{halves, narrow};
 use super::outcome::{Depth, Outcome};
-use super::wanted::Wanted;
 use crate::doctor::host::Change;
-use crate::snapshot::Failure;
 
 /// How often a hang may take its whole time. Any further trials are impatient, or are not made.
 const MAX_WAITS: usize = 2;
 /// No further part of the environment is tried after this. Some drivers take seconds to start.
 const TIME_FOR_PARTS: Duration = Duration::from_secs(10);
 /// A cure and the failure take turns this often, so that a fault which comes and goes by itself is not
-/// put down to a variable. Slow drivers get fewer turns, but at least one.
+/// put down to a variable. A failure without a cure is repeated as often. Slow drivers get fewer turns.
 const MAX_TURNS: usize = 5;
 const TIME_FOR_TURNS: Duration = Duration::from_secs(2);
-
-pub struct Question {
-    pub trial: Trial,
-    pub wanted: Wanted,
-    /// The variables that are set, and that stay so in every trial.
-    pub kept: Vec<&'static str>,
-    /// Known changes that may help. Each is made whole, or not at all.
-    pub switches: Vec<Vec<Change>>,
-    /// Whether something is known to be lacking. An idle driver on a healthy machine gets few trials.
-    pub is_pressing: bool,
-}
-
-/// An outcome, and what was learnt of its cause.
-#[derive(Clone, Default)]
-pub struct Case {
-    pub outcome: Outcome,
-    pub inquiry: Inquiry,
-}
-
-#[derive(Clone, Default)]
-pub struct Inquiry {
-    pub cure: Option<Cure>,
-    /// What came of a bare environment, if that was tried and was no better.
-    pub bare: Option<Bare>,
-    /// The switches that were tried in vain.
-    pub failed_switches: Vec<Vec<Change>>,
-    /// A failure that did not come again. The case has the later outcome.
-    pub unrepeated: Option<Failure>,
-    /// Whether the same trial has given different outcomes.
-    pub is_unsteady: bool,
-}
-
-#[derive(Clone)]
-pub struct Bare {
-    /// The removals that had to be left out, since it does worse without those variables.
-    pub needed: Vec<Change>,
-    /// The filters and other variables that no trial was allowed to remove.
-    pub kept: Vec<&'static str>,
-    /// Whether it failed in the same phase with all the removals made.
-    pub fails_alike: bool,
-}
-
-#[derive(Clone, Default)]
-pub struct Cure {
-    pub switches: Vec<Vec<Change>>,
-    pub removals: Vec<Change>,
-    /// What does harm only together with what is removed, and so may stay.
-    pub partners: Vec<Change>,
-    /// All the changes, in the order that they were made.
-    pub changes: Vec<Change>,
-    pub outcome: Outcome,
-    /// Whether it brings back what was missing. Otherwise it only makes the failure quieter.
-    pub restores: bool,
-    /// The addresses of the missing GPUs that it brings back.
-    pub gpus: Vec<String>,
-    /// The devices of other drivers that it costs.
-    pub costs: Vec<String>,
-}
-
-impl Case {
-    pub fn cure(&self) -> Option<&Cure> {
-        self.inquiry.cure.as_ref().filter(|cure| cure.restores)
-    }
-}
 
 /// Nothing else may be running, so that a failure can be nobody else's.
 pub fn inquire(lab: &Lab, question: &Question, first: Outcome) -> Case {
@@ -97,27 +33,19 @@ pub fn inquire(lab: &Lab, question: &Question, first: Outcome) -> Case {
         waits: if first.is_stuck { MAX_WAITS } else { first.has_hung().into() },
         cure: Cure { outcome: first.clone(), ..Cure::default() },
         inquiry: Inquiry::default(),
+        repeats: Vec::new(),
     };
-    while search.is_lacking(&first) {
-        match search.step() {
-            Some(Step::Improved) => {}
-            Some(Step::Passed(outcome)) => {
-                let inquiry =
-                    Inquiry { unrepeated: first.failure().cloned(), ..Inquiry::default() };
-                return Case { outcome: *outcome, inquiry };
-            }
-            None => break,
-        }
+    while search.is_lacking(&first) && search.improve() {}
+    if search.cure.changes.is_empty() {
+        return search.without_cure(first);
     }
     let Search { mut cure, mut inquiry, .. } = search;
-    if !cure.changes.is_empty() {
-        let wanted = &question.wanted;
-        let gained = wanted.gpus_gained(&cure.outcome, &first);
-        cure.gpus = gained.iter().map(|gpu| gpu.address.clone()).collect();
-        cure.restores = wanted.is_gain(&cure.outcome, &first)
-            || (cure.outcome.has_device() && first.symptom.is_some());
-        inquiry.cure = Some(cure);
-    }
+    let wanted = &question.wanted;
+    let gained = wanted.gpus_gained(&cure.outcome, &first);
+    cure.gpus = gained.iter().map(|gpu| gpu.address.clone()).collect();
+    cure.restores = wanted.is_gain(&cure.outcome, &first)
+        || (cure.outcome.has_device() && first.symptom.is_some());
+    inquiry.cure = Some(cure);
     Case { outcome: first, inquiry }
 }
 
@@ -130,6 +58,8 @@ struct Search<'a> {
     /// So far. Its outcome is the one to improve on.
     cure: Cure,
     inquiry: Inquiry,
+    /// What came of each further trial without any change.
+    repeats: Vec<Outcome>,
 }
 
 /// Changes that give a better outcome, most of which are likely to be needless.
@@ -137,12 +67,6 @@ struct Lead {
     switch: Vec<Change>,
     removals: Vec<Change>,
     outcome: Outcome,
-}
-
-enum Step {
-    Improved,
-    /// The failure has gone by itself.
-    Passed(Box<Outcome>),
 }
 
 impl Search<'_> {
@@ -154,40 +78,56 @@ impl Search<'_> {
             || (wanted.any_device && self.cure.changes.is_empty())
     }
 
-    /// `None` when nothing more can be found.
-    fn step(&mut self) -> Option<Step> {
-        let lead = self.find_lead()?;
-        if !self.question.is_pressing && lead.removals.is_empty() {
+    /// Adds to the cure, and says whether more may be found.
+    fn improve(&mut self) -> bool {
+        let Some(lead) = self.find_lead() else { return false };
+        if self.question.concern == Concern::Idle && lead.removals.is_empty() {
             self.adopt(lead.switch, Vec::new(), lead.outcome);
-            return None;
+            return false;
         }
-        if self.is_better_in_haste(&[], &lead) {
-            return self.passed();
+        if self.is_better_unchanged(&lead) {
+            return false;
         }
         let culprits = self.culprits(&lead);
         let partners = self.partners(&lead, &culprits);
         let changes = [lead.switch.clone(), culprits.clone()].concat();
-        let Some(outcome) = self.confirm(&changes, &lead) else {
-            self.inquiry.is_unsteady = !self.lab.timeouts.is_expired();
-            return None;
-        };
+        let Some(outcome) = self.confirm(&changes, &lead) else { return false };
         if !lead.switch.is_empty() && outcome.symptom.is_some() {
-            return None;
+            return false;
         }
         self.cure.partners.extend(partners);
         self.adopt(lead.switch, culprits, outcome);
-        Some(Step::Improved)
+        true
     }
 
-    fn passed(&mut self) -> Option<Step> {
-        if self.cure.changes.is_empty() {
-            let outcome = self.run(&[], self.depth)?;
-            if self.is_better(&outcome) {
-                return Some(Step::Passed(Box::new(outcome)));
+    /// Tells whether the failure stays, has gone by itself, or comes and goes.
+    fn without_cure(mut self, first: Outcome) -> Case {
+        if self.question.concern != Concern::Idle || !self.repeats.is_empty() {
+            self.repeat();
+        }
+        let Some(better) = self.repeats.iter().find(|repeat| self.is_better(repeat)).cloned()
+        else {
+            return Case { outcome: first, inquiry: self.inquiry };
+        };
+        if self.repeats.iter().all(|repeat| self.is_better(repeat))
+            && let Some(later) = self.run(&[], self.depth)
+            && self.is_better(&later)
+        {
+            let inquiry = Inquiry { unrepeated: first.failure().cloned(), ..Inquiry::default() };
+            return Case { outcome: later, inquiry };
+        }
+        Case { outcome: first, inquiry: Inquiry { at_times: Some(better), ..Inquiry::default() } }
+    }
+
+    fn repeat(&mut self) {
+        let start = Instant::now();
+        for _ in 0..MAX_TURNS {
+            let Some(outcome) = self.run(&[], self.depth_of_trouble()) else { return };
+            self.repeats.push(outcome);
+            if start.elapsed() > TIME_FOR_TURNS {
+                return;
             }
         }
-        self.inquiry.is_unsteady = true;
-        None
     }
 
     fn adopt(&mut self, switch: Vec<Change>, removals: Vec<Change>, outcome: Outcome) {
@@ -200,10 +140,11 @@ impl Search<'_> {
     }
 
     fn find_lead(&mut self) -> Option<Lead> {
+        let is_lack = self.question.concern == Concern::Lack;
         let switches = self.open_switches();
         for switch in &switches {
             // A device that a switch brings must work, too.
-            let depth = if self.question.is_pressing { self.depth } else { Depth::Listing };
+            let depth = if is_lack { self.depth } else { Depth::Listing };
             let outcome = self.run(switch, depth)?;
             if outcome.symptom.is_none()
                 && self.question.wanted.is_gain(&outcome, &self.cure.outcome)
@@ -220,7 +161,8 @@ impl Search<'_> {
         let mut outcome = self.run(&removals, self.depth_of_trouble())?;
         let fails_alike = outcome.phase().is_some() && outcome.phase() == self.cure.outcome.phase();
         let mut needed = Vec::new();
-        if outcome.is_worse_than(&self.cure.outcome) && !removals.is_empty() {
+        let is_worse = outcome.is_worse_than(&self.cure.outcome);
+        if is_worse && !removals.is_empty() && self.waits < MAX_WAITS {
             needed = self.needed_for_as_much(&removals, &outcome);
             removals = except(&removals, &needed);
             outcome = self.run(&removals, self.depth_of_trouble())?;
@@ -228,11 +170,12 @@ impl Search<'_> {
         if self.is_better(&outcome) {
             return Some(Lead { switch: Vec::new(), removals, outcome });
         }
-        if self.cure.changes.is_empty() && !outcome.is_worse_than(&self.cure.outcome) {
+        let is_same = fails_alike || !outcome.is_worse_than(&self.cure.outcome);
+        if self.cure.changes.is_empty() && is_same {
             self.inquiry.bare =
                 Some(Bare { needed, kept: self.question.kept.clone(), fails_alike });
         }
-        if self.question.is_pressing { self.find_hidden_lead(&switches, &removals) } else { None }
+        if is_lack { self.find_hidden_lead(&switches, &removals) } else { None }
     }
 
     /// If a harmful variable and a needed one have the same effect, a bare environment shows neither.
@@ -269,7 +212,9 @@ impl Search<'_> {
     /// Nothing is removed from a variable that a switch has set.
     fn open_suspects(&self) -> Vec<Change> {
         let mut suspects = except(&self.lab.environment.removals(), &self.cure.removals);
-        suspects.retain(|suspect| self.question.kept.iter().all(|name| suspect.name() != *name));
+        suspects.retain(|suspect| {
+            self.question.kept.iter().all(|name| suspect.name() != name.as_str())
+        });
         for change in self.cure.switches.iter().flatten() {
             suspects.retain(|suspect| suspect.name() != change.name());
         }
@@ -323,11 +268,11 @@ impl Search<'_> {
         for turn in 0..MAX_TURNS {
             // The order varies, or a fault in every second process would pass for a cause.
             let is_cure_first = turn % 2 == 0;
-            if !is_cure_first && self.is_better_in_haste(&[], lead) {
+            if !is_cure_first && self.is_better_unchanged(lead) {
                 return None;
             }
             let with = self.run(changes, self.depth_of_trouble())?;
-            if !self.is_better(&with) || (is_cure_first && self.is_better_in_haste(&[], lead)) {
+            if !self.is_better(&with) || (is_cure_first && self.is_better_unchanged(lead)) {
                 return None;
             }
             if start.elapsed() > TIME_FOR_TURNS {
@@ -371,6 +316,15 @@ impl Search<'_> {
 
     fn is_better_in_haste(&self, changes: &[Change], lead: &Lead) -> bool {
         self.is_better(&self.run_in_haste(changes, self.depth_of_trouble(), &lead.outcome))
+    }
+
+    fn is_better_unchanged(&mut self, lead: &Lead) -> bool {
+        let outcome = self.run_in_haste(&[], self.depth_of_trouble(), &lead.outcome);
+        let is_better = self.is_better(&outcome);
+        if !self.lab.timeouts.is_expired() {
+            self.repeats.push(outcome);
+        }
+        is_better
     }
 
     fn trial(&self, changes: &[Change]) -> Trial {

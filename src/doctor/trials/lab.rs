@@ -9,9 +9,9 @@ use super::linker_log;
 use super::outcome::{Depth, Key, Outcome, Phase};
 use super::reading::{self, KernelResult};
 use crate::catalog::*;
-use crate::doctor::host::{Change, Environment, Setting};
+use crate::doctor::host::{Change, Environment, Limit, Setting};
 use crate::fields::Field;
-use crate::probe::{Experiment, Library, NO_KERNEL_CACHES, Timeouts, Variable};
+use crate::probe::{Experiment, Library, NO_KERNEL_CACHES, Observed, Timeouts, Variable};
 use crate::protocol::{OpenLibraries, Opened, RunTestKernel};
 use crate::report::View;
 use crate::snapshot::{Cause, DeviceId, Icd, Plan, Selection, Snapshot};
@@ -133,7 +133,10 @@ impl Lab {
         if trial.drivers.is_some() {
             // pocl is otherwise silent on why it has no device.
             variables.push(("POCL_DEBUG".into(), Some("err".into())));
-            variables.extend(linker_log::variables(scratch));
+            // A log that outgrew the limit would kill the worker.
+            if !Limit::tight().iter().any(Limit::is_on_file_size) {
+                variables.extend(linker_log::variables(scratch));
+            }
         }
         Ok(variables)
     }
@@ -184,20 +187,23 @@ impl Running<'_> {
         }
         let platforms = reading::platforms(&self.listing, &snapshot, &kernels);
         let loads = self.loads();
-        let mut observed = self.experiment.end();
+        let mut observed = end(self.experiment, self.lab, self.trial, depth);
         let sought = linker_log::not_found(self.scratch.path(), &observed.output);
         observed.output.retain(|line| !linker_log::is_ignored_preload(line));
+        let symptom = reading::symptom(&snapshot, &platforms, &observed);
+        // A sound GPU driver, too, waits in the kernel for a while as it exits.
+        let is_stuck = observed.is_stuck && symptom.as_ref().is_some_and(|s| s.failure.is_hang());
         Outcome {
             depth,
             loads,
-            symptom: reading::symptom(&snapshot, &platforms, &observed),
+            symptom,
             platforms,
             faults: observed.faults,
             exit_failure: observed.exit_failure,
             output: observed.output,
             libraries: observed.libraries,
             sought,
-            is_stuck: observed.is_stuck,
+            is_stuck,
             loader_version: self.listing.loader.and_then(|loader| loader.detected_version),
             time: self.start.elapsed(),
             snapshot,
@@ -225,6 +231,22 @@ pub fn start_without_loader(driver: &Icd, timeouts: Timeouts) -> Option<Outcome>
     }
     let symptom = Some(reading::of_fault(Phase::Start, &failure));
     Some(Outcome { loads: true, symptom, ..Outcome::default() })
+}
+
+/// Has the worker exit, and keeps only a failure of that which a driver can be blamed for.
+fn end(experiment: Experiment, lab: &Lab, trial: &Trial, depth: Depth) -> Observed {
+    // A listing does not ask how a program ends. It exits only for the output that is still buffered.
+    let is_listing = depth == Depth::Listing;
+    let timeouts = if is_listing { lab.impatient(Duration::ZERO).timeouts } else { lab.timeouts };
+    let mut observed = experiment.end(timeouts);
+    if is_listing {
+        observed.exit_failure.take_if(|failure| failure.is_hang());
+    }
+    // A sanitizer among a program's libraries reports leaks by the exit status.
+    if !trial.first.is_empty() {
+        observed.exit_failure.take_if(|failure| failure.cause.detail().starts_with("exit("));
+    }
+    observed
 }
 
 fn run_kernels(

@@ -7,7 +7,9 @@
 //! - `outcome.rs` and `wanted.rs` say whether one outcome is better than another.
 //! - `narrow.rs` finds the few items of many that make a difference. `inquiry.rs` applies it to the
 //!   environment, `clash.rs` to the drivers, and `program.rs` to a program's libraries.
+//! - `case.rs` has the question that `inquiry.rs` is asked, and its answer.
 
+mod case;
 pub mod clash;
 mod inquiry;
 mod lab;
@@ -18,7 +20,8 @@ pub mod program;
 mod reading;
 mod wanted;
 
-pub use inquiry::{Bare, Case, Cure, Inquiry, Question, inquire};
+pub use case::{Bare, Case, Concern, Cure, Inquiry, Question};
+pub use inquiry::inquire;
 pub use lab::{Lab, Trial, start_without_loader, whole_report};
 pub use outcome::{
     Depth, Device, Key, Outcome, Phase, Platform, Stage, Symptom, names, take_matching,

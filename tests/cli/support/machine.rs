@@ -200,8 +200,9 @@ impl Machine {
         Run::of(&mut self.command(arguments))
     }
 
-    pub fn run_with_data_limit(&self, kib: u32, arguments: &str) -> Run {
-        let script = format!(r#"ulimit -d {kib} && "$0" {arguments}"#);
+    /// `limit` has the arguments of `ulimit`.
+    pub fn run_limited(&self, limit: &str, arguments: &str) -> Run {
+        let script = format!(r#"ulimit {limit} && "$0" {arguments}"#);
         Run::of(self.program("sh").args(["-c", &script, CLINFO]))
     }
 

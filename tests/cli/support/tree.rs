@@ -68,10 +68,13 @@ pub fn after_remedy(machine: &Machine, diagnosis: &Run, arguments: &str) -> Run 
     let script: Vec<_> = commands.map(|line| line.as_str().unwrap().replace("sudo ", "")).collect();
     assert!(!script.is_empty(), "{}", diagnosis.stdout);
     // A remedy may make a temporary folder.
-    let script = format!(
-        "set -e; mktemp() {{ command mktemp -d -p \"$PWD\"; }}; {{ {}; }} >&2; exec \"$0\" doctor --json {arguments}",
-        script.join("; ")
-    );
+    let start = r#"set -e; mktemp() { command mktemp -d -p "$PWD"; }"#;
+    let doctor = format!("\"$0\" doctor --json {arguments}");
+    let script = script.join("; ");
+    let script = match script.strip_suffix("PROGRAM") {
+        Some(commands) => format!("{start}; {commands}{doctor}"),
+        None => format!("{start}; {{ {script}; }} >&2; exec {doctor}"),
+    };
     Run::of(machine.program("/bin/bash").args(["-c", &script, env!("CARGO_BIN_EXE_clinfo")]))
 }
 
