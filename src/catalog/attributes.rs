@@ -7,11 +7,21 @@ use super::platform::*;
 use super::vendor::*;
 
 impl Param {
-    /// How to read a reply of this many bytes, where a `size_t` has `word` bytes. The 32-bit build
-    /// of Microsoft's OpenCLOn12 sends one 64-bit parameter as a `size_t`.
+    /// How to read a reply of this many bytes, where a `size_t` has `word` bytes.
     pub fn kind_of_reply(&self, bytes: usize, word: usize) -> Kind {
-        let is_size = self == CL_DEVICE_MAX_MEM_ALLOC_SIZE && bytes == word;
-        if is_size { Kind::Size } else { self.kind }
+        if self == CL_DEVICE_MAX_MEM_ALLOC_SIZE && bytes == word {
+            // As the 32-bit build of Microsoft's OpenCLOn12 sends it.
+            Kind::Size
+        } else if self.has_unknown_width() && bytes == 8 {
+            Kind::Ulong
+        } else {
+            self.kind
+        }
+    }
+
+    /// Whether no source says if its number has 4 bytes or 8.
+    pub fn has_unknown_width(&self) -> bool {
+        self == CL_DEVICE_MAX_LOCAL_MEMORY_PER_SM_NV
     }
 
     pub fn lists_extensions(&self) -> bool {

@@ -85,6 +85,11 @@ const CHANNEL_ORDERS: Names = &[
     (0x40D0, "NV21_IMG"),
     (0x40D1, "YV12_IMG"),
     (0x410E, "NV12_INTEL"),
+    (0x1000_0006, "1RGB_APPLE"),
+    (0x1000_0007, "BGR1_APPLE"),
+    (0x1000_0010, "YCbYCr_APPLE"),
+    (0x1000_0011, "CbYCrY_APPLE"),
+    (0x1000_0012, "ABGR_APPLE"),
 ];
 
 const DATA_TYPES: Names = &[
@@ -114,6 +119,8 @@ const DATA_TYPES: Names = &[
     (0x10E8, "UNSIGNED_INT14X2_EXT"),
     (0x10E9, "UNORM_INT12X4_EXT"),
     (0x10EA, "UNORM_INT14X2_EXT"),
+    (0x1000_0008, "SFIXED14_APPLE"),
+    (0x1000_0009, "BIASED_HALF_APPLE"),
 ];
 
 /// The `cl_mem_object_type` of each type of image.

@@ -51,6 +51,8 @@ params! { Device:
     CL_DEVICE_PCI_SLOT_ID_NV = 0x4009, Uint, NVIDIA;
     /// The domain in its PCI address
     CL_DEVICE_PCI_DOMAIN_ID_NV = 0x400A, Uint, NVIDIA;
+    /// The local memory that a multiprocessor's work groups divide
+    CL_DEVICE_MAX_LOCAL_MEMORY_PER_SM_NV = 0x400B, Uint, NVIDIA;
 
     /// A time in seconds and nanoseconds, then bytes requested, received, submitted and sent
     CL_DEVICE_REMOTE_TRAFFIC_STATS_POCL = 0x4501, Array(U64, 6), POCL;
@@ -75,6 +77,8 @@ params! { Device:
     CL_DEVICE_BOARD_NAME_AMD = 0x4038, Text, AMD;
     /// The free global memory, and its largest block, in KiB
     CL_DEVICE_GLOBAL_FREE_MEMORY_AMD = 0x4039, Array(Word, 2), AMD_GPU;
+    /// The steps in which real-time queues reserve compute units
+    CL_DEVICE_MAX_REAL_TIME_COMPUTE_UNITS_GRANULARITY_AMD = 0x403A, Uint, AMD_GPU;
     /// How many SIMD units a compute unit has
     CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD = 0x4040, Uint, AMD_GPU;
     /// How many lanes a SIMD unit has
@@ -109,6 +113,8 @@ params! { Device:
     CL_DEVICE_NUM_P2P_DEVICES_AMD = 0x4088, Uint, AMD_P2P;
     /// The devices that it can copy to directly, peer to peer
     CL_DEVICE_P2P_DEVICES_AMD = 0x4089, DeviceHandles, All(&[AMD_P2P, nonzero(CL_DEVICE_NUM_P2P_DEVICES_AMD)]);
+    /// The largest size of one of AMD's hardware semaphores
+    CL_DEVICE_MAX_SEMAPHORE_SIZE_AMD = 0xF051, Uint, AMD;
 
     /// The version of its video motion estimator
     CL_DEVICE_ME_VERSION_INTEL = 0x407E, Uint, ext("cl_intel_advanced_motion_estimation");
@@ -159,6 +165,15 @@ params! { Device:
     CL_DEVICE_NUM_THREADS_PER_EU_INTEL = 0x4255, Uint, INTEL;
     /// Whether it has the dot-product (DP4A) and matrix (DPAS) instructions
     CL_DEVICE_FEATURE_CAPABILITIES_INTEL = 0x4256, Bits(INTEL_FEATURES), INTEL;
+    // These four are private to Intel's GPU runtime, and have no extension of their own.
+    /// The orders in which a kernel can ask an execution unit to run its threads
+    CL_DEVICE_SUPPORTED_THREAD_ARBITRATION_POLICY_INTEL = 0x4208, Enums(U32, INTEL_ARBITRATION), INTEL;
+    /// The numbers of threads that an execution unit can be set to hold
+    CL_DEVICE_EU_THREAD_COUNTS_INTEL = 0x1000A, Ints, INTEL;
+    /// Four letters that name the driver's line, such as 0x454e4831
+    CL_DEVICE_DRIVER_VERSION_INTEL = 0x10010, Hex, INTEL;
+    /// How many slices a queue can choose from
+    CL_DEVICE_SLICE_COUNT_INTEL = 0x10020, Size, INTEL;
 
     /// The temperature of the FPGA's die
     CL_DEVICE_CORE_TEMPERATURE_ALTERA = 0x40F3, Int, ext("cl_altera_device_temperature"), Celsius;
@@ -182,6 +197,8 @@ params! { Device:
     CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM = 0x40A0, Size, ext("cl_qcom_ext_host_ptr"), Bytes;
     /// The device's page size, to which imported host memory is aligned
     CL_DEVICE_PAGE_SIZE_QCOM = 0x40A1, Size, ext("cl_qcom_ext_host_ptr"), Bytes;
+    /// How many launches a recordable queue can hold
+    CL_DEVICE_RECORDABLE_QUEUE_MAX_SIZE = 0x41DE, Uint, ext("cl_qcom_recordable_queues");
 
     /// The placement and caching flags that an allocation can have
     CL_DEVICE_MEMORY_CAPABILITIES_IMG = 0x40D8, Bits(IMG_MEMORY), ext("cl_img_mem_properties");

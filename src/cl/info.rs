@@ -33,6 +33,7 @@ pub enum BufferSize {
 /// The reply's bytes. Pointers to strings are replaced by the strings, each with its NUL.
 pub fn query(param: &Param, get: Getter) -> Result<Vec<u8>> {
     let size = match (param.kind, param.kind.length()) {
+        _ if param.has_unknown_width() => BufferSize::Array,
         (Kind::Text, _) => BufferSize::String,
         (Kind::DeviceHandles, _) => BufferSize::Fixed(MAX_PEERS * size_of::<usize>()),
         (_, Length::Exactly(bytes)) => BufferSize::Fixed(bytes),

@@ -189,3 +189,17 @@ fn pocl_and_rusticl_have_what_direct_calls_give() {
 fn so_do_the_other_drivers() {
     [Driver::Oclgrind, Driver::Intel, Driver::Pocl7].into_iter().for_each(assert_as_direct_calls);
 }
+
+#[test]
+fn apples_formats_have_names_even_in_a_snapshot_that_has_their_numbers() {
+    let machine = with_formats("0x10000006 0x10D2 0x10B5 0x10000008", "");
+    let names = ["RGBA/SFIXED14_APPLE", "1RGB_APPLE/UNORM_INT8"];
+    assert_eq!(readable(machine.run("devices image-formats --json")), names);
+    machine.run("check --require image-formats=CL_1RGB_APPLE/UNORM_INT8").expect(0);
+
+    let saved = machine.stdout("snapshot").replace("1RGB_APPLE", "0x10000006");
+    machine.write("old.json", saved.replace("SFIXED14_APPLE", "0x10000008"));
+    machine.run("diff old.json").expect(0);
+    machine.write("report.txt", machine.stdout("--image-formats"));
+    assert_eq!(readable(machine.run("devices image-formats --json --from report.txt")), names);
+}

@@ -84,12 +84,12 @@ fn shown_ids(run: &Run) -> BTreeSet<u32> {
 }
 
 #[test]
-fn all_244_are_asked_and_shown() {
+fn all_252_are_asked_and_shown() {
     let machine = answering_everything("3.1");
     let raw = machine.run("-a --raw").expect(0);
     let all: BTreeSet<_> = parameters().map(|p| p.id).collect();
     assert_eq!(all.difference(&shown_ids(&raw)).collect::<Vec<_>>(), [&0; 0]);
-    assert_eq!(all.len(), 244);
+    assert_eq!(all.len(), 252);
     assert!(!machine.stdout("-a").contains("<malformed"));
     machine.run("-a --json").expect(0).json();
 }
@@ -152,6 +152,15 @@ fn every_bit_and_enum_value_has_its_name() {
         }
     }
     assert_eq!(unnamed, [""; 0]);
+}
+
+#[test]
+fn nvidias_query_without_a_type_may_have_either_width_or_be_refused() {
+    let shown = |reply: &str| {
+        let run = Machine::simulated("930mx", &format!("0x400B {reply}")).run("").expect(0);
+        run.values("Max local memory per SM (NV)").concat()
+    };
+    assert_eq!(["u32 65536", "u64 233472", "error -30"].map(shown), ["65536", "233472", ""]);
 }
 
 #[test]

@@ -101,7 +101,7 @@ proptest! {
 
     #[test]
     fn any_bytes_in_every_reply_leave_a_safe_report(
-        replies in prop::collection::vec(any_reply(), 244),
+        replies in prop::collection::vec(any_reply(), 252),
     ) {
         // A wild pointer is a crash, which has its own tests.
         let asked = parameters().filter(|p| !p.is_platform && !p.is_alias && !p.c_type.contains('*'));

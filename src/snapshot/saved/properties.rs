@@ -9,7 +9,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{from_str, json};
 
-use crate::catalog::{self, Kind};
+use crate::catalog::images::ImageFormat;
+use crate::catalog::{self, Kind, Object, Param};
 use crate::snapshot::failure::{Cause, Failure};
 use crate::snapshot::step::Step;
 use crate::snapshot::value::{Answer, Answers, DeviceRef, Value};
@@ -60,7 +61,7 @@ impl Properties {
             self.unknown.new.insert(symbol.into());
             return Ok(());
         };
-        if let Some(answer) = answer(param.kind, json) {
+        if let Some(answer) = answer(param, json) {
             self.answers.insert(param.id, answer);
         } else if from_str(json).is_ok_and(|json| has_rounded_number(&json)) {
             self.unknown.rounded.insert(symbol.into());
@@ -148,21 +149,27 @@ fn to_json(value: &Value) -> serde_json::Value {
     }
 }
 
-fn answer(kind: Kind, json: &str) -> Option<Answer> {
+fn answer(param: &Param, json: &str) -> Option<Answer> {
     if json.starts_with('{') {
         if let Ok(failure) = from_str::<SavedFailure>(json) {
             return failure.restore().ok().map(Err);
         }
         if let Ok(SavedPart { known, clear_bits }) = from_str(json) {
-            return Some(Ok(value(kind, known.get()).ok()?.partial(clear_bits)));
+            return Some(Ok(value(param, known.get()).ok()?.partial(clear_bits)));
         }
     }
-    value(kind, json).ok().map(Ok)
+    value(param, json).ok().map(Ok)
 }
 
-fn value(kind: Kind, json: &str) -> serde_json::Result<Value> {
+/// The release that saved an image format may have known only its numbers.
+fn with_current_names(formats: Vec<String>) -> Value {
+    let rename = |text: String| ImageFormat::parse(&text).map_or(text, |own| own.to_string());
+    Value::Texts(formats.into_iter().map(rename).collect())
+}
+
+fn value(param: &Param, json: &str) -> serde_json::Result<Value> {
     use Kind::*;
-    match kind {
+    match param.kind {
         Bool | Uint | Hex | Ulong | Size | Version | Enum(_) | Bits(_) | NarrowBits(_)
         | PlatformHandle => from_str(json).map(Value::Number),
         Sizes
@@ -177,6 +184,7 @@ fn value(kind: Kind, json: &str) -> serde_json::Result<Value> {
         Int => from_str(json).map(Value::Signed),
         Ints => from_str(json).map(Value::SignedNumbers),
         Text | Uuid | Luid => from_str(json).map(Value::Text),
+        Strings if param.object == Object::Context => from_str(json).map(with_current_names),
         Strings => from_str(json).map(Value::Texts),
         NameVersions => from_str(json).map(Value::Versions),
         PciAmd if json.starts_with('[') => from_str(json).map(Value::Numbers),
