@@ -24,6 +24,8 @@ pub struct DeviceVerdict {
     pub identity: Identity,
     /// The first device that is the same card, if that is another.
     pub same_as: Option<DeviceId>,
+    /// If its platform has other partitions of its physical card, the first of them all.
+    pub partition_of: Option<DeviceId>,
     unmet: Vec<Unmet>,
     /// Whether the count does not mean it, since it is of another type.
     pub is_spared: bool,
@@ -81,6 +83,7 @@ impl DeviceVerdict {
             },
             identity: Identity::of(device),
             same_as: None,
+            partition_of: None,
             unmet,
             is_spared: false,
             results: Results::default(),
@@ -146,7 +149,8 @@ impl DeviceVerdict {
 
     pub fn message(&self) -> String {
         let same = self.same_as.map(|id| format!(" (the same card as {id})"));
-        self.outcome() + &same.unwrap_or_default()
+        let partition = self.partition_of.map(|id| format!(" (a partition of the card of {id})"));
+        self.outcome() + &same.or(partition).unwrap_or_default()
     }
 
     fn outcome(&self) -> String {
@@ -171,6 +175,7 @@ impl DeviceVerdict {
             run: self.results.run_json(),
             memory: memory.as_ref().map(MemoryVerdict::to_json),
             same_as: self.same_as.map(|id| id.to_string()),
+            partition_of: self.partition_of.map(|id| id.to_string()),
             whereabouts: &self.whereabouts,
             features: features.iter().map(Row::to_json).collect(),
             builds: builds.iter().map(Build::to_json).collect(),
@@ -187,6 +192,7 @@ pub struct DeviceJson<'a> {
     run: Option<RunJson<'a>>,
     memory: Option<MemoryJson>,
     same_as: Option<String>,
+    partition_of: Option<String>,
     #[serde(flatten)]
     whereabouts: &'a Whereabouts,
     features: Vec<RowJson<'a>>,

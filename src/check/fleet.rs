@@ -78,7 +78,8 @@ impl Fleet {
 
     pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
         for Judged { name, verdict, .. } in &self.machines {
-            let outcome = if verdict.passed() { "ok".into() } else { verdict.summary() };
+            let outcome =
+                if verdict.passed() { verdict.with_partitions("ok") } else { verdict.summary() };
             writeln!(out, "{}: {}", printable(name), printable(&outcome))?;
         }
         Ok(())

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, Mutex, mpsc};
 
+use super::cards;
 use super::device::DeviceVerdict;
 use super::device_tests::Tests;
 use super::features::Work;
 use super::memory::MemoryTest;
 use super::user_file::UserFile;
-use super::verdict::{Count, Verdict, link_cards};
+use super::verdict::{Count, Verdict};
 use crate::catalog::{
     CL_DEVICE_AVAILABLE, CL_DEVICE_COMPILER_AVAILABLE, CL_DEVICE_NAME, CL_DEVICE_VENDOR_ID,
 };
@@ -24,6 +25,8 @@ use crate::sys::threads::lock;
 pub struct Check {
     pub filter: Filter,
     pub count: Count,
+    /// How many must pass whole, however they are partitioned.
+    pub physical_cards: Option<usize>,
     pub runs_kernel: bool,
     pub tests_features: bool,
     pub files: Arc<[UserFile]>,
@@ -66,7 +69,7 @@ impl Check {
     pub fn judge(&self, snapshot: &Snapshot) -> Verdict {
         let selection = &self.filter.selection;
         let devices = snapshot.devices(selection).map(|(id, device)| self.judge_device(id, device));
-        Verdict::new(devices.collect(), self.count, &self.filter, snapshot)
+        Verdict::new(devices.collect(), self, snapshot)
     }
 
     fn judge_device(&self, id: DeviceId, device: Subject) -> DeviceVerdict {
@@ -90,7 +93,7 @@ impl Check {
     pub fn run(&self, options: probe::Options) -> anyhow::Result<(Verdict, Snapshot)> {
         sys::set_default_variables(&probe::NO_KERNEL_CACHES);
         let (snapshot, devices) = probe::run(&self.plan(), options, |probe| self.test_all(probe))?;
-        Ok((Verdict::new(devices, self.count, &self.filter, &snapshot), snapshot))
+        Ok((Verdict::new(devices, self, &snapshot), snapshot))
     }
 
     fn test_all(&self, probe: &mut Probe) -> Vec<DeviceVerdict> {
@@ -107,7 +110,7 @@ impl Check {
                 }
                 devices.push(verdict);
             }
-            link_cards(&mut devices);
+            cards::link(&mut devices);
             for device in &devices {
                 let Some(tests) = tests.remove(&device.id) else { continue };
                 let (id, sender) = (device.id, sender.clone());

@@ -28,7 +28,7 @@ enum Outcome {
 
 fn cases(verdict: &Verdict) -> Vec<Case> {
     let (outcome, message) = if verdict.has_enough() {
-        (Outcome::Passed, verdict.tally())
+        (Outcome::Passed, verdict.with_partitions(&verdict.tally()))
     } else {
         (Outcome::Failure, verdict.summary())
     };

@@ -9,6 +9,7 @@
 //! verdicts on several.
 
 mod build;
+mod cards;
 mod device;
 mod device_tests;
 mod features;

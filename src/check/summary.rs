@@ -2,6 +2,7 @@
 
 use itertools::{Itertools, join};
 
+use super::cards::Physical;
 use super::device::DeviceVerdict;
 use super::verdict::{Count, Verdict};
 use crate::snapshot::{Culprit, Fault};
@@ -16,6 +17,16 @@ impl Verdict {
         if self.passing.len() < self.wanted() {
             parts.push(self.tally());
         }
+        if let Some(wanted) = self.wanted_physical.filter(|_| self.lacks_physical()) {
+            let Physical { found, passing } = self.physical;
+            let cards = counted(found, "physical card");
+            parts.push(if found < wanted {
+                format!("{cards} found, {wanted} wanted")
+            } else {
+                format!("{passing} of {cards} passed, {wanted} wanted")
+            });
+        }
+        parts.extend(self.partitions());
         if self.has_unseen && (self.count == Count::All || self.cards() < self.wanted()) {
             parts.push("the report may leave devices out".into());
         }
@@ -38,7 +49,10 @@ impl Verdict {
             parts.extend(self.reasons_for_too_few());
         }
         let is_explained = self.has_unseen || !self.faults.is_empty();
-        if (self.cards() < self.wanted() || !self.missing.is_empty()) && !is_explained {
+        let is_absent = self.cards() < self.wanted()
+            || Some(self.physical.found) < self.wanted_physical
+            || !self.missing.is_empty();
+        if is_absent && !is_explained {
             let place = if self.origin.is_live { "" } else { " on that machine" };
             parts.push(format!("run 'clinfo doctor'{place} for the cause"));
         }
@@ -56,6 +70,25 @@ impl Verdict {
         } else {
             format!("{passing} of {cards} passed, all wanted")
         }
+    }
+
+    /// What a pass must not keep quiet about, unless physical cards were counted.
+    pub fn warning(&self) -> Option<String> {
+        let partitions = self.partitions().filter(|_| self.wanted_physical.is_none())?;
+        Some(format!("{partitions}; --cards N counts those"))
+    }
+
+    /// What must be said if the count takes partitions for cards.
+    fn partitions(&self) -> Option<String> {
+        if self.physical.found == self.cards() {
+            return None;
+        }
+        let (all, cards) = (counted(self.cards(), self.noun()), self.physical.found);
+        Some(format!("the {all} are only {}, in partitions", counted(cards, "physical card")))
+    }
+
+    pub(super) fn with_partitions(&self, words: &str) -> String {
+        self.partitions().map_or(words.into(), |partitions| format!("{words}; {partitions}"))
     }
 
     /// What the cards that are counted all are.
@@ -117,7 +150,7 @@ impl Verdict {
 
     /// The device that best explains a failed check, unless the first fault already names it.
     fn first_failing(&self) -> Option<&DeviceVerdict> {
-        let is_short = self.passing.len() < self.wanted();
+        let is_short = self.passing.len() < self.wanted() || self.lacks_physical();
         let is_cause = |device: &&DeviceVerdict| {
             let is_lost = !device.passes() && !self.passing.contains(&device.card());
             device.results.have_failed() || (is_short && is_lost && !device.is_spared)

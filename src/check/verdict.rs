@@ -1,17 +1,18 @@
 //! The verdict on one machine.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use itertools::Itertools;
 use serde::Serialize;
 
 use super::build::Build;
+use super::cards::{self, Physical};
 use super::device::{DeviceJson, DeviceVerdict};
 use super::features;
+use super::judge::Check;
 use crate::catalog::CL_PLATFORM_NAME;
-use crate::fields::Filter;
-use crate::snapshot::{DeviceId, Failure, Fault, Origin, Snapshot, cards};
+use crate::snapshot::{DeviceId, Failure, Fault, Origin, Snapshot};
 use crate::text::{printable, titled};
 
 /// What must pass.
@@ -37,6 +38,9 @@ pub struct Verdict {
     pub(super) has_unseen: bool,
     /// The first device of each card that passes.
     pub(super) passing: BTreeSet<DeviceId>,
+    pub(super) physical: Physical,
+    /// What `--cards` asks for.
+    pub(super) wanted_physical: Option<usize>,
     /// Devices that were named, but are not there.
     pub(super) missing: Vec<DeviceId>,
     pub(super) start_failure: Option<Failure>,
@@ -64,12 +68,13 @@ impl FailedPlatform {
 impl Verdict {
     pub(super) fn new(
         mut devices: Vec<DeviceVerdict>,
-        count: Count,
-        filter: &Filter,
+        check: &Check,
         snapshot: &Snapshot,
     ) -> Verdict {
+        let (count, filter) = (check.count, &check.filter);
         let selection = &filter.selection;
-        link_cards(&mut devices);
+        cards::link(&mut devices);
+        let passing = cards::passing(&devices, count);
         let mut failed_platforms = Vec::new();
         for platform in snapshot.real_platforms() {
             if let Err(failure) = &platform.online {
@@ -87,7 +92,9 @@ impl Verdict {
             origin: snapshot.origin.clone(),
             error: None,
             wanted_type: filter.wanted_type.as_ref().map(|wanted| wanted.wanted().bare()),
-            passing: passing_cards(&devices, count),
+            physical: cards::physical(&devices, &passing),
+            wanted_physical: check.physical_cards,
+            passing,
             devices,
             count,
             has_unseen: selection.is_everything() && is_partial,
@@ -113,7 +120,14 @@ impl Verdict {
     pub(super) fn has_enough(&self) -> bool {
         let may_hide =
             self.count == Count::All && (self.has_unseen || !self.failed_platforms.is_empty());
-        self.passing.len() >= self.wanted() && self.missing.is_empty() && !may_hide
+        self.passing.len() >= self.wanted()
+            && !self.lacks_physical()
+            && self.missing.is_empty()
+            && !may_hide
+    }
+
+    pub(super) fn lacks_physical(&self) -> bool {
+        self.wanted_physical.is_some_and(|wanted| self.physical.passing < wanted)
     }
 
     pub fn passed(&self) -> bool {
@@ -150,6 +164,7 @@ impl Verdict {
         VerdictJson {
             passed: self.passed(),
             count: CountJson { wanted: self.wanted(), found: self.passing.len() },
+            cards: CardsJson { wanted: self.wanted_physical, found: self.physical.passing },
             devices: self.devices.iter().map(DeviceVerdict::to_json).collect(),
             missing: self.missing.iter().map(ToString::to_string).collect(),
             faults: &self.faults,
@@ -163,6 +178,7 @@ impl Verdict {
 pub struct VerdictJson<'a> {
     passed: bool,
     count: CountJson,
+    cards: CardsJson,
     devices: Vec<DeviceJson<'a>>,
     missing: Vec<String>,
     faults: &'a [Fault],
@@ -177,34 +193,14 @@ struct CountJson {
 }
 
 #[derive(Serialize)]
+struct CardsJson {
+    wanted: Option<usize>,
+    found: usize,
+}
+
+#[derive(Serialize)]
 struct PlatformJson<'a> {
     platform: u32,
     name: Option<&'a str>,
     error: String,
-}
-
-/// A card passes if one of its devices does. Where no number is given, all of them must.
-fn passing_cards(devices: &[DeviceVerdict], count: Count) -> BTreeSet<DeviceId> {
-    let meant = devices.iter().filter(|device| !device.is_spared);
-    let (passing, failing): (Vec<_>, Vec<_>) = meant.partition(|device| device.passes());
-    let mut cards: BTreeSet<DeviceId> = passing.iter().map(|device| device.card()).collect();
-    if matches!(count, Count::All | Count::Named) {
-        for device in failing {
-            cards.remove(&device.card());
-        }
-    }
-    cards
-}
-
-/// Tells each device which earlier one is the same card.
-pub(super) fn link_cards(devices: &mut [DeviceVerdict]) {
-    // Where an address repeats, passing devices are matched first, so that none counts twice.
-    devices.sort_by_key(|device| (device.id.platform, !device.passes()));
-    let numbers = cards::number_listed(devices, |device| (device.id, &device.identity));
-    let mut firsts = HashMap::new();
-    for (device, number) in devices.iter_mut().zip(numbers) {
-        let first = *firsts.entry(number).or_insert(device.id);
-        device.same_as = (first != device.id).then_some(first);
-    }
-    devices.sort_unstable_by_key(|device| device.id);
 }

@@ -40,10 +40,14 @@ Exit status: 0 met, 1 unmet, 2 trouble, 3 a driver crashed or hung.";
 #[derive(Args)]
 #[command(after_help = EXAMPLES, group = ArgGroup::new("kernels").multiple(true))]
 pub struct Flags {
-    /// How many cards must meet every requirement, or all that --type and -d choose [default: 1, or
-    /// all that -d names]
+    /// How many cards or partitions must meet every requirement, or all that --type and -d choose
+    /// [default: 1, or all that -d names]
     #[arg(long, value_name = "N|all", value_parser = parse_wanted)]
     count: Option<Count>,
+
+    /// How many physical cards must do so, each in all of its partitions
+    #[arg(long, value_name = "N", value_parser = parse_count)]
+    cards: Option<usize>,
 
     #[command(flatten)]
     filter: filter::Flags,
@@ -133,6 +137,7 @@ impl Flags {
         Ok(Check {
             filter,
             count: self.count.unwrap_or(default),
+            physical_cards: self.cards,
             runs_kernel: self.run,
             tests_features: self.test_features,
             files: files.collect::<anyhow::Result<_>>()?,
@@ -159,6 +164,8 @@ impl Flags {
         self.save_kernels(verdict)?;
         if !verdict.passed() {
             note(format_args!("check failed: {}", verdict.summary()));
+        } else if let Some(warning) = verdict.warning() {
+            note(warning);
         }
         self.save_junit(|| junit::of_machine(verdict))?;
         let status = if snapshot.faults.is_empty() { Status::Done } else { Status::DriverFault };

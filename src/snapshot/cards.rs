@@ -1,4 +1,4 @@
-//! Which devices of different platforms are one card.
+//! Which devices of different platforms are one card, and which of one platform are partitions of one.
 
 use std::collections::HashMap;
 
@@ -84,6 +84,29 @@ pub fn number(platforms: &[Vec<&Identity>]) -> Vec<Vec<usize>> {
         numbers[platform] = cards.add(platform, &platforms[platform]);
     }
     numbers
+}
+
+/// For each of one platform's devices, the index of the first that is on the same physical card.
+///
+/// MIG instances and Intel's tiles have their card's address. AMD's partitions have its slot, with
+/// their own number for the function. Where the domain is left out, an address that comes again is
+/// another card's.
+pub fn first_partitions(devices: &[&Identity]) -> Vec<usize> {
+    const AMD: u64 = 0x1002;
+    let mut times_seen: HashMap<PciAddress, usize> = HashMap::new();
+    let mut firsts = HashMap::new();
+    let mut found = Vec::new();
+    for (index, device) in devices.iter().enumerate() {
+        let Some(address) = device.address else {
+            found.push(index);
+            continue;
+        };
+        let times = times_seen.entry(address).or_default();
+        *times += usize::from(address.domain.is_none());
+        let function = if device.vendor == Some(AMD) { 0 } else { address.function };
+        found.push(*firsts.entry((PciAddress { function, ..address }, *times)).or_insert(index));
+    }
+    found
 }
 
 #[derive(Default)]

@@ -182,3 +182,56 @@ fn nvidias_slot_is_the_device_number() {
     }
     machine.run("diff text").expect(0);
 }
+
+/// One of the partitions of AMD's card on this bus.
+fn amd_partition(bus: u8, number: u8) -> String {
+    let zeros = "00".repeat(17);
+    format!("0x1001 u32 0x1002\n0x4037 bytes 01000000 {zeros} {bus:02x}00{number:02x}\n")
+}
+
+#[test]
+fn a_physical_card_counts_once_however_it_is_partitioned() {
+    let mig = |bus, number| khr(0, bus) + &uuid(number);
+    let function = |number: u8| format!("0x1001 u32 0x10de\n0x410F u32 0 3 0 {number}\n");
+    let halves = [amd_partition(3, 0), amd_partition(3, 1)];
+    let cases: [(u64, &[&[String]]); 8] = [
+        (1, &[&halves]),
+        (1, &[&halves, &[khr(0, 3)]]),
+        (1, &[&[khr(0, 3)], &halves]),
+        (2, &[&[amd_partition(3, 0), amd_partition(4, 0)]]),
+        // Two cards that differ only in the domain.
+        (2, &[&[halves.clone(), halves.clone()].concat()]),
+        (2, &[&[mig(3, 1), mig(3, 2), mig(4, 3)]]),
+        (2, &[&[function(0), function(1)]]),
+        (2, &[&[String::new(), String::new()]]),
+    ];
+    for (cards, platforms) in cases {
+        let machine = machine(platforms);
+        let run = machine.run(&format!("check --json --cards {cards}")).expect(0);
+        assert_eq!(run.json()["cards"], json!({"wanted": cards, "found": cards}), "{platforms:?}");
+        assert_eq!(run.stderr, "");
+        machine.run(&format!("check --cards {}", cards + 1)).expect(1).says("physical card");
+    }
+}
+
+#[test]
+fn eight_partitions_do_not_pass_for_eight_cards_unnoticed() {
+    let told = "the 8 GPUs are only 1 physical card, in partitions";
+    let mut partitions: Vec<String> = (0..8).map(|number| amd_partition(5, number)).collect();
+    let one_card = machine(&[&partitions]);
+    let run = one_card.run("check --count 8").expect(0).says(told).says("--cards N");
+    run.prints("0:7 GPU: ok (a partition of the card of 0:0)");
+    one_card.run("check --count 8 --junit -").prints(told);
+    assert_eq!(one_card.run("check --json").json()["devices"][7]["partition_of"], "0:0");
+    one_card.write("a.json", one_card.stdout("snapshot"));
+    one_card.write("b.json", one_card.stdout("snapshot"));
+    one_card.run("check --count 8 --from a.json --from b.json").expect(0).prints(told);
+    one_card.run("check --cards 8").expect(1).says("1 physical card found, 8 wanted");
+
+    partitions[3] += "0x1027 u32 0";
+    let run = machine(&[&partitions]).run("check --cards 1").expect(1);
+    run.says("0 of 1 physical card passed").says("0:3 GPU");
+
+    let eight_cards = Machine::simulated("nvidia-cl30", "").run("check --count 8").expect(0);
+    assert_eq!(eight_cards.omits("partition").stderr, "");
+}

@@ -166,7 +166,7 @@ fn a_wrong_command_line_is_status_2() {
 fn json_gives_the_same_verdict() {
     let machine = Machine::simulated("titanx-dual", "");
     let run = machine.run("check --json --require memory>12786401280 --count 2").expect(1);
-    let device = |id, pci, passed, unmet| json!({ "id": id, "name": "TITAN X (Pascal)", "passed": passed, "unmet": unmet, "run": null, "memory": null, "same_as": null, "pci": pci, "uuid": null, "platform": "NVIDIA CUDA", "driver": "390.30", "features": [], "builds": [] });
+    let device = |id, pci, passed, unmet| json!({ "id": id, "name": "TITAN X (Pascal)", "passed": passed, "unmet": unmet, "run": null, "memory": null, "same_as": null, "partition_of": null, "pci": pci, "uuid": null, "platform": "NVIDIA CUDA", "driver": "390.30", "features": [], "builds": [] });
     let unmet = json!([{
         "field": "memory", "operator": ">", "wanted": 12786401280u64, "found": 12786401280u64,
         "message": "memory 12786401280 <= 12786401280",
@@ -179,7 +179,7 @@ fn json_gives_the_same_verdict() {
     let count = json!({ "wanted": 2, "found": 1 });
     assert_eq!(
         run.json(),
-        json!({ "passed": false, "count": count, "devices": devices, "missing": [], "faults": [], "failed_platforms": [], "host": host.trim() })
+        json!({ "passed": false, "count": count, "cards": { "wanted": null, "found": 1 }, "devices": devices, "missing": [], "faults": [], "failed_platforms": [], "host": host.trim() })
     );
 }
 
