@@ -17,8 +17,8 @@ jobs:
       # The tests of a worker's lifetime need a first process that collects orphans.
       options: --init
     steps:
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v7
+      - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
       - run: rustup component add clippy rustfmt
@@ -32,7 +32,7 @@ jobs:
         os: [macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: cargo build --locked --release
       - run: .ci/smoke target/release/clinfo
         shell: bash

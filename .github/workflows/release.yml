@@ -21,12 +21,12 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: .ci/release ${{ matrix.target }}
       - run: .ci/smoke target/${{ matrix.target }}/release/clinfo
       - name: Check that the wheel works, and that the tag names its version
         run: test "$(pipx run --spec target/dist/*.whl clinfo --version)" = "clinfo version ${GITHUB_REF_NAME#v}"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: target/dist
@@ -37,7 +37,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: sha256sum clinfo* >SHA256SUMS
