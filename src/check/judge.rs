@@ -11,7 +11,8 @@ use super::memory::MemoryTest;
 use super::user_file::UserFile;
 use super::verdict::{Count, Verdict};
 use crate::catalog::{
-    CL_DEVICE_AVAILABLE, CL_DEVICE_COMPILER_AVAILABLE, CL_DEVICE_NAME, CL_DEVICE_VENDOR_ID,
+    CL_DEVICE_AVAILABLE, CL_DEVICE_COMPILER_AVAILABLE, CL_DEVICE_HOST_UNIFIED_MEMORY,
+    CL_DEVICE_NAME, CL_DEVICE_VENDOR_ID,
 };
 use crate::features::{Wanted, claims};
 use crate::fields::{Field, Filter, Requirement};
@@ -112,7 +113,8 @@ impl Check {
             }
             cards::link(&mut devices);
             for device in &devices {
-                let Some(tests) = tests.remove(&device.id) else { continue };
+                let Some(mut tests) = tests.remove(&device.id) else { continue };
+                tests.limits.has_own_memory &= !is_unified(device, &devices, &probe.snapshot);
                 let (id, sender) = (device.id, sender.clone());
                 let turn = card_turn(device, &devices, &turns);
                 turns.insert(id, turn.clone());
@@ -161,6 +163,13 @@ impl Check {
             memory: self.memory_test,
         }
     }
+}
+
+/// Whether any driver says that the card shares the host's memory. rusticl denies it of an APU.
+fn is_unified(device: &DeviceVerdict, all: &[DeviceVerdict], snapshot: &Snapshot) -> bool {
+    let same_card = all.iter().filter(|other| other.card() == device.card());
+    let mut answers = same_card.filter_map(|other| snapshot.device(other.id));
+    answers.any(|other| other.number(CL_DEVICE_HOST_UNIFIED_MEMORY) == Some(1))
 }
 
 /// The lock that a card's devices take turns with, when several drivers list it. One device's test

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::protocol::{Mismatch, Shortage};
+use crate::protocol::{Mismatch, Scarcity, Shortage};
 use crate::snapshot::{Failure, Step};
 use crate::text::{binary_size, counted};
 
@@ -19,10 +19,7 @@ pub struct MemoryVerdict {
 pub enum Problem {
     /// A share was asked of a device that does not say its size.
     UnknownSize,
-    Short {
-        wanted: u64,
-        shortage: Shortage,
-    },
+    Short(Shortage),
     Wrong {
         pattern: &'static str,
         mismatch: Mismatch,
@@ -51,9 +48,7 @@ impl MemoryVerdict {
             wrong: None,
         };
         match self.problem {
-            Some(Problem::Short { shortage, .. }) => {
-                json.available_bytes = Some(describe(shortage).0)
-            }
+            Some(Problem::Short(shortage)) => json.available_bytes = Some(shortage.available),
             Some(Problem::Wrong { pattern, mismatch }) => {
                 json.wrong = Some(WrongJson { mismatch, pattern })
             }
@@ -104,8 +99,8 @@ impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
             Problem::UnknownSize => write!(f, "the device does not say how much it has"),
-            Problem::Short { wanted, shortage } => {
-                let (available, reason) = describe(shortage);
+            Problem::Short(Shortage { wanted, available, cause }) => {
+                let reason = describe(cause);
                 let [wanted, available] = [wanted, available].map(|n| binary_size(n as f64));
                 write!(f, "only {available} of {wanted} could be had, {reason}")
             }
@@ -121,10 +116,12 @@ impl fmt::Display for Problem {
     }
 }
 
-fn describe(shortage: Shortage) -> (u64, &'static str) {
-    match shortage {
-        Shortage::Device(bytes) => (bytes, "since the device has no more"),
-        Shortage::Host(bytes) => (bytes, "since the device uses the host's memory"),
-        Shortage::Driver(bytes) => (bytes, "and the driver refused more"),
+fn describe(cause: Scarcity) -> &'static str {
+    match cause {
+        Scarcity::Size => "since the device has no more",
+        Scarcity::Host => "since the device uses the host's memory",
+        Scarcity::Free => "since the driver says that no more is free",
+        Scarcity::Refusal => "and the driver refused more",
+        Scarcity::Spill => "since the rest is too slow to be the card's own",
     }
 }

@@ -25,6 +25,6 @@ mod verdict;
 
 pub use fleet::Fleet;
 pub use judge::{Check, note_unasked_faults};
-pub use memory::{Amount, MemoryTest};
+pub use memory::MemoryTest;
 pub use user_file::UserFile;
 pub use verdict::{Count, Verdict};

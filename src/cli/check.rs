@@ -15,9 +15,10 @@ use super::status::Status;
 use super::values::parse_count;
 use crate::catalog::CL_DEVICE_GLOBAL_MEM_SIZE;
 use crate::check::{
-    Amount, Check, Count, Fleet, MemoryTest, UserFile, Verdict, junit, note_unasked_faults,
+    Check, Count, Fleet, MemoryTest, UserFile, Verdict, junit, note_unasked_faults,
 };
 use crate::fields::{lacks_unit, parse_size};
+use crate::protocol::Amount;
 use crate::snapshot::Snapshot;
 use crate::streams::{input, note, output};
 use crate::text::{counted, write_json};

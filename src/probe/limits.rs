@@ -5,7 +5,7 @@ use crate::catalog::*;
 use crate::protocol::Limits;
 use crate::snapshot::Subject;
 
-pub const LIMIT_PARAMS: [&Param; 7] = [
+pub const LIMIT_PARAMS: [&Param; 8] = [
     CL_DEVICE_TYPE,
     CL_DEVICE_SINGLE_FP_CONFIG,
     CL_DEVICE_MAX_WORK_GROUP_SIZE,
@@ -13,6 +13,7 @@ pub const LIMIT_PARAMS: [&Param; 7] = [
     CL_DEVICE_MAX_MEM_ALLOC_SIZE,
     CL_DEVICE_GLOBAL_MEM_SIZE,
     CL_DEVICE_HOST_UNIFIED_MEMORY,
+    CL_DEVICE_GLOBAL_FREE_MEMORY_AMD,
 ];
 
 /// What a driver will not say is replaced by a modest guess. The number of compute units is not
@@ -34,5 +35,7 @@ pub fn limits(device: Subject) -> Limits {
         buffer_bytes: number(CL_DEVICE_MAX_MEM_ALLOC_SIZE)
             .unwrap_or(128 << 20)
             .min(isize::MAX as u64),
+        tells_free_memory: device.value(CL_DEVICE_GLOBAL_FREE_MEMORY_AMD).is_some(),
+        address: device.stated_address(),
     }
 }

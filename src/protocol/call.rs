@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::feature::{self, Api, Built, Code, Inconclusive, KernelInfo, Launch, Ran};
 use super::measurement::{Limits, Slice, Subtest, Test, Timing};
-use super::memory::{Mismatch, Pattern, Shortage};
+use super::memory::{Amount, Mismatch, Pattern, Shortage};
 use crate::catalog::{self, Object, Param};
 use crate::snapshot::{
     ApiVersion, DeviceId, DeviceList, DeviceRef, Failure, Platform, Resource, Step, Value,
@@ -86,8 +86,10 @@ calls! {
     Measure { device: DeviceId, test: Test, subtest: Subtest, limits: Limits } -> Vec<Timing>;
     /// Keeps the device busy for about this long, and verifies each result.
     Load { device: DeviceId, limits: Limits, time: Duration } -> Slice;
-    /// Allocates this much of the device's memory, and fills it with zeros.
-    Hold { device: DeviceId, limits: Limits, bytes: u64 } -> Result<(), Shortage>;
+    /// Allocates this much of the device's memory, and fills it. Gives the bytes.
+    Hold { device: DeviceId, limits: Limits, amount: Amount, pattern: Pattern } -> Result<u64, Shortage>;
+    /// Finds out whether all the held memory is on the card, by timing how it takes this pattern.
+    FindSpill { device: DeviceId, pattern: Pattern } -> Option<Shortage>;
     /// Checks that the held memory has the `old` pattern, and writes the `new` one.
     Sweep { device: DeviceId, old: Pattern, new: Pattern } -> Option<Mismatch>;
     /// Builds a kernel of cases, and runs it on this memory.
@@ -169,6 +171,7 @@ impl AnyCall {
             | Self::Measure(Measure { device, .. })
             | Self::Load(Load { device, .. })
             | Self::Hold(Hold { device, .. })
+            | Self::FindSpill(FindSpill { device, .. })
             | Self::Sweep(Sweep { device, .. })
             | Self::RunCases(RunCases { device, .. })
             | Self::TestApi(TestApi { device, .. })
@@ -188,7 +191,7 @@ impl AnyCall {
             Self::LoaderVersion(_) | Self::LoaderPath(_) => Step::ExamineLoader,
             Self::OpenLibraries(_) => Step::Open("the library".into()),
             Self::Exit(_) => Step::Exit,
-            Self::Load(_) | Self::Sweep(_) => Step::RunKernel,
+            Self::Load(_) | Self::FindSpill(_) | Self::Sweep(_) => Step::RunKernel,
             Self::Release(_) => Step::Release(Resource::Context),
             Self::FirstDevice(_) => Step::COUNT_DEVICE_IDS,
             Self::ContextFromType(call) => {
@@ -217,6 +220,7 @@ impl AnyCall {
                 | Self::Measure(_)
                 | Self::Load(_)
                 | Self::Hold(_)
+                | Self::FindSpill(_)
                 | Self::Sweep(_)
                 | Self::RunCases(_)
                 | Self::TestApi(_)
@@ -225,6 +229,7 @@ impl AnyCall {
         );
         match result {
             Ok(AnyAnswer::Sweep(mismatch)) => mismatch.is_some(),
+            Ok(AnyAnswer::FindSpill(spill)) => spill.is_some(),
             Ok(AnyAnswer::Hold(held)) => held.is_err(),
             Ok(AnyAnswer::BuildFile(built)) => built.result.is_err(),
             // Only the parent can tell whether the results are right.

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::snapshot::PciAddress;
+
 pub const WIDTHS: [u32; 5] = [1, 2, 4, 8, 16];
 
 /// Saved results know each by its flag's name.
@@ -36,7 +38,7 @@ pub enum Subtest {
 }
 
 /// What launches and buffers are sized by.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Limits {
     pub is_cpu: bool,
     /// Whether `fma` is worth trying. Emulated, it is slow to run and takes minutes to compile.
@@ -46,6 +48,9 @@ pub struct Limits {
     pub group_size: u64,
     pub memory_bytes: Option<u64>,
     pub buffer_bytes: u64,
+    /// Whether its driver says how much of its memory is free.
+    pub tells_free_memory: bool,
+    pub address: Option<PciAddress>,
 }
 
 /// One row's verified samples.

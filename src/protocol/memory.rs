@@ -2,21 +2,29 @@
 
 use serde::{Deserialize, Serialize};
 
-/// What each word is to hold: its address or 0, scrambled if there is a seed, and then XORed with
-/// the key.
+/// How much of a device's memory is to be tested.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Amount {
+    Bytes(u64),
+    /// Of the device's size. If it shares the host's memory, of as much of that as is safe to take.
+    Percent(f64),
+}
+
+/// Each word holds a hash of its address and the seed. So no two words within 16 GiB are alike, and
+/// a card that compresses its memory must still write every cell.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pattern {
-    pub has_address: bool,
-    /// 0 for none.
     pub seed: u32,
-    pub key: u32,
+    pub is_inverted: bool,
 }
 
 impl Pattern {
-    pub const ZEROS: Pattern = Pattern { has_address: false, seed: 0, key: 0 };
+    pub fn random() -> Pattern {
+        Pattern { seed: fastrand::u32(..), is_inverted: false }
+    }
 
     pub fn complement(self) -> Pattern {
-        Pattern { key: !self.key, ..self }
+        Pattern { is_inverted: !self.is_inverted, ..self }
     }
 }
 
@@ -30,13 +38,25 @@ pub struct Mismatch {
     pub bits: u32,
 }
 
-/// Why memory cannot be had, with the bytes that can.
+/// Memory that cannot be had.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Shortage {
+pub struct Shortage {
+    pub wanted: u64,
+    pub available: u64,
+    pub cause: Scarcity,
+}
+
+/// What keeps the test from more memory.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Scarcity {
     /// The device says that it has no more.
-    Device(u64),
+    Size,
     /// The device uses the host's memory, and no more of that is safe to take.
-    Host(u64),
+    Host,
+    /// The driver says that no more is free.
+    Free,
     /// The driver gave no more.
-    Driver(u64),
+    Refusal,
+    /// The driver gave more, but that is too slow to be on the card.
+    Spill,
 }

@@ -13,4 +13,4 @@ pub mod message;
 
 pub use call::*;
 pub use measurement::{Limits, Shape, Slice, Subtest, Test, Timing, WIDTHS};
-pub use memory::{Mismatch, Pattern, Shortage};
+pub use memory::{Amount, Mismatch, Pattern, Scarcity, Shortage};

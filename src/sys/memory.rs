@@ -21,17 +21,21 @@ fn spare_under(root: &Path) -> Option<u64> {
         spares.push(number_after(&limits, limit).map(|limit| limit.saturating_sub(used)));
     }
     for line in groups.lines() {
-        let (mount, group, limit, used) = match line.splitn(3, ':').collect::<Vec<_>>()[..] {
-            [_, "", group] => ("sys/fs/cgroup", group, "memory.max", "anon "),
+        let (mount, group, limit, prefix, private) = match line.splitn(3, ':').collect::<Vec<_>>()[..]
+        {
+            [_, "", group] => ("sys/fs/cgroup", group, "memory.max", "", "anon"),
             [_, "memory", group] => {
-                ("sys/fs/cgroup/memory", group, "memory.limit_in_bytes", "total_rss ")
+                ("sys/fs/cgroup/memory", group, "memory.limit_in_bytes", "total_", "rss")
             }
             _ => continue,
         };
         // Any group above ours may hold the limit. Cached files give way, so they do not count.
+        // Shared memory, such as /dev/shm, cannot without swap.
         for group in Path::new(group.trim_start_matches('/')).ancestors() {
             let file = |name| read(&root.join(mount).join(group).join(name));
-            let used = number_after(&file("memory.stat"), used).unwrap_or(0);
+            let usage = file("memory.stat");
+            let bytes = |kind| number_after(&usage, &format!("{prefix}{kind} ")).unwrap_or(0);
+            let used = bytes(private) + bytes("shmem");
             spares.push(number_after(&file(limit), "").map(|limit| limit.saturating_sub(used)));
         }
     }
@@ -60,6 +64,7 @@ mod tests {
         assert_eq!(with("sys/fs/cgroup/job/step/memory.max", "max\n"), Some(9216));
         assert_eq!(with("sys/fs/cgroup/job/memory.max", "8000\n"), Some(8000));
         assert_eq!(with("sys/fs/cgroup/job/memory.stat", "anon 1000\nfile 5000\n"), Some(7000));
+        assert_eq!(with("sys/fs/cgroup/job/memory.stat", "anon 1000\nshmem 500\n"), Some(6500));
         assert_eq!(with("sys/fs/cgroup/memory/memory.limit_in_bytes", "6000\n"), Some(6000));
         assert_eq!(with("proc/self/limits", "Max address space   5000   unlimited\n"), Some(5000));
         assert_eq!(with("proc/self/status", "VmSize:\t 1 kB\n"), Some(3976));

@@ -9,9 +9,11 @@ mod interrupt;
 mod launch;
 #[cfg(unix)]
 mod memory;
+pub mod pci;
 pub mod pipe;
 #[cfg(windows)]
 mod registry;
+pub mod root;
 mod stdio;
 mod system;
 pub mod temp;

@@ -74,12 +74,12 @@ impl Session {
             AnyCall::Load(call) => AnyAnswer::Load(self.load(&call)?),
             AnyCall::Hold(call) => {
                 let held = HeldMemory::new(self.device(call.device)?, &call)?;
-                AnyAnswer::Hold(held.map(|memory| self.memory = Some(memory)))
+                AnyAnswer::Hold(held.map(|memory| self.memory.insert(memory).bytes()))
             }
-            AnyCall::Sweep(call) => match &mut self.memory {
-                Some(memory) => AnyAnswer::Sweep(memory.sweep(call.old, call.new)?),
-                None => return Err(Failure::skipped(Step::RunKernel, Skip::NoMemoryHeld)),
-            },
+            AnyCall::FindSpill(call) => {
+                AnyAnswer::FindSpill(self.memory()?.find_spill(call.pattern)?)
+            }
+            AnyCall::Sweep(call) => AnyAnswer::Sweep(self.memory()?.sweep(call.old, call.new)?),
             AnyCall::RunCases(call) => {
                 AnyAnswer::RunCases(features::run_cases(self.lab(call.device)?, call)?)
             }
@@ -178,6 +178,10 @@ impl Session {
             none => none.insert(Soak::start(device, call)?),
         };
         soak.load(call.time)
+    }
+
+    fn memory(&mut self) -> Result<&mut HeldMemory, Failure> {
+        self.memory.as_mut().ok_or(Failure::skipped(Step::RunKernel, Skip::NoMemoryHeld))
     }
 
     /// A worker tests only one device, so any lab that it has is that device's.

@@ -41,12 +41,13 @@ fn a_share_is_of_each_cards_own_size() {
 #[test]
 fn a_stuck_bit_is_found_in_any_buffer() {
     for (offset, kind, bits) in
-        [(0, "ones", 1u32), (0x4_0000, "zeros", 1 << 31), (0xF_FFFC, "ones", 48)]
+        [(0, "ones", 1u32), (0x4_0000, "zeros", 1 << 31), (0xF_FFFC, "ones", 16)]
     {
-        let run = test(&format!("model bad-cell={offset} stuck-{kind}={bits}"), "--json").expect(1);
-        let pattern = if kind == "ones" { "zeros" } else { "ones" };
-        let wrong = json!({"words": 1, "first_offset": offset, "bits": bits, "pattern": pattern});
-        assert_eq!(second_card(run)["wrong"], wrong);
+        let card = format!("model compresses=1 bad-cell={offset} stuck-{kind}={bits}");
+        let mut wrong = second_card(test(&card, "--json").expect(1))["wrong"].take();
+        assert!(wrong["pattern"].take().as_str().unwrap().ends_with("random"));
+        let expected = json!({"words": 1, "first_offset": offset, "bits": bits, "pattern": null});
+        assert_eq!(wrong, expected);
     }
     let words = "1 wrong word, first at offset 0xffffc, bits 0x00000004";
     let stuck = "model bad-cell=1048572 stuck-ones=4";
@@ -77,6 +78,74 @@ fn memory_that_cannot_be_had_fails_with_how_much_could() {
     }
     test("model memory=800000", "")
         .prints("memory not tested: only 768KiB of 1024KiB could be had");
+}
+
+/// Its memory is far faster than its link.
+const FAST: &str = "model bandwidth=200 link=1";
+
+#[test]
+fn a_driver_that_says_how_much_is_free_gets_no_more() {
+    let rocm = |free: u32| {
+        let card = format!("0x1030 str \"cl_amd_device_attribute_query\"\nmodel free={free}");
+        test(&format!("{card} spill-from={free}"), "--json")
+    };
+    let memory = second_card(rocm(600 << 10).expect(1).prints("says that no more is free"));
+    assert_eq!((&memory["available_bytes"], &memory["bytes"]), (&json!(600 << 10), &json!(0)));
+    rocm(1 << 20).expect(0);
+}
+
+#[test]
+fn memory_that_is_kept_on_the_host_or_paged_there_is_not_the_cards() {
+    for (card, available) in [("spill-from=600000", 0x8_0000), ("page-from=600000", 0)] {
+        let run = test(&format!("{FAST} {card}"), "--json").expect(1);
+        let memory = second_card(run.prints("too slow to be the card's own"));
+        assert_eq!((&memory["available_bytes"], &memory["bytes"]), (&json!(available), &json!(0)));
+    }
+    let later = test(&format!("{FAST} spill-from=600000 bad-from=0.0005"), "");
+    later.expect(1).prints("failed in pass 1 over 1024KiB: only 512KiB");
+    test(FAST, "--passes 2").expect(0);
+    for moment in ["speed-until=0.002", "speed-from=0.0001 speed-until=0.003", "speed-from=0.0001"]
+    {
+        test(&format!("{FAST} speed=0.01 {moment}"), "").expect(0);
+    }
+}
+
+/// An integrated GPU that says it has 64 GiB.
+fn integrated() -> Machine {
+    Machine::modelled(1, "0x1035 u32 1\n0x101F u64 0x1000000000")
+}
+
+#[test]
+fn a_share_of_shared_memory_is_of_what_is_safe_to_take() {
+    let run = integrated().run_limited("-d 204800", "check --test-memory 2% --json").expect(0);
+    let bytes = run.json()["devices"][0]["memory"]["bytes"].as_u64().unwrap();
+    assert!((1 << 16..1 << 20).contains(&bytes), "{bytes}");
+    let run = integrated().run_limited("-d 204800", "check --test-memory 1GiB").expect(1);
+    run.prints("since the device uses the host's memory");
+}
+
+#[test]
+fn an_apus_carve_out_counts_unless_its_driver_prefers_the_hosts_memory() {
+    for (gtt, gibibytes) in [(1u64 << 30, 30), (40 << 30, 0)] {
+        let machine = integrated();
+        for (name, bytes) in [("vram_total", 32 << 30), ("vram_used", 2 << 30), ("gtt_total", gtt)]
+        {
+            let file = format!("root/sys/bus/pci/devices/0000:17:00.0/mem_info_{name}");
+            machine.write(&file, format!("{bytes}\n"));
+        }
+        let json = machine.run_limited("-d 204800", "check --test-memory 60GiB --json").json();
+        let available = json["devices"][0]["memory"]["available_bytes"].as_u64().unwrap();
+        assert_eq!(available >> 30, gibibytes);
+    }
+}
+
+#[test]
+fn an_apu_that_one_driver_calls_discrete_is_kept_to_the_hosts_budget() {
+    let machine = Machine::modelled(1, "");
+    let profile = std::fs::read_to_string(machine.path("gpu.so.profile")).unwrap();
+    let machine = machine.with_profile("other", &format!("{profile}\n0x1035 u32 1"));
+    let run = machine.run_limited("-d 204800", "check --test-memory 1GiB").expect(1);
+    assert_eq!(run.stdout.matches("since the device uses the host's memory").count(), 2);
 }
 
 #[test]

@@ -26,7 +26,7 @@ pub struct Pending {
 static PINNED: Mutex<usize> = Mutex::new(0);
 
 impl Object {
-    fn model(&self) -> Option<&'static Model> {
+    pub fn model(&self) -> Option<&'static Model> {
         self.subjects().next()?.model.as_ref()
     }
 

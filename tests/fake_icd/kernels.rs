@@ -130,16 +130,20 @@ impl Launch {
         let [start, end, base, checks] = [2, 3, 4, 5].map(|index| self.word(index));
         let groups = (self.range.0 / self.range.1) as u32;
         let end = end.min(start + groups * self.constant("BLOCK"));
-        let [old, new] = [6, 9].map(|first| {
-            let [mask, seed, key] = [0, 1, 2].map(|index| self.word(first + index));
+        let [old, new] = [6, 8].map(|first| {
+            let [seed, key] = [0, 1].map(|index| self.word(first + index));
             move |address: u32| {
-                let mixed = (address & mask ^ seed).wrapping_mul(0x9E37_79B9);
+                let mixed = (address ^ seed).wrapping_mul(0x9E37_79B9);
                 let mixed = (mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B);
-                key ^ if seed == 0 { address & mask } else { mixed ^ mixed >> 13 }
+                mixed ^ mixed >> 13 ^ key
             }
         });
-        let flaws = Flaws::of(model, card);
         let place = card.place(self.kernel.buffer(0));
+        let mut flaws = Flaws::of(model, card);
+        // A card that compresses stores one word for a run of equal ones, and no cell is used.
+        if model.get("compresses") > 0.0 && new(base) == new(base + 1) {
+            flaws = Flaws::default();
+        }
         self.with_buffer(0, |memory| {
             self.with_buffer(1, |report| {
                 for index in start..end {
@@ -155,7 +159,9 @@ impl Launch {
                 report[3] += end - start;
             })
         });
-        model.streaming(self.range, 8 * (end - start) as usize)
+        let bytes = 4 * (end - start) as usize;
+        let travel = card.bytes_from_host(model, self.kernel.buffer(0), bytes) as f64;
+        model.streaming(self.range, 2 * bytes) + travel / (model.get("link") * 1e9)
     }
 
     fn read(&self, model: &Model, width: usize) -> f64 {

@@ -25,6 +25,7 @@ use profile::{Platform, Reply, Subject};
 const DEVICE_NOT_FOUND: i32 = -1;
 const INVALID_VALUE: i32 = -30;
 const INVALID_PLATFORM: i32 = -32;
+const FREE_MEMORY_AMD: u32 = 0x4039;
 
 type Handle = *const Object;
 type Address = *const c_void;
@@ -287,7 +288,14 @@ extern "C" fn device_info(
     buffer: *mut u8,
     size: Option<&mut usize>,
 ) -> i32 {
-    Out(room, buffer, size).answer(&device.platform().devices[device.devices[0]], id, device)
+    let out = Out(room, buffer, size);
+    if id == FREE_MEMORY_AMD
+        && let Some(bytes) = memory::free_bytes(device)
+    {
+        let kibibytes = [(bytes >> 10).to_ne_bytes(); 2].concat();
+        return out.give(&kibibytes, kibibytes.len());
+    }
+    out.answer(&device.platform().devices[device.devices[0]], id, device)
 }
 
 extern "C" fn create_context(

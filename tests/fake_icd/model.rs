@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
 /// The keys of a `model` statement, with their defaults. docs/simulated-driver.md explains them.
-const DEFAULTS: [(&str, f64); 20] = [
+const DEFAULTS: &[(&str, f64)] = &[
     ("units", 2.0),
     ("lanes", 32.0),
     ("mhz", 1000.0),
@@ -23,6 +23,10 @@ const DEFAULTS: [(&str, f64); 20] = [
     ("wrong-from", f64::INFINITY),
     ("idle-from", f64::INFINITY),
     ("memory", f64::INFINITY),
+    ("spill-from", f64::INFINITY),
+    ("page-from", f64::INFINITY),
+    ("free", -1.0),
+    ("compresses", 0.0),
     ("bad-cell", -1.0),
     ("stuck-ones", 0.0),
     ("stuck-zeros", 0.0),
@@ -41,6 +45,8 @@ pub struct Card {
     pub busy_seconds: f64,
     /// The bytes that each buffer of the memory test takes, by its handle.
     pub buffers: BTreeMap<usize, Range<usize>>,
+    /// The handle of the one that a kernel has used last.
+    pub last_used: Option<usize>,
     /// What was last written there.
     pub bad_cell: Option<u32>,
 }
@@ -49,7 +55,7 @@ pub static CARDS: Mutex<BTreeMap<(usize, usize), Card>> = Mutex::new(BTreeMap::n
 
 impl Model {
     pub fn new() -> Model {
-        Model(DEFAULTS.into())
+        Model(DEFAULTS.iter().copied().collect())
     }
 
     pub fn set(&mut self, setting: &str) {

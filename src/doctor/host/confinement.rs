@@ -2,7 +2,7 @@
 
 use std::env;
 
-use super::root::{Root, value_of};
+use crate::sys::root::{Root, value_of};
 
 const CONTAINER_FILES: [&str; 5] = [
     "/.dockerenv",

@@ -2,10 +2,10 @@
 
 use std::env;
 
-use super::root::Root;
 use crate::doctor::knowledge::packages::{
     self, CODENAMES, FAMILIES, Family, IMAGES, Package, Software, Version,
 };
+use crate::sys::root::Root;
 
 #[derive(Default)]
 pub struct Distribution {

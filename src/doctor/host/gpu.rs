@@ -4,11 +4,11 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::root::{Root, value_of};
 use crate::doctor::knowledge::chips::{self, Chip, Support};
 use crate::doctor::knowledge::kernel_drivers::{self, KERNEL_DRIVERS, KernelDriver, Seat, TEGRA};
 use crate::doctor::knowledge::vendors::Vendor;
 use crate::snapshot::PciAddress;
+use crate::sys::root::{Root, value_of};
 
 pub const BUS: &str = "/sys/bus/pci/devices";
 const DISPLAY_CLASS: u64 = 0x03;

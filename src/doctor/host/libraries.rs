@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::root::Root;
 use crate::doctor::knowledge::chips::Release;
 use crate::doctor::knowledge::places::{PLACES, system_folders};
+use crate::sys::root::Root;
 
 /// A library that the dynamic linker did not find.
 #[derive(Clone)]

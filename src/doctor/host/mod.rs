@@ -1,7 +1,7 @@
 //! Reading the host: its GPUs, nodes, distribution, environment and files. No driver runs here.
 //!
 //! Start with `system.rs`, which gathers what the kernel and `/etc` show. It reads them through
-//! `root.rs`, so that tests can supply a made-up machine.
+//! `sys/root.rs`, so that tests can supply a made-up machine.
 
 mod commands;
 mod confinement;
@@ -13,7 +13,6 @@ pub mod libraries;
 mod limits;
 mod node;
 mod program;
-mod root;
 mod system;
 
 #[cfg(test)]
@@ -24,5 +23,4 @@ pub use gpu::Gpu;
 pub use limits::Limit;
 pub use node::{Denial, Node};
 pub use program::Program;
-pub use root::ROOT_VARIABLE;
 pub use system::System;

@@ -6,8 +6,8 @@ use std::io::ErrorKind;
 
 use serde::Serialize;
 
-use super::root::Root;
 use crate::sys;
+use crate::sys::root::Root;
 
 #[derive(Default, Serialize)]
 pub struct Node {

@@ -7,7 +7,6 @@ use super::distribution::Distribution;
 use super::gpu::{BUS, Gpu, pci_number};
 use super::limits::Limit;
 use super::node::Node;
-use super::root::Root;
 use crate::doctor::knowledge::chips::NVSWITCHES;
 use crate::doctor::knowledge::kernel_drivers::{KERNEL_DRIVERS, Seat};
 use crate::doctor::knowledge::messages::{FORCE_PROBE, KFD_REFUSALS};
@@ -17,6 +16,7 @@ use crate::doctor::knowledge::vendors::Vendor;
 use crate::probe::SYSTEM_FOLDER;
 use crate::snapshot::PciAddress;
 use crate::sys;
+use crate::sys::root::Root;
 
 const SHARED_NODES: [&str; 4] = ["/dev/kfd", "/dev/nvidiactl", "/dev/nvidia-uvm", "/dev/dxg"];
 

@@ -5,11 +5,11 @@ use itertools::Itertools;
 use crate::doctor::diagnosis::Diagnosis;
 use crate::doctor::driver::Driver;
 use crate::doctor::facts::Facts;
-use crate::doctor::host::ROOT_VARIABLE;
 use crate::doctor::rules::{Finding, Severity};
 use crate::doctor::trials::{Outcome, Platform, names};
 use crate::probe::{Library, LoaderInfo};
 use crate::sys::HAS_ICD_FILES;
+use crate::sys::root::ROOT_VARIABLE;
 use crate::text::{counted, printable, quoted};
 
 /// The facts, the findings and a last line.

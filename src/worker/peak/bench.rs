@@ -114,12 +114,10 @@ mod tests {
     fn the_bandwidth_buffer_outgrows_the_caches_of_large_cards() {
         let gibibytes = |memory: u64| {
             let limits = Limits {
-                is_cpu: false,
-                has_fma: true,
                 has_own_memory: true,
-                group_size: 256,
                 memory_bytes: Some(memory << 30),
                 buffer_bytes: memory << 28,
+                ..Limits::default()
             };
             buffer_words(Test::GlobalBandwidth, limits) >> 28
         };

@@ -1,4 +1,4 @@
-// Checks that memory holds one pattern while writing the next. memory.rs defines WIDTH and BLOCK.
+// Checks that memory holds one pattern while writing the next. sweeper.rs defines WIDTH and BLOCK.
 // `report` gets the number of wrong words, the first of them, their bits, and the words visited.
 
 #define JOIN_(a, b) a##b
@@ -8,35 +8,30 @@
 #define LANES_4 (uint4)(0, 1, 2, 3)
 #define LANES_16 (uint16)(LANES_4, LANES_4 + 4, LANES_4 + 8, LANES_4 + 12)
 
-#define PATTERN(word, mask, seed, key)           \
-    WORDS word = (index + base) & mask;          \
-    if (seed != 0) {                             \
-        word = (word ^ seed) * 0x9E3779B9u;      \
-        word = (word ^ word >> 15) * 0x85EBCA6Bu; \
-        word ^= word >> 13;                      \
-    }                                            \
-    word ^= key;
+// Each step can be undone, so different addresses get different words.
+WORDS pattern(WORDS address, uint seed, uint key) {
+    WORDS word = (address ^ seed) * 0x9E3779B9u;
+    word = (word ^ word >> 15) * 0x85EBCA6Bu;
+    return word ^ word >> 13 ^ key;
+}
 
 // Each group takes BLOCK words from `start` on, up to `end`. `base` is the buffer's own address.
 kernel void sweep(global WORDS *memory, global uint *report, uint start, uint end, uint base,
-                  uint checks, uint old_mask, uint old_seed, uint old_key,
-                  uint new_mask, uint new_seed, uint new_key) {
+                  uint checks, uint old_seed, uint old_key, uint new_seed, uint new_key) {
     uint from = start + (uint)get_group_id(0) * BLOCK, to = min(from + BLOCK, end);
     uint stride = (uint)get_local_size(0) * WIDTH;
     WORDS count = 0, first = UINT_MAX, bits = 0;
     for (uint at = from + (uint)get_local_id(0) * WIDTH; at < to; at += stride) {
         WORDS index = JOIN(LANES_, WIDTH) + at;
         if (checks) {
-            PATTERN(old, old_mask, old_seed, old_key)
-            WORDS wrong = memory[at / WIDTH] ^ old;
+            WORDS wrong = memory[at / WIDTH] ^ pattern(index + base, old_seed, old_key);
             // All ones where the word is wrong.
             WORDS is_wrong = JOIN(as_, WORDS)(wrong != 0);
             count -= is_wrong;
             first = min(first, index | ~is_wrong);
             bits |= wrong;
         }
-        PATTERN(next, new_mask, new_seed, new_key)
-        memory[at / WIDTH] = next;
+        memory[at / WIDTH] = pattern(index + base, new_seed, new_key);
     }
     if (any(bits != 0)) {
         uint counts[WIDTH], firsts[WIDTH], all_bits[WIDTH];
