@@ -6,12 +6,12 @@ use anyhow::{Context, ensure};
 use serde::Deserialize;
 
 use super::comparison::{Comparison, Reference, median};
-use super::results::{DeviceResults, Outcome, Results, Row};
+use super::results::{DeviceResults, Outcome, Results, Row, SOAK_LOAD};
 use super::text::number;
 use crate::diff::pairing::Pairing;
 use crate::protocol::Test;
 use crate::snapshot::is_blank;
-use crate::streams::input;
+use crate::streams::{input, note};
 
 pub struct Baseline {
     devices: Vec<DeviceResults>,
@@ -25,6 +25,17 @@ impl Baseline {
             results.with_context(|| format!("cannot use {} as a baseline", input::shown(path)))?;
         for device in &mut devices {
             device.results.retain(|row| tests.contains(&row.test));
+        }
+        let has_other_load = |device: &DeviceResults| {
+            device.soak.as_ref().is_some_and(|soak| soak.load != SOAK_LOAD)
+        };
+        if tests.contains(&Test::Soak) && devices.iter().any(has_other_load) {
+            note(
+                "the baseline's soak had another release's load, and is not compared; save a new one",
+            );
+            for device in &mut devices {
+                device.results.clear();
+            }
         }
         Ok(Baseline { devices })
     }

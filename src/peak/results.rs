@@ -153,15 +153,29 @@ impl Spread {
     }
 }
 
+/// It goes up whenever the soak's kernel changes so that its rates do not compare with earlier ones.
+pub const SOAK_LOAD: u32 = 2;
+
 /// What a device did in a soak, whether or not it lasted. Rates are in GFLOPS.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Soaked {
+    #[serde(default = "first_load")]
+    pub load: u32,
     pub seconds: f64,
     pub first: Option<f64>,
-    /// The median of the later half, which a dip does not move.
+    pub mean: Option<f64>,
+    /// The median of the later half, which a boost at the start does not move. If the mean is lower,
+    /// work was lost some other time, and it is that.
     pub sustained: Option<f64>,
+    /// In GB/s, read and written, of a buffer with `memory_bytes`.
+    pub memory_rate: Option<f64>,
+    pub memory_bytes: Option<u64>,
     pub verified: u64,
     pub series: Vec<Point>,
+}
+
+fn first_load() -> u32 {
+    1
 }
 
 #[derive(Serialize, Deserialize)]

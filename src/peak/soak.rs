@@ -24,7 +24,7 @@ pub struct Soak {
     time: Duration,
     /// The devices that have been added, whether or not they are loaded.
     known: Vec<Known>,
-    loads: Vec<Task<Meter>>,
+    loads: Vec<Task<Loaded>>,
     /// They stay until the end, to show why a device has stopped.
     bars: Vec<ProgressBar>,
 }
@@ -34,6 +34,13 @@ struct Known {
     first_listed: DeviceId,
     identity: Identity,
     is_loaded: bool,
+}
+
+/// A device that has had its time, or has failed before that.
+struct Loaded {
+    meter: Meter,
+    series: Series,
+    failure: Option<Failure>,
 }
 
 impl Soak {
@@ -55,7 +62,7 @@ impl Soak {
         }
         self.known.sort_by_key(|device| device.id);
         let cards = cards::number_listed(&self.known, |device| (device.id, &device.identity));
-        for mut meter in meters {
+        for meter in meters {
             let own = self.known.partition_point(|device| device.id < meter.id);
             // A driver that is registered twice may give neither UUID nor address.
             let same = self.known.iter().zip(&cards).find(|&(other, &card)| {
@@ -70,35 +77,42 @@ impl Soak {
             let time = self.time;
             let bar = progress::bar(time.as_secs_f64().ceil() as u64);
             self.bars.push(bar.clone());
-            self.loads.push(Task::spawn(move || {
-                soak(&mut meter, time, &bar);
-                meter
-            }));
+            self.loads.push(Task::spawn(move || soak(meter, time, &bar)));
         }
     }
 
     /// Waits until every device has had its time.
     pub fn finish(self) -> Vec<Meter> {
-        self.loads.into_iter().map(Task::wait).collect()
+        let is_alone = self.loads.len() == 1;
+        self.loads.into_iter().map(|load| judge(load.wait(), is_alone)).collect()
     }
 }
 
-fn soak(meter: &mut Meter, time: Duration, bar: &ProgressBar) {
+fn soak(mut meter: Meter, time: Duration, bar: &ProgressBar) -> Loaded {
     let mut series = Series::default();
-    let failure = load(meter, time, &mut series, bar).err();
-    let fault = meter.supervisor.release(meter.id);
+    let failure = load(&mut meter, time, &mut series, bar).err();
+    let failure = failure.or(meter.supervisor.release(meter.id));
     meter.supervisor.end_worker();
+    if let Some(failure) = &failure {
+        bar.set_message(format!("s  {}  {failure}", meter.id));
+    }
+    Loaded { meter, series, failure }
+}
 
-    let soaked = series.finish();
-    let outcome = match failure.or(fault) {
-        Some(failure) => {
-            bar.set_message(format!("s  {}  {failure}", meter.id));
-            Outcome::Failed { error: failure.to_string() }
-        }
+fn judge(Loaded { mut meter, series, failure }: Loaded, is_alone: bool) -> Meter {
+    let mut error = failure.map(|failure| failure.to_string()).or_else(|| series.freeze());
+    // A CPU's speed also goes to the workers of the other devices.
+    if error.is_none() && (is_alone || !meter.limits.is_cpu) {
+        error = series.collapse();
+    }
+    let soaked = series.to_soaked();
+    let outcome = match error {
+        Some(error) => Outcome::Failed { error },
         None => Outcome::Ok(figure(&soaked)),
     };
     meter.results.results.push(Row { test: Test::Soak, label: SUSTAINED.into(), outcome });
     meter.results.soak = Some(soaked);
+    meter
 }
 
 fn load(
@@ -125,6 +139,6 @@ fn figure(soaked: &Soaked) -> Figure {
         unit: unit(Test::Soak).into(),
         spread: Spread::of(soaked.series.iter().map(|point| point.rate).collect()),
         shape: None,
-        buffer_bytes: None,
+        buffer_bytes: soaked.memory_bytes,
     }
 }

@@ -3,9 +3,10 @@
 use std::env::consts::{ARCH, OS};
 
 use super::results::{DeviceResults, Outcome, Point, Row, Soaked, unit};
+use super::series::mean_rate;
 use super::subtests::parts;
 use crate::protocol::Test;
-use crate::text::printable;
+use crate::text::{binary_size, printable};
 
 /// The label of a soak's one row.
 pub const SUSTAINED: &str = "sustained";
@@ -101,10 +102,14 @@ fn soaked(device: &DeviceResults, soaked: &Soaked) -> String {
         None => add("device", &device.id),
     }
     if !soaked.series.is_empty() {
-        add("over time", &plot(&soaked.series));
+        add("over time", &plot(&soaked.series, soaked.seconds));
     }
     add("first", &soaked.first.map_or(UNKNOWN.into(), number));
+    add("mean", &soaked.mean.map_or(UNKNOWN.into(), number));
     add(SUSTAINED, &soaked.sustained.map_or(UNKNOWN.into(), number));
+    if let (Some(rate), Some(bytes)) = (soaked.memory_rate, soaked.memory_bytes) {
+        add("memory", &format!("{} GBPS over {}", number(rate), binary_size(bytes as f64)));
+    }
     add("verified", &format!("{} results in {}", soaked.verified, seconds(soaked.seconds)));
     if let Some(error) = device.first_error() {
         add("failed", &printable(error));
@@ -113,11 +118,12 @@ fn soaked(device: &DeviceResults, soaked: &Soaked) -> String {
 }
 
 /// The bars stand on zero, so that only a real fall looks like one.
-fn plot(series: &[Point]) -> String {
+fn plot(series: &[Point], seconds: f64) -> String {
     const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-    const COLUMNS: usize = 60;
-    let mean = |points: &[Point]| points.iter().map(|p| p.rate).sum::<f64>() / points.len() as f64;
-    let rates: Vec<f64> = series.chunks(series.len().div_ceil(COLUMNS).max(1)).map(mean).collect();
+    let columns = series.len().clamp(20, 60);
+    let time = |column| seconds * column as f64 / columns as f64;
+    let rates: Vec<f64> =
+        (0..columns).map(|column| mean_rate(series, time(column), time(column + 1))).collect();
     let top = rates.iter().copied().fold(0.0, f64::max);
     rates.iter().map(|rate| BARS[((8.0 * rate / top).round() as usize).clamp(1, 8) - 1]).collect()
 }

@@ -5,9 +5,10 @@ use crate::catalog::*;
 use crate::protocol::Limits;
 use crate::snapshot::Subject;
 
-pub const LIMIT_PARAMS: [&Param; 8] = [
+pub const LIMIT_PARAMS: [&Param; 9] = [
     CL_DEVICE_TYPE,
     CL_DEVICE_SINGLE_FP_CONFIG,
+    CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT,
     CL_DEVICE_MAX_WORK_GROUP_SIZE,
     CL_DEVICE_MAX_WORK_ITEM_SIZES,
     CL_DEVICE_MAX_MEM_ALLOC_SIZE,
@@ -28,6 +29,7 @@ pub fn limits(device: Subject) -> Limits {
         has_fma: bits(CL_DEVICE_SINGLE_FP_CONFIG) & FP_FMA != 0,
         has_own_memory: device.number(CL_DEVICE_HOST_UNIFIED_MEMORY) == Some(0)
             && bits(CL_DEVICE_TYPE) & TYPE_CPU == 0,
+        float_lanes: number(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT).unwrap_or(1),
         group_size: number(CL_DEVICE_MAX_WORK_GROUP_SIZE)
             .unwrap_or(64)
             .min(*first_dimension.unwrap_or(&64)),

@@ -45,6 +45,8 @@ pub struct Limits {
     pub has_fma: bool,
     /// Whether its buffers are known to take none of the host's memory.
     pub has_own_memory: bool,
+    /// How many floats one of its instructions takes.
+    pub float_lanes: u64,
     pub group_size: u64,
     pub memory_bytes: Option<u64>,
     pub buffer_bytes: u64,
@@ -79,9 +81,14 @@ pub struct Shape {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Slice {
     pub seconds: f64,
-    /// The part of that time which kernels took.
+    /// The part of that time which the device took.
     pub busy_seconds: f64,
+    /// The seconds of the longest wait for a result, if that was far beyond the usual. Otherwise 0.
+    pub longest_stall: f64,
     pub operations: f64,
+    /// How many were read and written, of a buffer with `buffer_bytes`.
+    pub bytes: f64,
+    pub buffer_bytes: u64,
     /// How many results were compared.
     pub verified: u64,
 }

@@ -44,7 +44,11 @@ impl Object {
 
     fn copy(&self, host: *const u8, size: usize) -> i32 {
         let way = if *PINNED.lock().unwrap() == host.addr() { "link" } else { "pageable" };
-        self.command(|model| size as f64 / (model.get(way) * 1e9))
+        self.command(|model| {
+            let mut cards = CARDS.lock().unwrap();
+            let card = cards.entry((self.platform, self.devices[0])).or_default();
+            size as f64 / (model.get(way) * 1e9) + model.freezing(card)
+        })
     }
 }
 

@@ -64,7 +64,7 @@ impl Launch {
             // It has no compiler, so the cases of features are left undone.
             ["cases"] => 0.0,
             ["add"] => (self.add_to_each(&[self.word(1)]), 0.0).1,
-            ["soak"] => self.soak(model),
+            ["soak"] => self.soak(model, card),
             ["sweep"] => self.sweep(model, card),
             ["compute", ..] => self.compute(model),
             ["contiguous" | "coalesced", width] => self.read(model, width.parse().unwrap()),
@@ -105,13 +105,14 @@ impl Launch {
         model.computing(self.range, loops, chains * width)
     }
 
-    fn soak(&self, model: &Model) -> f64 {
-        let (width, loops) = (self.constant("WIDTH") as usize, self.word(1));
+    fn soak(&self, model: &Model, card: &mut Card) -> f64 {
+        let width = self.constant("WIDTH") as usize;
+        let steps = self.word(1) * self.constant("STEPS");
         let [a, b] = [3, 4].map(|index| f64::from(f32::from_bits(self.word(index))));
         // One step is this matrix, and the number of steps is a power of two.
         let square =
             |[p, q, r, s]: [f64; 4], _| [p * p + q * r, q * (p + s), r * (p + s), q * r + s * s];
-        let [p, q, r, s] = (0..(16 * loops).ilog2()).fold([1.0, a, b, a * b + 1.0], square);
+        let [p, q, r, s] = (0..steps.ilog2()).fold([1.0, a, b, a * b + 1.0], square);
         let sum = |own: &[u32]| {
             let pairs = own.chunks(2 * width).flat_map(|pair| pair.iter().zip(&pair[width..]));
             let ends = pairs.map(|(&x, &y)| {
@@ -123,7 +124,44 @@ impl Launch {
         self.add_to_each(
             &self.with_buffer(2, |all| all.chunks(12 * width).map(sum).collect::<Vec<_>>()),
         );
-        model.computing(self.range, loops, 12 * width as u32)
+        let bytes = self.visit_rows(model, card);
+        let computing = model.computing(self.range, steps / 16, 12 * width as u32);
+        computing.max(model.streaming(self.range, bytes))
+    }
+
+    /// The soak's visits to memory. Gives the bytes that one launch reads and writes.
+    fn visit_rows(&self, model: &Model, card: &mut Card) -> usize {
+        let (items, group) = self.range;
+        let [loops, first_visit, rows] = [1, 7, 8].map(|index| self.word(index) as usize);
+        let mut visits = items / group * loops * self.repeats as usize;
+        // Two laps leave every word as it was.
+        if visits >= 4 * rows {
+            visits = 2 * rows + visits % (2 * rows);
+        }
+        let flaws = Flaws::of(model, card);
+        let mut is_wrong = false;
+        let width = self.with_buffer(5, |memory| {
+            let quarter = memory.len() / rows / 4;
+            let width = quarter / group;
+            for visit in first_visit..first_visit + visits {
+                let row = visit % rows;
+                // Only a row's first lanes are visited, which keeps a debug build quick.
+                for lane in 0..quarter.min(32) {
+                    let mut sum = 0u32;
+                    for index in (0..4).map(|part| (4 * row + part) * quarter + lane) {
+                        let word = flaws.read(card, 4 * index, memory[index]);
+                        sum = sum.wrapping_add(if visit & rows == 0 { word } else { !word });
+                        memory[index] = !word;
+                        flaws.write(card, 4 * index, !word);
+                    }
+                    is_wrong |= sum as usize != row * group + lane / width + 1;
+                }
+            }
+            width
+        });
+        let launches = self.repeats | u32::from(is_wrong) << 31;
+        self.with_buffer(6, |counts| counts[..items].fill(launches));
+        items * loops * 32 * width
     }
 
     fn sweep(&self, model: &Model, card: &mut Card) -> f64 {

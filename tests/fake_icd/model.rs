@@ -20,6 +20,9 @@ const DEFAULTS: &[(&str, f64)] = &[
     ("speed", 1.0),
     ("speed-from", 0.0),
     ("speed-until", f64::INFINITY),
+    ("freeze", 0.0),
+    ("freeze-from", 0.0),
+    ("freezes-copy", 0.0),
     ("wrong-from", f64::INFINITY),
     ("idle-from", f64::INFINITY),
     ("memory", f64::INFINITY),
@@ -43,6 +46,7 @@ pub struct Model(HashMap<&'static str, f64>);
 #[derive(Default)]
 pub struct Card {
     pub busy_seconds: f64,
+    pub has_frozen: bool,
     /// The bytes that each buffer of the memory test takes, by its handle.
     pub buffers: BTreeMap<usize, Range<usize>>,
     /// The handle of the one that a kernel has used last.
@@ -88,7 +92,16 @@ impl Model {
         let speed = if is_slow { self.get("speed") } else { 1.0 };
         let seconds = (self.get("launch-us") * 1e-6 + seconds / speed) * f64::from(repeats);
         card.busy_seconds += seconds;
-        seconds
+        if self.get("freezes-copy") > 0.0 { seconds } else { seconds + self.freezing(card) }
+    }
+
+    /// The seconds for which the card now stands still. It does so once.
+    pub fn freezing(&self, card: &mut Card) -> f64 {
+        if card.has_frozen || card.busy_seconds < self.get("freeze-from") {
+            return 0.0;
+        }
+        card.has_frozen = true;
+        self.get("freeze")
     }
 }
 

@@ -64,10 +64,11 @@ fn buffer_words(test: Test, limits: Limits) -> usize {
     // `copies` is twice the number of such buffers that the host may hold, to leave a margin.
     let (wanted, copies) = match test {
         // The cards with the most memory have caches of up to 256 MiB.
-        Test::GlobalBandwidth if limits.has_own_memory => {
+        Test::GlobalBandwidth | Test::Soak if limits.has_own_memory => {
             ((memory / 32).clamp(1 << 30, 4 << 30), 0)
         }
         Test::GlobalBandwidth => (1 << 30, 2),
+        Test::Soak => (256 << 20, 2),
         Test::TransferBandwidth => (256 << 20, 4),
         // A word for each work item: several times what the largest GPU holds at once.
         _ => (16 << 20, 0),
