@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use serde::Deserialize;
 
-use super::comparison::{Comparison, Reference, median};
-use super::results::{DeviceResults, Outcome, Results, Row, SOAK_LOAD};
+use super::comparison::{Comparison, Reference};
+use super::results::{DeviceResults, Outcome, Results, Row, SOAK_LOAD, Spread};
 use super::text::number;
 use crate::diff::pairing::Pairing;
 use crate::protocol::Test;
@@ -101,13 +101,14 @@ fn add(
     tolerance: f64,
 ) {
     for old in before.iter().take(1).flat_map(|device| &device.results) {
-        let Some(then) = median(before.iter().copied(), old) else { continue };
+        let values = before.iter().filter_map(|device| device.row(old)?.value());
+        let Some(then) = Spread::median(values.collect()) else { continue };
         match after.row(old) {
             Some(Row { outcome: Outcome::ZeroCopy(_), .. }) => {}
             Some(row) if row.value().is_some() => {
-                comparison.hold(after, row, Reference { whose: "was", value: then }, tolerance)
+                comparison.hold(after, row, Reference { whose: "was", value: then, tolerance })
             }
-            _ => comparison.accuse(after, old, &format!("no figure, was {}", number(then))),
+            _ => comparison.accuse_in(after, old, &format!("no figure, was {}", number(then))),
         }
     }
 }
@@ -158,7 +159,9 @@ mod tests {
     fn a_version_1_file_opens_whole() {
         let mut saved: Value = serde_json::from_str(VERSION_1).unwrap();
         saved.as_object_mut().unwrap().retain(|key, _| key != "faults" && key != "baseline");
-        saved["devices"][0]["pci"] = Value::Null;
+        for later_key in ["pci", "board", "numa_node"] {
+            saved["devices"][0][later_key] = Value::Null;
+        }
         assert_eq!(json!(parse(VERSION_1).unwrap()), saved);
     }
 

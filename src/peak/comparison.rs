@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::results::{DeviceResults, Row, Spread, unit};
+use super::results::{DeviceResults, Row, unit};
 use super::text::{number, title};
 use crate::streams::note;
 
@@ -16,6 +16,8 @@ pub struct Comparison {
     slower: Vec<String>,
     /// What is to be said of the devices that have no counterpart.
     pub unmatched: Vec<String>,
+    /// The ids of the cards that had to be compared, and could not be.
+    uncompared: Vec<String>,
 }
 
 /// What a figure is held to.
@@ -23,40 +25,54 @@ pub struct Reference {
     /// The words before the value in a message.
     pub whose: &'static str,
     pub value: f64,
+    /// In percent.
+    pub tolerance: f64,
+}
+
+impl Reference {
+    pub fn is_missed_by(&self, row: &Row) -> bool {
+        row.slowdown(self.value) > Some(self.tolerance)
+    }
 }
 
 impl Comparison {
     /// It fails if nothing could be compared.
     pub fn passed(&self) -> bool {
-        self.compared > 0 && self.regressions.is_empty()
+        self.compared > 0 && self.regressions.is_empty() && self.uncompared.is_empty()
     }
 
     /// Counts the row as compared, and as a regression if it is slower by more than the tolerance.
-    pub fn hold(
-        &mut self,
-        device: &DeviceResults,
-        row: &Row,
-        reference: Reference,
-        tolerance: f64,
-    ) {
+    pub fn hold(&mut self, device: &DeviceResults, row: &Row, reference: Reference) {
         let (Some(value), Some(percent)) = (row.value(), row.slowdown(reference.value)) else {
             return;
         };
         self.compared += 1;
-        if percent > tolerance {
+        if reference.is_missed_by(row) {
             let found = format!("{} {}", number(value), unit(row.test));
             let expected = format!("{} {}", reference.whose, number(reference.value));
-            self.accuse(device, row, &format!("{found}, {expected}: {percent:.0}% slower"));
+            self.accuse_in(device, row, &format!("{found}, {expected}: {percent:.0}% slower"));
         }
     }
 
-    pub fn accuse(&mut self, device: &DeviceResults, row: &Row, loss: &str) {
+    /// That is no pass, unless it is only the processor beside the cards.
+    pub fn leave_out(&mut self, device: &DeviceResults, reason: &str) {
+        self.unmatched.push(format!("{} {reason}, so it is not compared", device.located()));
+        if !device.is_cpu {
+            self.uncompared.push(device.id.clone());
+        }
+    }
+
+    pub fn accuse_in(&mut self, device: &DeviceResults, row: &Row, loss: &str) {
         let what = match title(row.test) {
             title if title == row.label => title.into(),
             title => format!("{title}, {}", row.label),
         };
+        self.accuse(device, &format!("{what}: {loss}"));
+    }
+
+    pub fn accuse(&mut self, device: &DeviceResults, loss: &str) {
         let place = device.pci.as_ref().map(|pci| format!(" (at {pci})")).unwrap_or_default();
-        self.regressions.push(format!("{}: {what}: {loss}{place}", device.title()));
+        self.regressions.push(format!("{}: {loss}{place}", device.title()));
         if self.slower.last() != Some(&device.id) {
             self.slower.push(device.id.clone());
         }
@@ -67,11 +83,11 @@ impl Comparison {
             note(line);
         }
         let (compared, count) = (self.compared, self.regressions.len());
-        note(format_args!("figures compared with {reference}: {compared}; regressions: {count}"));
+        let mut line =
+            format!("figures compared with {reference}: {compared}; regressions: {count}");
+        if !self.uncompared.is_empty() {
+            line += &format!("; not compared: {}", self.uncompared.join(", "));
+        }
+        note(line);
     }
-}
-
-/// Of the values that these devices have in such a row.
-pub fn median<'a>(devices: impl Iterator<Item = &'a DeviceResults>, like: &Row) -> Option<f64> {
-    Spread::median(devices.filter_map(|device| device.row(like)?.value()).collect())
 }

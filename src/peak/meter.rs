@@ -16,6 +16,7 @@ pub fn fields() -> Vec<Field> {
     let params = [
         CL_PLATFORM_NAME,
         CL_DEVICE_NAME,
+        CL_DEVICE_BOARD_NAME_AMD,
         CL_DEVICE_UUID_KHR,
         CL_DRIVER_VERSION,
         CL_DEVICE_EXTENSIONS,
@@ -89,6 +90,9 @@ impl Meter {
             None if self.unsupported.contains(&test) => None,
             None => Some(self.time(&part)),
         };
+        if let Some(Ok(timings)) = &timings {
+            self.results.is_near |= timings.iter().any(|timing| timing.is_near);
+        }
         let mut rows = Vec::new();
         for (index, label) in part.labels.into_iter().enumerate() {
             let outcome = match &timings {

@@ -3,8 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::*;
+use crate::probe::limits;
 use crate::protocol::{Shape, Test, Timing};
 use crate::snapshot::{DeviceId, Subject};
+use crate::sys::pci::Card;
 use crate::text::titled;
 
 #[derive(Serialize, Deserialize)]
@@ -30,8 +32,16 @@ pub struct DeviceResults {
     pub id: String,
     pub platform: Option<String>,
     pub name: Option<String>,
+    /// AMD gives several models one name, such as gfx90a, and tells them apart by this.
+    pub board: Option<String>,
     pub uuid: Option<String>,
     pub pci: Option<String>,
+    pub numa_node: Option<u32>,
+    /// Whether its transfers are known to have used the host memory that is nearest to it.
+    #[serde(skip)]
+    pub is_near: bool,
+    #[serde(skip)]
+    pub is_cpu: bool,
     pub driver: Option<String>,
     pub compute_units: Option<u64>,
     pub clock: Option<u64>,
@@ -43,12 +53,17 @@ pub struct DeviceResults {
 impl DeviceResults {
     pub fn of(id: DeviceId, device: Subject) -> DeviceResults {
         let text = |param| device.text(param).map(|text| text.trim().to_owned());
+        let limits = limits(device);
         DeviceResults {
             id: id.to_string(),
             platform: text(CL_PLATFORM_NAME),
             name: text(CL_DEVICE_NAME),
+            board: text(CL_DEVICE_BOARD_NAME_AMD),
             uuid: text(CL_DEVICE_UUID_KHR),
             pci: device.address().map(|address| address.to_string()),
+            numa_node: limits.address.and_then(|address| Card::at(address)?.numa_node()),
+            is_near: false,
+            is_cpu: limits.is_cpu,
             driver: text(CL_DRIVER_VERSION),
             compute_units: device.number(CL_DEVICE_MAX_COMPUTE_UNITS),
             clock: device.number(CL_DEVICE_MAX_CLOCK_FREQUENCY),
@@ -71,7 +86,7 @@ impl DeviceResults {
         self.id.split(':').next()
     }
 
-    /// AMD gives several models one name, such as gfx90a.
+    /// A saved result may lack the board, so the compute units stand in for it.
     pub fn model(&self) -> Option<(&str, Option<u64>)> {
         Some((self.name.as_ref()?, self.compute_units))
     }
@@ -97,9 +112,13 @@ pub struct Row {
 }
 
 impl Row {
-    /// Its value, unless it has none that can be compared.
+    /// Its figure, unless it has none that can be compared.
+    pub fn figure(&self) -> Option<&Figure> {
+        if let Outcome::Ok(figure) = &self.outcome { Some(figure) } else { None }
+    }
+
     pub fn value(&self) -> Option<f64> {
-        if let Outcome::Ok(figure) = &self.outcome { Some(figure.value) } else { None }
+        Some(self.figure()?.value)
     }
 
     /// By how many percent it is slower than this value. `None` if it has no value.

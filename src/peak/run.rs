@@ -135,9 +135,6 @@ impl Peak {
         for omission in &omissions {
             note(omission);
         }
-        if self.compares_siblings && !siblings::has_any(&devices) {
-            note("no two devices are of one platform and model, so there is nothing to compare");
-        }
         let mut unchosen = Vec::new();
         for (id, device) in snapshot.devices(selection) {
             let other = DeviceResults::of(id, device);

@@ -2,6 +2,9 @@
 
 use crate::protocol::{Subtest, Test, WIDTHS};
 
+/// The end of the labels of the transfers with pinned memory.
+pub const PINNED: &str = " pinned";
+
 /// As much of a test as one call measures.
 pub struct Part {
     pub test: Test,
@@ -46,6 +49,6 @@ fn transfers() -> Vec<(Subtest, Vec<String>)> {
         (Subtest::BlockingCopy, copies("")),
         (Subtest::NonBlockingCopy, copies(" non-blocking")),
         (Subtest::Map, maps.map(String::from).into()),
-        (Subtest::PinnedCopy, copies(" pinned")),
+        (Subtest::PinnedCopy, copies(PINNED)),
     ]
 }

@@ -65,6 +65,8 @@ pub struct Timing {
     pub buffer_bytes: Option<u64>,
     /// Whether no bytes were moved, so that there is a time but no rate.
     pub is_zero_copy: bool,
+    /// Of a transfer, whether the host's memory is known to have been the nearest to the card.
+    pub is_near: bool,
 }
 
 /// One way to write and launch a row's kernel.

@@ -9,6 +9,7 @@ mod interrupt;
 mod launch;
 #[cfg(unix)]
 mod memory;
+pub mod numa;
 pub mod pci;
 pub mod pipe;
 #[cfg(windows)]

@@ -12,14 +12,19 @@ pub struct Card {
 impl Card {
     /// The card in the slot of this address, such as `0000:17:00.3` or `17:00.3`. `None` unless there
     /// is exactly one.
-    pub fn at(address: &str) -> Option<Card> {
-        let root = Root::new();
+    pub fn at(address: impl ToString) -> Option<Card> {
+        let (root, address) = (Root::new(), address.to_string());
         // A partition has a function of its own, which is not on the bus.
         let ending = format!("{}.0", address.rsplit_once('.')?.0);
         let mut names = root.list(BUS);
         names.retain(|name| name.ends_with(&ending));
         let [name] = &names[..] else { return None };
         Some(Card { root, folder: format!("{BUS}/{name}") })
+    }
+
+    /// The NUMA node that it hangs on.
+    pub fn numa_node(&self) -> Option<u32> {
+        self.number("numa_node")?.try_into().ok()
     }
 
     /// What is free of the memory that the firmware has set aside for an AMD APU, and that the host

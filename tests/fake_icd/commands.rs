@@ -47,7 +47,7 @@ impl Object {
         self.command(|model| {
             let mut cards = CARDS.lock().unwrap();
             let card = cards.entry((self.platform, self.devices[0])).or_default();
-            size as f64 / (model.get(way) * 1e9) + model.freezing(card)
+            size as f64 / (model.get(way) * model.nearness() * 1e9) + model.freezing(card)
         })
     }
 }

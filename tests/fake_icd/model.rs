@@ -14,6 +14,7 @@ const DEFAULTS: &[(&str, f64)] = &[
     ("launch-us", 5.0),
     ("bandwidth", 1.0),
     ("link", 25.0),
+    ("near-cpu", -1.0),
     ("pageable", 12.0),
     ("map-us", 10.0),
     ("largest-group", f64::INFINITY),
@@ -77,6 +78,16 @@ impl Model {
         let instructions = f64::from(loops * (16 * lanes + 3) + 30 + 3 * lanes);
         let waves = ((items / group) as f64 / self.get("units")).ceil();
         waves * (group as f64 / self.get("lanes")).ceil() * instructions / (self.get("mhz") * 1e6)
+    }
+
+    /// What the speed of a copy is multiplied by. A thread that may run elsewhere is taken to.
+    pub fn nearness(&self) -> f64 {
+        if self.get("near-cpu") < 0.0 {
+            return 1.0;
+        }
+        let status = std::fs::read_to_string("/proc/thread-self/status").unwrap_or_default();
+        let is_near = status.contains(&format!("Cpus_allowed_list:\t{}\n", self.get("near-cpu")));
+        if is_near { 1.0 } else { 0.3 }
     }
 
     /// One launch that reads or writes. Only all units together reach the bandwidth.

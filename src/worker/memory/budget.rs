@@ -33,7 +33,7 @@ fn safe_share_of_host(limits: Limits) -> Option<u64> {
         return None;
     }
     let share = (sys::spare_memory()? / 8 * 7).saturating_sub(128 << 20);
-    let card = limits.address.and_then(|address| pci::Card::at(&address.to_string()));
+    let card = limits.address.and_then(pci::Card::at);
     Some(share + card.and_then(|card| card.spare_carve_out()).unwrap_or(0))
 }
 

@@ -6,6 +6,8 @@ use crate::cl::{Argument, Blocking, Buffer};
 use crate::protocol::Timing;
 use crate::snapshot::{Failure, Step};
 use crate::streams::note;
+use crate::sys::numa;
+use crate::sys::pci::Card;
 
 const PAGE_WORDS: usize = 1024;
 /// In bytes a second. No link between a host and a device comes near it.
@@ -101,9 +103,12 @@ pub fn copy(bench: &mut Bench, blocking: Blocking) -> Result<Vec<Timing>, Failur
 
 pub fn copy_pinned(bench: &mut Bench) -> Result<Vec<Timing>, Failure> {
     try_kernel(bench)?;
-    bench
-        .queue
-        .with_pinned(&bench.context, bench.words, |host| copies(bench, host, Blocking::Yes))?
+    // The driver pins memory on the node of the thread that asks for it.
+    let node = bench.limits.address.and_then(|address| Card::at(address)?.numa_node());
+    let is_near = numa::move_to(node);
+    let copy = |host: &mut [u32]| copies(bench, host, Blocking::Yes);
+    let timings = bench.queue.with_pinned(&bench.context, bench.words, copy)??;
+    Ok(timings.into_iter().map(|timing| Timing { is_near, ..timing }).collect())
 }
 
 pub fn map(bench: &mut Bench) -> Result<Vec<Timing>, Failure> {
