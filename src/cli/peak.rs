@@ -22,7 +22,8 @@ Examples:
   clinfo peak --type gpu --compare-siblings
   clinfo peak --type gpu --soak 10m --compare-siblings
 
-Without a flag that names a test, all are run. clpeak 2's names for those flags work too.
+Without a flag that names a test, those from --global-bandwidth to --kernel-latency are run.
+clpeak 2's names for those flags work too.
 Exit status: 0 done, 1 a test failed or slowed down, 2 trouble, 3 a driver crashed or hung.";
 
 #[derive(Args)]
@@ -89,6 +90,24 @@ struct TestFlags {
     /// Measure the round trip of a launch
     #[arg(long, alias = "kernel-launch-latency")]
     kernel_latency: bool,
+    /// Measure reads of local memory
+    #[arg(long)]
+    local_memory_bandwidth: bool,
+    /// Measure reads of an image
+    #[arg(long)]
+    image_memory_bandwidth: bool,
+    /// Measure products of halves that are added in single precision
+    #[arg(long)]
+    mixed_precision_compute: bool,
+    /// Measure 8-bit integers
+    #[arg(long)]
+    integer_compute_char: bool,
+    /// Measure 16-bit integers
+    #[arg(long)]
+    integer_compute_short: bool,
+    /// Measure dot products of four 8-bit integers
+    #[arg(long)]
+    int8_dot_product_compute: bool,
     /// Measure everything
     #[arg(long)]
     all_tests: bool,
@@ -129,7 +148,7 @@ impl Flags {
 impl TestFlags {
     /// In the order that they run.
     fn chosen(&self) -> Vec<Test> {
-        let tests = [
+        let usual = [
             (self.global_bandwidth, Test::GlobalBandwidth),
             (self.compute_sp, Test::ComputeSp),
             (self.compute_hp, Test::ComputeHp),
@@ -139,8 +158,21 @@ impl TestFlags {
             (self.transfer_bandwidth, Test::TransferBandwidth),
             (self.kernel_latency, Test::KernelLatency),
         ];
-        let all = self.all_tests || !tests.iter().any(|(is_named, _)| *is_named);
-        tests.into_iter().filter_map(|(is_named, test)| (all || is_named).then_some(test)).collect()
+        let further = [
+            (self.local_memory_bandwidth, Test::LocalMemoryBandwidth),
+            (self.image_memory_bandwidth, Test::ImageMemoryBandwidth),
+            (self.mixed_precision_compute, Test::MixedPrecisionCompute),
+            (self.integer_compute_char, Test::IntegerComputeChar),
+            (self.integer_compute_short, Test::IntegerComputeShort),
+            (self.int8_dot_product_compute, Test::Int8DotProductCompute),
+        ];
+        let mut chosen = Vec::new();
+        for (is_named, test) in usual.into_iter().chain(further) {
+            if is_named || self.all_tests {
+                chosen.push(test);
+            }
+        }
+        if chosen.is_empty() { usual.map(|(_, test)| test).into() } else { chosen }
     }
 }
 

@@ -11,6 +11,16 @@ use crate::protocol::{Limits, Measure, RunTestKernel, Test, Timing};
 use crate::snapshot::cards::Identity;
 use crate::snapshot::{Cause, DeviceId, Failure, Skip};
 
+/// The tests that not every device supports, and what each needs.
+const OPTIONAL: [(Test, Gate); 6] = [
+    (Test::LocalMemoryBandwidth, CL_DEVICE_LOCAL_MEM_SIZE.gate),
+    (Test::ImageMemoryBandwidth, CL_DEVICE_IMAGE2D_MAX_WIDTH.gate),
+    (Test::ComputeHp, FP16),
+    (Test::ComputeDp, FP64),
+    (Test::MixedPrecisionCompute, FP16),
+    (Test::Int8DotProductCompute, CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES.gate),
+];
+
 /// What is asked of each device before it is measured.
 pub fn fields() -> Vec<Field> {
     let params = [
@@ -53,7 +63,7 @@ impl Meter {
         let supervisor = probe.lend(id);
         let device = probe.snapshot.device(id).expect("it has answered");
         let mut unsupported = Vec::new();
-        for (gate, test) in [(FP16, Test::ComputeHp), (FP64, Test::ComputeDp)] {
+        for (test, gate) in OPTIONAL {
             if device.meets(&gate) == Some(false) {
                 unsupported.push(test);
             }

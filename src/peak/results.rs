@@ -206,9 +206,20 @@ pub struct Point {
 
 pub fn unit(test: Test) -> &'static str {
     match test {
-        Test::GlobalBandwidth | Test::TransferBandwidth => "GBPS",
-        Test::ComputeSp | Test::ComputeHp | Test::ComputeDp | Test::Soak => "GFLOPS",
-        Test::ComputeInteger | Test::ComputeIntfast => "GIOPS",
+        Test::GlobalBandwidth
+        | Test::LocalMemoryBandwidth
+        | Test::ImageMemoryBandwidth
+        | Test::TransferBandwidth => "GBPS",
+        Test::ComputeSp
+        | Test::ComputeHp
+        | Test::ComputeDp
+        | Test::MixedPrecisionCompute
+        | Test::Soak => "GFLOPS",
+        Test::ComputeInteger
+        | Test::ComputeIntfast
+        | Test::IntegerComputeChar
+        | Test::IntegerComputeShort
+        | Test::Int8DotProductCompute => "GIOPS",
         Test::KernelLatency => "us",
     }
 }

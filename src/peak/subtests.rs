@@ -17,9 +17,15 @@ pub struct Part {
 pub fn parts(test: Test) -> Vec<Part> {
     let subtests = match test {
         Test::GlobalBandwidth | Test::ComputeSp => widths("float"),
+        Test::LocalMemoryBandwidth => widths("float")[..4].into(),
+        Test::ImageMemoryBandwidth => vec![(Subtest::Width(4), vec!["float4".into()])],
         Test::ComputeHp => widths("half"),
         Test::ComputeDp => widths("double"),
         Test::ComputeInteger | Test::ComputeIntfast => widths("int"),
+        Test::MixedPrecisionCompute => widths("mp"),
+        Test::IntegerComputeChar => widths("char"),
+        Test::IntegerComputeShort => widths("short"),
+        Test::Int8DotProductCompute => widths("int8_dp"),
         Test::TransferBandwidth => transfers(),
         Test::KernelLatency => vec![(Subtest::Launch, vec!["Kernel launch latency".into()])],
         Test::Soak => Vec::new(),

@@ -37,14 +37,33 @@ pub fn device(device: &DeviceResults) -> String {
 pub fn title(test: Test) -> &'static str {
     match test {
         Test::GlobalBandwidth => "Global memory bandwidth",
+        Test::LocalMemoryBandwidth => "Local memory bandwidth",
+        Test::ImageMemoryBandwidth => "Image memory bandwidth",
         Test::ComputeSp => "Single-precision compute",
         Test::ComputeHp => "Half-precision compute",
         Test::ComputeDp => "Double-precision compute",
+        Test::MixedPrecisionCompute => "Mixed-precision compute fp16xfp16+fp32",
         Test::ComputeInteger => "Integer compute",
         Test::ComputeIntfast => "Integer compute Fast 24bit",
+        Test::IntegerComputeChar => "Integer char (8bit) compute",
+        Test::IntegerComputeShort => "Integer short (16bit) compute",
+        Test::Int8DotProductCompute => "INT8 dot-product compute",
         Test::TransferBandwidth => "Transfer bandwidth",
         Test::KernelLatency => "Kernel launch latency",
         Test::Soak => "Soak",
+    }
+}
+
+/// What a device lacks that does not support the test.
+fn need(test: Test) -> &'static str {
+    match test {
+        Test::LocalMemoryBandwidth => "local memory",
+        Test::ImageMemoryBandwidth => "image",
+        Test::ComputeHp => "half precision",
+        Test::ComputeDp => "double precision",
+        Test::MixedPrecisionCompute => "mixed precision",
+        Test::Int8DotProductCompute => "integer dot product",
+        _ => title(test),
     }
 }
 
@@ -54,7 +73,7 @@ pub fn row(Row { test, label, outcome }: &Row) -> String {
     let is_first = labels[0] == *label;
     let cell = match outcome {
         Outcome::Unsupported if is_first => {
-            return format!("\n    No {label} precision support! Skipped\n");
+            return format!("\n    No {} support! Skipped\n", need(*test));
         }
         Outcome::Unsupported => return String::new(),
         Outcome::Ok(figure) if *test == Test::KernelLatency => {

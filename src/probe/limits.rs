@@ -5,7 +5,7 @@ use crate::catalog::*;
 use crate::protocol::Limits;
 use crate::snapshot::Subject;
 
-pub const LIMIT_PARAMS: [&Param; 9] = [
+pub const LIMIT_PARAMS: [&Param; 12] = [
     CL_DEVICE_TYPE,
     CL_DEVICE_SINGLE_FP_CONFIG,
     CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT,
@@ -13,6 +13,9 @@ pub const LIMIT_PARAMS: [&Param; 9] = [
     CL_DEVICE_MAX_WORK_ITEM_SIZES,
     CL_DEVICE_MAX_MEM_ALLOC_SIZE,
     CL_DEVICE_GLOBAL_MEM_SIZE,
+    CL_DEVICE_LOCAL_MEM_SIZE,
+    CL_DEVICE_IMAGE2D_MAX_WIDTH,
+    CL_DEVICE_IMAGE2D_MAX_HEIGHT,
     CL_DEVICE_HOST_UNIFIED_MEMORY,
     CL_DEVICE_GLOBAL_FREE_MEMORY_AMD,
 ];
@@ -37,6 +40,9 @@ pub fn limits(device: Subject) -> Limits {
         buffer_bytes: number(CL_DEVICE_MAX_MEM_ALLOC_SIZE)
             .unwrap_or(128 << 20)
             .min(isize::MAX as u64),
+        local_bytes: number(CL_DEVICE_LOCAL_MEM_SIZE).unwrap_or(1024),
+        image_size: [CL_DEVICE_IMAGE2D_MAX_WIDTH, CL_DEVICE_IMAGE2D_MAX_HEIGHT]
+            .map(|param| number(param).unwrap_or(2048)),
         tells_free_memory: device.value(CL_DEVICE_GLOBAL_FREE_MEMORY_AMD).is_some(),
         address: device.stated_address(),
     }

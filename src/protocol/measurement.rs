@@ -11,11 +11,17 @@ pub const WIDTHS: [u32; 5] = [1, 2, 4, 8, 16];
 #[serde(rename_all = "kebab-case")]
 pub enum Test {
     GlobalBandwidth,
+    LocalMemoryBandwidth,
+    ImageMemoryBandwidth,
     ComputeSp,
     ComputeHp,
     ComputeDp,
+    MixedPrecisionCompute,
     ComputeInteger,
     ComputeIntfast,
+    IntegerComputeChar,
+    IntegerComputeShort,
+    Int8DotProductCompute,
     TransferBandwidth,
     KernelLatency,
     Soak,
@@ -24,7 +30,7 @@ pub enum Test {
 /// As much of a test as one call measures.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Subtest {
-    /// One row of a test with kernels for each of the [`WIDTHS`].
+    /// The row of a test's kernels for vectors of this width.
     Width(u32),
     /// A write and a read.
     BlockingCopy,
@@ -50,6 +56,9 @@ pub struct Limits {
     pub group_size: u64,
     pub memory_bytes: Option<u64>,
     pub buffer_bytes: u64,
+    pub local_bytes: u64,
+    /// The width and height of a 2D image.
+    pub image_size: [u64; 2],
     /// Whether its driver says how much of its memory is free.
     pub tells_free_memory: bool,
     pub address: Option<PciAddress>,

@@ -42,6 +42,7 @@ mod manual;
 mod outputs;
 mod parameters;
 mod peak;
+mod peak_further;
 mod peak_gpus;
 mod peak_siblings;
 mod peak_soak;

@@ -104,7 +104,8 @@ fn a_laggard_is_measured_again() {
 
 #[test]
 fn a_card_that_cannot_be_compared_is_no_pass() {
-    let amd = "0x1030 str \"cl_khr_pci_bus_info cl_amd_device_attribute_query\"\n0x4038 str \"Board\"\n";
+    let amd =
+        "0x1030 str \"cl_khr_pci_bus_info cl_amd_device_attribute_query\"\n0x4038 str \"Board\"\n";
     for (other, reason) in [
         ("0x102B str \"Another\"", "has no sibling"),
         ("0x4038 str \"Another\"\n0x1002 u32 54", "has no sibling"),

@@ -74,6 +74,35 @@ pub extern "C" fn create_buffer(
     created(Ok(buffer), status)
 }
 
+/// Whatever the format, a pixel has 16 bytes.
+pub extern "C" fn create_image(
+    context: &Object,
+    flags: u64,
+    _format: Address,
+    width: usize,
+    height: usize,
+    _pitch: usize,
+    host: Address,
+    status: Option<&mut i32>,
+) -> Option<Box<Object>> {
+    create_buffer(context, flags, 16 * width * height, host, status)
+}
+
+/// The region is taken to be the whole image.
+pub extern "C" fn write_image(
+    queue: &Object,
+    image: &Object,
+    blocking: u32,
+    _origin: Address,
+    _region: Address,
+    _row_pitch: usize,
+    _slice_pitch: usize,
+    host: *const u8,
+) -> i32 {
+    let size = image.bytes.lock().unwrap().len();
+    write(queue, image, blocking, 0, size, host)
+}
+
 pub extern "C" fn release_buffer(buffer: Box<Object>) -> i32 {
     let handle = ptr::from_ref(&*buffer).addr();
     CARDS.lock().unwrap().values_mut().for_each(|card| _ = card.buffers.remove(&handle));

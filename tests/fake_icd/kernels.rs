@@ -68,6 +68,8 @@ impl Launch {
             ["sweep"] => self.sweep(model, card),
             ["compute", ..] => self.compute(model),
             ["contiguous" | "coalesced", width] => self.read(model, width.parse().unwrap()),
+            ["local", width] => self.read_local(model, width.parse().unwrap()),
+            ["image", order] => self.read_image(model, order),
             _ => panic!("unknown kernel {}", self.kernel.name),
         };
         if card.busy_seconds >= model.get("wrong-from") {
@@ -96,9 +98,14 @@ impl Launch {
         let line = self.kernel.source.split(&start).nth(1).unwrap().split(", ").collect::<Vec<_>>();
         let [width, chains] = [line[0], line[1]].map(|word| word.parse::<u32>().unwrap());
         let (loops, is_ring) = (self.word(1), line[3] == "ring");
+        let (step, one) = if line[2].starts_with("dot") { (4, self.word(2)) } else { (1, 1) };
+        let is_char = self.kernel.source.contains("#define TYPE char");
         let sum = |item: u32| {
-            let counted = |lane: u32| (item + lane + 16 * loops).wrapping_sub(1024);
-            let last = |lane| if is_ring && lane / width % 2 == 1 { 1 } else { counted(lane) };
+            let counted = |lane: u32| {
+                let count = (item + lane + 16 * loops * step).wrapping_sub(1024);
+                if is_char { count as i8 as u32 } else { count }
+            };
+            let last = |lane| if is_ring && lane / width % 2 == 1 { one } else { counted(lane) };
             (0..chains * width).map(last).fold(0, u32::wrapping_add)
         };
         self.add_to_each(&(0..16).map(sum).collect::<Vec<_>>());
@@ -200,6 +207,38 @@ impl Launch {
         let bytes = 4 * (end - start) as usize;
         let travel = card.bytes_from_host(model, self.kernel.buffer(0), bytes) as f64;
         model.streaming(self.range, 2 * bytes) + travel / (model.get("link") * 1e9)
+    }
+
+    /// A read of local memory costs as much as a multiply-add.
+    fn read_local(&self, model: &Model, width: usize) -> f64 {
+        let loops = self.word(1);
+        let sums: Vec<u32> = self.with_buffer(2, |tile| {
+            let total = |words: &[u32]| words.iter().copied().fold(0, u32::wrapping_add);
+            let count = 16 * loops as usize * width;
+            let laps = total(tile).wrapping_mul((count / tile.len()) as u32);
+            let twice = tile.repeat(2);
+            let rest = |item| total(&twice[item * width % tile.len()..][..count % tile.len()]);
+            (0..self.range.1).map(|item| laps.wrapping_add(rest(item))).collect()
+        });
+        self.add_to_each(&sums);
+        model.computing(self.range, loops, width as u32)
+    }
+
+    fn read_image(&self, model: &Model, order: &str) -> f64 {
+        let (count, width) = (self.range.0 * self.word(1) as usize * 4, 1 << self.word(3));
+        let place = |n: usize| match order {
+            "squares" => {
+                (n / (16 * width) * 16 + n / 16 % 16) * width + n / 256 * 16 % width + n % 16
+            }
+            _ => n,
+        };
+        let sum = self.with_buffer(2, |words| {
+            (0..count)
+                .flat_map(|n| &words[4 * place(n)..][..4])
+                .fold(0u32, |a, b| a.wrapping_add(*b))
+        });
+        self.with_buffer(0, |out| out[0] = out[0].wrapping_add(sum.wrapping_mul(self.repeats)));
+        model.streaming(self.range, 16 * count + 8 * self.range.0)
     }
 
     fn read(&self, model: &Model, width: usize) -> f64 {

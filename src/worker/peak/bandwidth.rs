@@ -1,6 +1,6 @@
 //! Reading global memory.
 
-use super::bench::{Bench, noise};
+use super::bench::{Bench, noise, total};
 use super::candidate::{Candidate, Growth};
 use super::kernels::{Kernels, SUMS};
 use super::tune;
@@ -30,10 +30,6 @@ fn fill(bench: &Bench) -> Result<(Buffer, Vec<u32>), Failure> {
         start = end;
     }
     Ok((buffer, sums))
-}
-
-fn total(words: &[u32]) -> u32 {
-    words.iter().copied().fold(0, u32::wrapping_add)
 }
 
 pub fn measure(bench: &mut Bench, width: u32) -> Result<Timing, Failure> {

@@ -69,7 +69,7 @@ fn buffer_words(test: Test, limits: Limits) -> usize {
         }
         Test::GlobalBandwidth => (1 << 30, 2),
         Test::Soak => (256 << 20, 2),
-        Test::TransferBandwidth => (256 << 20, 4),
+        Test::TransferBandwidth | Test::ImageMemoryBandwidth => (256 << 20, 4),
         // A word for each work item: several times what the largest GPU holds at once.
         _ => (16 << 20, 0),
     };
@@ -90,6 +90,10 @@ fn buffer_words(test: Test, limits: Limits) -> usize {
 pub fn noise(index: usize) -> u32 {
     let mixed = (index as u32).wrapping_mul(0x9E37_79B9);
     (mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B).rotate_right(13)
+}
+
+pub fn total(words: &[u32]) -> u32 {
+    words.iter().copied().fold(0, u32::wrapping_add)
 }
 
 pub fn verify(is_right: bool, step: Step, complaint: &str) -> Result<(), Failure> {

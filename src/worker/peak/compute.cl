@@ -41,7 +41,7 @@ SUMS(int)
 #define B_scale (one + zero)
 
 // The chains feed each other, so that steps cannot be merged even in integers. The first of a pair
-// counts, and the second stays at 1. Some GPUs issue two such accumulations at once.
+// counts, and the second stays at `one`. Some GPUs issue two such accumulations at once.
 #define START_ring(c, d, next, W) VECTOR_##W x##c = FIRST(c, W), x##d = a;
 #define STEP_ring(c, d, next, OP) x##c = OP(x##d, x##d, x##c); x##d = OP(x##next, b, x##d);
 #define B_ring zero

@@ -10,12 +10,76 @@ use crate::snapshot::Failure;
 use crate::worker::compile::{ENABLE_DOUBLE, ENABLE_HALF};
 
 const STEPS_A_LOOP: u64 = 16;
-/// Chains count up from about -1024, and stay within the whole numbers that half precision has.
-const MAX_LOOPS: u64 = 64;
+/// The bytes 1, -1, 1 and -1, whose dot product with themselves is 4.
+const FOUR_ONES: u32 = 0x01FF_01FF;
+
+/// What a test computes with.
+#[derive(Clone, Copy)]
+struct Arithmetic {
+    scalar: &'static str,
+    /// The source that goes before compute.cl.
+    prelude: &'static [&'static str],
+    /// The first is the usual one.
+    operations: &'static [&'static str],
+    /// Whether a compiler could merge the steps of a chain that counts by itself, or skip conversions.
+    needs_ring: bool,
+    /// The kernel's `one`, as a number and as its argument's bits.
+    one: (i64, u32),
+    /// The products in one lane's step. Each adds 1.
+    products: u64,
+    /// Where a lane wraps.
+    bits: u32,
+    max_loops: u64,
+}
+
+impl Arithmetic {
+    fn of(test: Test) -> Arithmetic {
+        let float = Arithmetic {
+            scalar: "float",
+            prelude: &[],
+            operations: &["plain"],
+            needs_ring: false,
+            one: (1, 1f32.to_bits()),
+            products: 1,
+            bits: 32,
+            // Chains count up from about -1024, and stay within the whole numbers that half precision has.
+            max_loops: 64,
+        };
+        let int = Arithmetic { scalar: "int", needs_ring: true, one: (1, 1), ..float };
+        match test {
+            Test::ComputeHp => Arithmetic { scalar: "half", prelude: &[ENABLE_HALF], ..float },
+            Test::ComputeDp => Arithmetic { scalar: "double", prelude: &[ENABLE_DOUBLE], ..float },
+            Test::MixedPrecisionCompute => Arithmetic {
+                prelude: &[ENABLE_HALF, include_str!("mixed.cl")],
+                operations: &["mixed_"],
+                needs_ring: true,
+                ..float
+            },
+            Test::ComputeInteger => int,
+            Test::ComputeIntfast => Arithmetic { operations: &["mad24"], ..int },
+            // After 256 steps a byte would look as if it had taken none.
+            Test::IntegerComputeChar => Arithmetic { scalar: "char", bits: 8, max_loops: 8, ..int },
+            Test::IntegerComputeShort => Arithmetic { scalar: "short", bits: 16, ..int },
+            Test::Int8DotProductCompute => Arithmetic {
+                prelude: &[include_str!("dot.cl")],
+                operations: &["dot_", "dot_acc_sat_"],
+                one: (FOUR_ONES.into(), FOUR_ONES),
+                products: 4,
+                ..int
+            },
+            _ => float,
+        }
+    }
+
+    fn is_float(self) -> bool {
+        matches!(self.scalar, "float" | "half" | "double")
+    }
+}
 
 /// One kernel of a row.
 #[derive(Clone, Copy)]
 struct Variant {
+    /// If it ends in `_`, the width follows.
     operation: &'static str,
     chains: u32,
     /// Whether the chains feed each other.
@@ -26,14 +90,18 @@ struct Variant {
 
 /// The kernels to try, the likeliest to win first. They are few, because a CPU's driver takes far
 /// longer to compile one than to time it.
-fn variants(test: Test, width: u32, Limits { is_cpu, has_fma, .. }: Limits) -> Vec<Variant> {
+fn variants(
+    arithmetic: Arithmetic,
+    width: u32,
+    Limits { is_cpu, has_fma, .. }: Limits,
+) -> Vec<Variant> {
     // Twelve vectors fill a CPU's pipelines. GPUs, and compilers that vectorize across work
     // items, give each lane a register of its own and want fewer.
     let (many, few) = (12, (8 / width).max(2));
     let first = Variant {
-        operation: if test == Test::ComputeIntfast { "mad24" } else { "plain" },
+        operation: arithmetic.operations[0],
         chains: if is_cpu { many } else { few },
-        is_ring: is_integer(test),
+        is_ring: arithmetic.needs_ring,
         has_barrier: false,
     };
     let tries_builtins = !first.is_ring && (!is_cpu || width == 16);
@@ -46,26 +114,28 @@ fn variants(test: Test, width: u32, Limits { is_cpu, has_fma, .. }: Limits) -> V
         (!is_cpu && width < 8, Variant { chains: many, ..first }),
         (!is_cpu && !first.is_ring, Variant { chains: few.max(4), is_ring: true, ..first }),
     ];
-    tried.into_iter().filter_map(|(is_tried, variant)| is_tried.then_some(variant)).collect()
-}
-
-fn is_integer(test: Test) -> bool {
-    matches!(test, Test::ComputeInteger | Test::ComputeIntfast)
+    let mut variants: Vec<Variant> =
+        tried.into_iter().filter_map(|(is_tried, variant)| is_tried.then_some(variant)).collect();
+    for &operation in &arithmetic.operations[1..] {
+        variants.push(Variant { operation, ..first });
+    }
+    variants
 }
 
 pub fn kernels(test: Test, limits: Limits) -> Kernels {
-    let (name, extensions) = match test {
-        Test::ComputeSp => ("float", ""),
-        Test::ComputeHp => ("half", ENABLE_HALF),
-        Test::ComputeDp => ("double", ENABLE_DOUBLE),
-        _ => ("int", ""),
-    };
-    let argument = if is_integer(test) { "int" } else { "float" };
-    let types = format!("{extensions}\n#define TYPE {name}\n#define ARGUMENT {argument}\n");
+    let arithmetic = Arithmetic::of(test);
+    let (prelude, scalar) = (arithmetic.prelude.join("\n"), arithmetic.scalar);
+    let argument = if arithmetic.is_float() { "float" } else { "int" };
+    let types = format!("{prelude}\n#define TYPE {scalar}\n#define ARGUMENT {argument}\n");
     let mut lines = Vec::new();
     for width in WIDTHS {
-        for (index, variant) in variants(test, width, limits).into_iter().enumerate() {
+        for (index, variant) in variants(arithmetic, width, limits).into_iter().enumerate() {
             let Variant { operation, chains, is_ring, has_barrier } = variant;
+            let operation = if operation.ends_with('_') {
+                format!("{operation}{width}")
+            } else {
+                operation.into()
+            };
             let form = if is_ring { "ring" } else { "scale" };
             // A GPU spends arithmetic slots on the loop's counter, so it needs more unrolling.
             let unroll = if limits.is_cpu && !has_barrier { 4 } else { 16 };
@@ -76,11 +146,14 @@ pub fn kernels(test: Test, limits: Limits) -> Kernels {
             lines.push((name, line));
         }
     }
-    Kernels::new([SUMS, &types, include_str!("compute.cl")].concat(), lines)
+    let kernels = Kernels::new([SUMS, &types, include_str!("compute.cl")].concat(), lines);
+    // Without it, compilers offer only the functions of OpenCL C 1.2.
+    if test == Test::Int8DotProductCompute { kernels.with_option("-cl-std=CL3.0") } else { kernels }
 }
 
 pub fn measure(bench: &Bench, width: u32) -> Result<Timing, Failure> {
-    let one = if is_integer(bench.test) { 1 } else { 1f32.to_bits() };
+    let arithmetic = Arithmetic::of(bench.test);
+    let Arithmetic { one: (_, one), products, max_loops, .. } = arithmetic;
     let candidate = |index, variant: Variant, group| {
         let kernel = bench.kernel(&format!("compute_{width}_{index}"))?;
         let group = bench.group_size(&kernel, group);
@@ -88,10 +161,10 @@ pub fn measure(bench: &Bench, width: u32) -> Result<Timing, Failure> {
             kernel,
             arguments: vec![Argument::Word(one), Argument::Word(0)],
             shape: variant.shape(group),
-            growth: Growth { group, max_loops: MAX_LOOPS, max_items: bench.words as u64 },
-            work: 2 * STEPS_A_LOOP * u64::from(variant.chains * width),
+            growth: Growth { group, max_loops, max_items: bench.words as u64 },
+            work: 2 * products * STEPS_A_LOOP * u64::from(variant.chains * width),
             is_right: Box::new(move |launch, words| {
-                let sums = variant.sums(width, launch);
+                let sums = variant.sums(arithmetic, width, launch);
                 words.iter().zip(sums).all(|(&word, sum)| word == sum)
                     && repeats_every(sums.len(), words)
             }),
@@ -99,7 +172,7 @@ pub fn measure(bench: &Bench, width: u32) -> Result<Timing, Failure> {
     };
     let groups: &[u64] = if bench.limits.is_cpu { &[64] } else { &[256, 64, 1024] };
     let mut candidates = Vec::new();
-    for (index, variant) in variants(bench.test, width, bench.limits).into_iter().enumerate() {
+    for (index, variant) in variants(arithmetic, width, bench.limits).into_iter().enumerate() {
         let groups = if index == 0 { groups } else { &groups[..1] };
         candidates.extend(groups.iter().map(|&group| candidate(index, variant, group)));
     }
@@ -108,24 +181,27 @@ pub fn measure(bench: &Bench, width: u32) -> Result<Timing, Failure> {
 
 impl Variant {
     fn shape(self, work_group_size: u64) -> Shape {
-        let mut words = vec![if self.operation == "plain" { "a*b+c" } else { self.operation }];
+        let operation = self.operation.trim_end_matches('_');
+        let mut words = vec![if operation == "plain" { "a*b+c" } else { operation }];
         words.extend(self.is_ring.then_some("ring"));
         words.extend(self.has_barrier.then_some("barrier"));
         Shape { kernel: words.join(" "), chains: self.chains, work_group_size }
     }
 
     /// The sum of all lanes of all chains, for each of 16 work items. It depends on every step.
-    fn sums(self, width: u32, launch: Launch) -> [u32; 16] {
-        let steps = (launch.loops * STEPS_A_LOOP) as i64;
+    fn sums(self, arithmetic: Arithmetic, width: u32, launch: Launch) -> [u32; 16] {
+        let count = (launch.loops * STEPS_A_LOOP * arithmetic.products) as i64;
+        let wrapped = |value: i64| value << (64 - arithmetic.bits) >> (64 - arithmetic.bits);
         std::array::from_fn(|item| {
             let last = |lane: u32| {
                 if self.is_ring && lane / width % 2 == 1 {
-                    1
+                    arithmetic.one.0
                 } else {
-                    item as i64 - 1024 + i64::from(lane) + steps
+                    wrapped(item as i64 - 1024 + i64::from(lane) + count)
                 }
             };
-            ((0..self.chains * width).map(last).sum::<i64>() * launch.repeats as i64) as u32
+            ((0..self.chains * width).map(last).sum::<i64>() as u32)
+                .wrapping_mul(launch.repeats as u32)
         })
     }
 }

@@ -6,7 +6,7 @@ use crate::catalog::codes::CL_BUILD_PROGRAM_FAILURE;
 use crate::cl::{Context, Device, Kernel, Program};
 use crate::snapshot::Failure;
 use crate::streams::note;
-use crate::worker::compile::{NO_WARNINGS, compile};
+use crate::worker::compile::{NO_WARNINGS, build};
 
 /// Source that adds up the lanes of a vector.
 pub const SUMS: &str = include_str!("sum.cl");
@@ -15,26 +15,33 @@ pub struct Kernels {
     shared: String,
     /// The line of source that defines each, by name.
     lines: Vec<(String, String)>,
+    options: String,
     /// Compilers are slow to start, so all are built at once if they can be.
     together: OnceCell<Result<Program, Failure>>,
 }
 
 impl Kernels {
     pub fn new(shared: String, lines: Vec<(String, String)>) -> Kernels {
-        Kernels { shared, lines, together: OnceCell::new() }
+        Kernels { shared, lines, options: NO_WARNINGS.into(), together: OnceCell::new() }
+    }
+
+    pub fn with_option(self, option: &str) -> Kernels {
+        Kernels { options: format!("{} {option}", self.options), ..self }
     }
 
     pub fn get(&self, context: &Context, device: Device, name: &str) -> Result<Kernel, Failure> {
         let together = self.together.get_or_init(|| {
             let lines = self.lines.iter().map(|(_, line)| line.as_str());
-            compile(context, device, &(self.shared.clone() + &lines.collect::<String>()))
+            let program =
+                Program::new(context, &(self.shared.clone() + &lines.collect::<String>()))?;
+            build(&program, device, &self.options).map(|()| program)
         });
         match (together, self.lines.iter().find(|(own, _)| own == name)) {
             (Ok(program), _) => Ok(program.kernel(name)?),
             // The log of the first build has been printed, and says why.
             (Err(failure), Some((_, line))) if is_unbuilt(failure) => {
                 let program = Program::new(context, &(self.shared.clone() + line))?;
-                program.build(device, NO_WARNINGS)?;
+                program.build(device, &self.options)?;
                 Ok(program.kernel(name)?)
             }
             (Err(failure), _) => Err(failure.clone()),

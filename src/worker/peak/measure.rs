@@ -2,7 +2,7 @@
 
 use super::bench::Bench;
 use super::kernels::Kernels;
-use super::{bandwidth, compute, latency, transfer};
+use super::{bandwidth, compute, image, latency, local, transfer};
 use crate::cl::{Blocking, Device};
 use crate::protocol::{Measure, Subtest, Test, Timing};
 use crate::snapshot::Failure;
@@ -10,6 +10,8 @@ use crate::snapshot::Failure;
 pub fn bench_for(device: Device, call: &Measure) -> Result<Bench, Failure> {
     let kernels = match call.test {
         Test::GlobalBandwidth => bandwidth::kernels(),
+        Test::LocalMemoryBandwidth => local::kernels(call.limits),
+        Test::ImageMemoryBandwidth => image::kernels(),
         Test::TransferBandwidth | Test::KernelLatency => {
             Kernels::new(include_str!("add.cl").into(), Vec::new())
         }
@@ -20,10 +22,12 @@ pub fn bench_for(device: Device, call: &Measure) -> Result<Bench, Failure> {
 
 pub fn measure(bench: &mut Bench, subtest: Subtest) -> Result<Vec<Timing>, Failure> {
     match subtest {
-        Subtest::Width(width) if bench.test == Test::GlobalBandwidth => {
-            Ok(vec![bandwidth::measure(bench, width)?])
-        }
-        Subtest::Width(width) => Ok(vec![compute::measure(bench, width)?]),
+        Subtest::Width(width) => Ok(vec![match bench.test {
+            Test::GlobalBandwidth => bandwidth::measure(bench, width)?,
+            Test::LocalMemoryBandwidth => local::measure(bench, width)?,
+            Test::ImageMemoryBandwidth => image::measure(bench)?,
+            _ => compute::measure(bench, width)?,
+        }]),
         Subtest::BlockingCopy => transfer::copy(bench, Blocking::Yes),
         Subtest::NonBlockingCopy => transfer::copy(bench, Blocking::No),
         Subtest::PinnedCopy => transfer::copy_pinned(bench),
