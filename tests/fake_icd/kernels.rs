@@ -178,9 +178,8 @@ impl Launch {
         let [old, new] = [6, 8].map(|first| {
             let [seed, key] = [0, 1].map(|index| self.word(first + index));
             move |address: u32| {
-                let mixed = (address ^ seed).wrapping_mul(0x9E37_79B9);
-                let mixed = (mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B);
-                mixed ^ mixed >> 13 ^ key
+                let word = address.wrapping_mul(0x9E37_79B9).wrapping_add(seed);
+                (word ^ word >> 15).wrapping_mul(513) ^ key
             }
         });
         let place = card.place(self.kernel.buffer(0));

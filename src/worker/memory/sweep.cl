@@ -8,11 +8,12 @@
 #define LANES_4 (uint4)(0, 1, 2, 3)
 #define LANES_16 (uint16)(LANES_4, LANES_4 + 4, LANES_4 + 8, LANES_4 + 12)
 
-// Each step can be undone, so different addresses get different words.
-WORDS pattern(WORDS address, uint seed, uint key) {
-    WORDS word = (address ^ seed) * 0x9E3779B9u;
-    word = (word ^ word >> 15) * 0x85EBCA6Bu;
-    return word ^ word >> 13 ^ key;
+// The vector at this address. Each step can be undone, so different addresses get different words.
+// Only one number is multiplied, since a CPU cannot multiply vectors as fast as it reads them.
+WORDS pattern(uint address, uint seed, uint key) {
+    WORDS word = JOIN(LANES_, WIDTH) * 0x9E3779B9u + (address * 0x9E3779B9u + seed);
+    word ^= word >> 15;
+    return (word + (word << 9)) ^ key;
 }
 
 // Each group takes BLOCK words from `start` on, up to `end`. `base` is the buffer's own address.
@@ -22,16 +23,15 @@ kernel void sweep(global WORDS *memory, global uint *report, uint start, uint en
     uint stride = (uint)get_local_size(0) * WIDTH;
     WORDS count = 0, first = UINT_MAX, bits = 0;
     for (uint at = from + (uint)get_local_id(0) * WIDTH; at < to; at += stride) {
-        WORDS index = JOIN(LANES_, WIDTH) + at;
         if (checks) {
-            WORDS wrong = memory[at / WIDTH] ^ pattern(index + base, old_seed, old_key);
+            WORDS wrong = memory[at / WIDTH] ^ pattern(at + base, old_seed, old_key);
             // All ones where the word is wrong.
             WORDS is_wrong = JOIN(as_, WORDS)(wrong != 0);
             count -= is_wrong;
-            first = min(first, index | ~is_wrong);
+            first = min(first, (JOIN(LANES_, WIDTH) + at) | ~is_wrong);
             bits |= wrong;
         }
-        memory[at / WIDTH] = pattern(index + base, new_seed, new_key);
+        memory[at / WIDTH] = pattern(at + base, new_seed, new_key);
     }
     if (any(bits != 0)) {
         uint counts[WIDTH], firsts[WIDTH], all_bits[WIDTH];
