@@ -30,6 +30,7 @@ mod fields;
 mod flags;
 mod golden;
 mod gpu_drivers;
+mod hardware;
 mod help;
 mod image_formats;
 mod import;

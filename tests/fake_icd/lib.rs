@@ -90,6 +90,7 @@ static DISPATCH: LazyLock<[usize; 200]> = LazyLock::new(|| {
         (30, build_program as Address),
         (33, build_info as Address),
         (34, create_kernel as Address),
+        (35, no_kernels as Address),
         (37, release as Address),
         (38, commands::set_argument as Address),
         (40, work_group_info as Address),
@@ -419,6 +420,16 @@ extern "C" fn create_kernel(
     // SAFETY: the caller passes a C string.
     let name = unsafe { CStr::from_ptr(name) }.to_string_lossy().into();
     created(Ok(Object { name, source: program.source.clone(), ..kernel }), status)
+}
+
+/// It has no compiler to find them.
+extern "C" fn no_kernels(
+    _program: &Object,
+    room: u32,
+    out: *mut Handle,
+    count: Option<&mut u32>,
+) -> i32 {
+    list(Vec::new(), room, out, count)
 }
 
 extern "C" fn work_group_info(
