@@ -224,7 +224,7 @@ impl Launch {
     }
 
     fn read_image(&self, model: &Model, order: &str) -> f64 {
-        let (count, width) = (self.range.0 * self.word(1) as usize * 4, 1 << self.word(3));
+        let (count, width) = (self.range.0 * self.word(1) as usize, 1 << self.word(3));
         let place = |n: usize| match order {
             "squares" => {
                 (n / (16 * width) * 16 + n / 16 % 16) * width + n / 256 * 16 % width + n % 16

@@ -110,6 +110,7 @@ fn variants(
         (tries_builtins, Variant { operation: "mad", ..first }),
         (tries_builtins && has_fma, Variant { operation: "fma", ..first }),
         (is_cpu && width == 1, Variant { chains: few, has_barrier: true, ..first }),
+        (is_cpu && width == 4 && arithmetic.bits < 32, Variant { chains: 4, ..first }),
         (is_cpu && width >= 8, Variant { chains: few, ..first }),
         (!is_cpu && width < 8, Variant { chains: many, ..first }),
         (!is_cpu && !first.is_ring, Variant { chains: few.max(4), is_ring: true, ..first }),

@@ -9,16 +9,15 @@ use crate::cl::{Argument, Image, ImageLayout};
 use crate::protocol::{Limits, Shape, Timing};
 use crate::snapshot::Failure;
 
-const CHAINS: u32 = 4;
 /// The side of image.cl's squares.
 const SIDE: usize = 16;
 
-/// The order of the reads, the work-group size, and the most loops of a work item.
+/// The order of the reads, the work-group size, and the most pixels that a work item reads.
 fn shapes(limits: Limits) -> &'static [(&'static str, u64, u64)] {
     if limits.is_cpu {
-        &[("contiguous", 1, 1 << 12), ("coalesced", 64, 1 << 6)]
+        &[("contiguous", 1, 1 << 14), ("coalesced", 64, 1 << 8)]
     } else {
-        &[("squares", 256, 16), ("coalesced", 256, 16), ("squares", 64, 16)]
+        &[("squares", 256, 64), ("coalesced", 256, 64), ("squares", 64, 64)]
     }
 }
 
@@ -35,7 +34,7 @@ pub fn measure(bench: &Bench) -> Result<Timing, Failure> {
     let height = (pixels / width).min(highest);
     let (image, sums) = filled(bench, width, height)?;
 
-    let all_loops = (width * height) as u64 / u64::from(CHAINS);
+    let all_loops = (width * height) as u64;
     let candidate = |&(order, group, loops): &(&'static str, u64, u64)| {
         let kernel = bench.kernel(&format!("image_{order}"))?;
         let group = bench.group_size(&kernel, group.min(all_loops));
@@ -44,11 +43,11 @@ pub fn measure(bench: &Bench) -> Result<Timing, Failure> {
         Ok(Candidate {
             kernel,
             arguments: vec![Argument::Buffer(&image.memory), Argument::Word(width.ilog2())],
-            shape: Shape { kernel: order.into(), chains: CHAINS, work_group_size: group },
+            shape: Shape { kernel: order.into(), chains: 1, work_group_size: group },
             growth: Growth { group, max_loops, max_items: all_loops / max_loops },
-            work: 16 * u64::from(CHAINS),
+            work: 16,
             is_right: Box::new(move |launch, words| {
-                let sum = sums[(launch.items * launch.loops * u64::from(CHAINS)).ilog2() as usize];
+                let sum = sums[(launch.items * launch.loops).ilog2() as usize];
                 total(words) == sum.wrapping_mul(launch.repeats as u32)
             }),
         })
