@@ -3,8 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::device::DeviceVerdict;
-use super::verdict::Count;
 use crate::snapshot::{DeviceId, cards};
+
+/// What must pass.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Count {
+    /// This many cards.
+    AtLeast(usize),
+    /// Every selected device that may be of the wanted type, and at least one.
+    All,
+    /// Every device that `-d` names.
+    Named,
+}
 
 /// How many physical cards the devices that the count means are on.
 #[derive(Clone, Copy)]

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, Mutex, mpsc};
 
-use super::cards;
+use super::cards::{self, Count};
 use super::device::DeviceVerdict;
 use super::device_tests::Tests;
 use super::features::Work;
 use super::memory::MemoryTest;
 use super::user_file::UserFile;
-use super::verdict::{Count, Verdict};
+use super::verdict::Verdict;
 use crate::catalog::{
     CL_DEVICE_AVAILABLE, CL_DEVICE_COMPILER_AVAILABLE, CL_DEVICE_HOST_UNIFIED_MEMORY,
     CL_DEVICE_NAME, CL_DEVICE_VENDOR_ID,
@@ -70,7 +70,11 @@ impl Check {
     pub fn judge(&self, snapshot: &Snapshot) -> Verdict {
         let selection = &self.filter.selection;
         let devices = snapshot.devices(selection).map(|(id, device)| self.judge_device(id, device));
-        Verdict::new(devices.collect(), self, snapshot)
+        self.verdict(devices.collect(), snapshot)
+    }
+
+    fn verdict(&self, devices: Vec<DeviceVerdict>, snapshot: &Snapshot) -> Verdict {
+        Verdict::new(devices, self.count, self.physical_cards, &self.filter, snapshot)
     }
 
     fn judge_device(&self, id: DeviceId, device: Subject) -> DeviceVerdict {
@@ -94,7 +98,7 @@ impl Check {
     pub fn run(&self, options: probe::Options) -> anyhow::Result<(Verdict, Snapshot)> {
         sys::set_default_variables(&probe::NO_KERNEL_CACHES);
         let (snapshot, devices) = probe::run(&self.plan(), options, |probe| self.test_all(probe))?;
-        Ok((Verdict::new(devices, self, &snapshot), snapshot))
+        Ok((self.verdict(devices, &snapshot), snapshot))
     }
 
     fn test_all(&self, probe: &mut Probe) -> Vec<DeviceVerdict> {

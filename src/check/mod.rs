@@ -23,8 +23,9 @@ mod summary;
 mod user_file;
 mod verdict;
 
+pub use cards::Count;
 pub use fleet::Fleet;
 pub use judge::{Check, note_unasked_faults};
 pub use memory::MemoryTest;
 pub use user_file::UserFile;
-pub use verdict::{Count, Verdict};
+pub use verdict::Verdict;

@@ -2,9 +2,9 @@
 
 use itertools::{Itertools, join};
 
-use super::cards::Physical;
+use super::cards::{Count, Physical};
 use super::device::DeviceVerdict;
-use super::verdict::{Count, Verdict};
+use super::verdict::Verdict;
 use crate::snapshot::{Culprit, Fault};
 use crate::text::counted;
 

@@ -7,24 +7,13 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::build::Build;
-use super::cards::{self, Physical};
+use super::cards::{self, Count, Physical};
 use super::device::{DeviceJson, DeviceVerdict};
 use super::features;
-use super::judge::Check;
 use crate::catalog::CL_PLATFORM_NAME;
+use crate::fields::Filter;
 use crate::snapshot::{DeviceId, Failure, Fault, Origin, Snapshot};
 use crate::text::{printable, titled};
-
-/// What must pass.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Count {
-    /// This many cards.
-    AtLeast(usize),
-    /// Every selected device that may be of the wanted type, and at least one.
-    All,
-    /// Every device that `-d` names.
-    Named,
-}
 
 pub struct Verdict {
     pub(super) origin: Origin,
@@ -68,10 +57,11 @@ impl FailedPlatform {
 impl Verdict {
     pub(super) fn new(
         mut devices: Vec<DeviceVerdict>,
-        check: &Check,
+        count: Count,
+        wanted_physical: Option<usize>,
+        filter: &Filter,
         snapshot: &Snapshot,
     ) -> Verdict {
-        let (count, filter) = (check.count, &check.filter);
         let selection = &filter.selection;
         cards::link(&mut devices);
         let passing = cards::passing(&devices, count);
@@ -93,7 +83,7 @@ impl Verdict {
             error: None,
             wanted_type: filter.wanted_type.as_ref().map(|wanted| wanted.wanted().bare()),
             physical: cards::physical(&devices, &passing),
-            wanted_physical: check.physical_cards,
+            wanted_physical,
             passing,
             devices,
             count,

@@ -6,8 +6,8 @@ use anyhow::{Context, ensure};
 use serde::Deserialize;
 
 use super::comparison::{Comparison, Reference};
+use super::numbers::number;
 use super::results::{DeviceResults, Outcome, Results, Row, SOAK_LOAD, Spread};
-use super::text::number;
 use crate::diff::pairing::Pairing;
 use crate::protocol::Test;
 use crate::snapshot::is_blank;

@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
+use super::numbers::number;
 use super::results::{DeviceResults, Row, unit};
-use super::text::{number, title};
+use super::text::title;
 use crate::streams::note;
 
 #[derive(Default, Serialize)]

@@ -9,6 +9,7 @@ mod baseline;
 mod comparison;
 mod lineup;
 mod meter;
+mod numbers;
 mod results;
 mod run;
 mod series;

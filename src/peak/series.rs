@@ -2,8 +2,8 @@
 //!
 //! Everything is weighed by time. A freeze is a single slice, however long it lasts.
 
+use super::numbers::{number, seconds};
 use super::results::{Point, SOAK_LOAD, Soaked};
-use super::text::{number, seconds};
 use crate::protocol::Slice;
 
 const MAX_POINTS: usize = 256;

@@ -1,9 +1,9 @@
 //! Comparing the devices of one platform and model with each other.
 
 use super::comparison::{Comparison, Reference};
+use super::numbers::number;
 use super::results::{DeviceResults, Figure, Outcome, Row};
 use super::subtests::PINNED;
-use super::text::number;
 use crate::protocol::Test;
 
 /// The number of compute units plays no part, since a bad card may have lost some.

@@ -5,9 +5,10 @@ use std::time::Duration;
 use indicatif::ProgressBar;
 
 use super::meter::Meter;
+use super::numbers::number;
 use super::results::{Figure, Outcome, Row, Soaked, Spread, unit};
 use super::series::Series;
-use super::text::{SUSTAINED, number};
+use super::text::SUSTAINED;
 use crate::protocol::{Load, Test};
 use crate::snapshot::cards::{self, Identity};
 use crate::snapshot::{DeviceId, Failure};

@@ -2,6 +2,7 @@
 
 use std::env::consts::{ARCH, OS};
 
+use super::numbers::{number, seconds};
 use super::results::{DeviceResults, Outcome, Point, Row, Soaked, unit};
 use super::series::mean_rate;
 use super::subtests::parts;
@@ -145,14 +146,4 @@ fn plot(series: &[Point], seconds: f64) -> String {
         (0..columns).map(|column| mean_rate(series, time(column), time(column + 1))).collect();
     let top = rates.iter().copied().fold(0.0, f64::max);
     rates.iter().map(|rate| BARS[((8.0 * rate / top).round() as usize).clamp(1, 8) - 1]).collect()
-}
-
-pub fn seconds(seconds: f64) -> String {
-    format!("{seconds:.*} s", usize::from(seconds < 10.0))
-}
-
-/// Two decimals, or as many as it takes not to print a simulator's rate as zero.
-pub fn number(value: f64) -> String {
-    let decimals = if value < 0.01 { (1.0 - value.log10().floor()).min(12.0) as usize } else { 2 };
-    format!("{value:.decimals$}")
 }

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::comparison::Comparison;
+use super::numbers::seconds;
 use super::results::Results;
-use super::text;
 use crate::snapshot::Fault;
 use crate::streams::note;
 
@@ -35,7 +35,7 @@ impl Verdict {
     pub fn explain(&self) {
         for device in &self.results.devices {
             if let (Some(soaked), Some(error)) = (&device.soak, device.first_error()) {
-                let time = text::seconds(soaked.seconds);
+                let time = seconds(soaked.seconds);
                 note(format_args!("{}: the soak ended after {time}: {error}", device.located()));
             }
         }
