@@ -13,7 +13,7 @@ use crate::protocol::{Load, Test};
 use crate::snapshot::cards::{self, Identity};
 use crate::snapshot::{DeviceId, Failure};
 use crate::streams::{note, progress};
-use crate::sys::threads::Task;
+use crate::sys::threads::{Task, noting_pause};
 
 const MAX_SLICE: Duration = Duration::from_secs(1);
 /// A short soak has shorter slices, so that its series still has a shape.
@@ -84,8 +84,9 @@ impl Soak {
 
     /// Waits until every device has had its time.
     pub fn finish(self) -> Vec<Meter> {
-        let is_alone = self.loads.len() == 1;
-        self.loads.into_iter().map(|load| judge(load.wait(), is_alone)).collect()
+        let loaded: Vec<Loaded> = self.loads.into_iter().map(Task::wait).collect();
+        let is_host_shared = loaded.len() > 1 && loaded.iter().any(|one| one.meter.limits.is_cpu);
+        loaded.into_iter().map(|one| judge(one, is_host_shared)).collect()
     }
 }
 
@@ -100,10 +101,10 @@ fn soak(mut meter: Meter, time: Duration, bar: &ProgressBar) -> Loaded {
     Loaded { meter, series, failure }
 }
 
-fn judge(Loaded { mut meter, series, failure }: Loaded, is_alone: bool) -> Meter {
+fn judge(Loaded { mut meter, series, failure }: Loaded, is_host_shared: bool) -> Meter {
     let mut error = failure.map(|failure| failure.to_string()).or_else(|| series.freeze());
-    // A CPU's speed also goes to the workers of the other devices.
-    if error.is_none() && (is_alone || !meter.limits.is_cpu) {
+    // A CPU's speed also goes to the other workers, and it takes an integrated GPU's power and memory.
+    if error.is_none() && (meter.limits.has_own_memory || !is_host_shared) {
         error = series.collapse();
     }
     let soaked = series.to_soaked();
@@ -127,7 +128,14 @@ fn load(
         let left = time.saturating_sub(Duration::from_secs_f64(series.seconds()));
         let length = left.min(time / MIN_SLICES).min(MAX_SLICE);
         let call = Load { device: meter.id, limits: meter.limits, time: length };
-        let rate = series.add(meter.supervisor.ask_taking(length + OVERRUN, call)?);
+        let (slice, has_paused) =
+            noting_pause(|| meter.supervisor.ask_taking(length + OVERRUN, call));
+        let slice = slice?;
+        // That would look like a freeze, and is not the device's doing.
+        if has_paused {
+            continue;
+        }
+        let rate = series.add(slice);
         bar.set_position(series.seconds() as u64);
         bar.set_message(format!("s  {}  {} {}", meter.id, number(rate), unit(Test::Soak)));
     }

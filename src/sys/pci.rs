@@ -15,9 +15,14 @@ impl Card {
     pub fn at(address: impl ToString) -> Option<Card> {
         let (root, address) = (Root::new(), address.to_string());
         // A partition has a function of its own, which is not on the bus.
-        let ending = format!("{}.0", address.rsplit_once('.')?.0);
+        let slot = format!("{}.0", address.rsplit_once('.')?.0);
         let mut names = root.list(BUS);
-        names.retain(|name| name.ends_with(&ending));
+        // Without the domain, a disk or a network card of another one may have the same address.
+        names.retain(|name| {
+            *name == slot
+                || (name.split_once(':').is_some_and(|(_, rest)| rest == slot)
+                    && is_gpu(&root, name))
+        });
         let [name] = &names[..] else { return None };
         Some(Card { root, folder: format!("{BUS}/{name}") })
     }
@@ -41,4 +46,10 @@ impl Card {
     fn number(&self, file: &str) -> Option<u64> {
         self.root.read(&format!("{}/{file}", self.folder)).trim().parse().ok()
     }
+}
+
+/// Whether its class is that of a display controller or an accelerator.
+fn is_gpu(root: &Root, name: &str) -> bool {
+    let class = root.read(&format!("{BUS}/{name}/class"));
+    class.starts_with("0x03") || class.starts_with("0x12")
 }

@@ -2,7 +2,7 @@
 //!
 //! Where the system refuses another thread, the work is done in the calling one.
 
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -127,4 +127,26 @@ pub fn within<R: Send + 'static>(
     let result = receiver.recv_timeout(time).ok()?;
     _ = thread.join();
     Some(result)
+}
+
+/// Does the work, and says whether this whole process stood still for a second meanwhile, as after
+/// Ctrl-Z or when a virtual machine is moved.
+pub fn noting_pause<T>(work: impl FnOnce() -> T) -> (T, bool) {
+    let (is_working, ended) = mpsc::channel::<()>();
+    let watch = move || {
+        let mut has_paused = false;
+        loop {
+            let start = Instant::now();
+            let tick = ended.recv_timeout(Duration::from_millis(100));
+            has_paused |= start.elapsed() > Duration::from_secs(1);
+            if tick != Err(RecvTimeoutError::Timeout) {
+                return has_paused;
+            }
+        }
+    };
+    let (has_paused, result) = alongside(watch, move || {
+        let _until_it_ends = is_working;
+        work()
+    });
+    (result, has_paused)
 }

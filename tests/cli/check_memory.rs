@@ -101,6 +101,12 @@ fn memory_that_is_kept_on_the_host_or_paged_there_is_not_the_cards() {
         let memory = second_card(run.prints("too slow to be the card's own"));
         assert_eq!((&memory["available_bytes"], &memory["bytes"]), (&json!(available), &json!(0)));
     }
+    let disturbed = format!("{FAST} spill-from=600000 freeze=0.01 freeze-from=");
+    for moment in [0.0012, 0.0018, 0.0024] {
+        test(&format!("{disturbed}{moment}"), "")
+            .expect(1)
+            .prints("memory not tested: only 512KiB");
+    }
     let later = test(&format!("{FAST} spill-from=600000 bad-from=0.0005"), "");
     later.expect(1).prints("failed in pass 1 over 1024KiB: only 512KiB");
     test(FAST, "--passes 2").expect(0);

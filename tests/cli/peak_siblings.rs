@@ -54,7 +54,7 @@ fn on_nodes(nodes: &[i32], more: &str) -> Machine {
         machine.write(&file, format!("{node}\n"));
     }
     for node in 0..2 {
-        machine.write(&format!("root/sys/devices/system/node/node{node}/cpulist"), "\n");
+        machine.write(&format!("root/sys/devices/system/node/node{node}/cpulist"), "0\n");
     }
     machine
 }
@@ -82,16 +82,21 @@ fn workers_that_can_move_to_their_cards_sockets_are_all_compared() {
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
     let allowed = status.split("Cpus_allowed_list:\t").nth(1).unwrap();
     let processor = allowed.split(['-', ',', '\n']).next().unwrap();
-    let run = |second: &str| {
-        let machine = on_nodes(&[0, 1], &format!("select 1\nmodel near-cpu={processor} {second}"));
+    let run = |nodes: [i32; 2], second: &str| {
+        let machine = on_nodes(&nodes, &format!("select 1\nmodel near-cpu={processor} {second}"));
         machine.write("root/proc/self/status", "Mems_allowed_list:\t0-1\n");
         for node in 0..2 {
             machine.write(&format!("root/sys/devices/system/node/node{node}/cpulist"), processor);
         }
+        // A disk behind Intel's VMD.
+        machine.write("root/sys/bus/pci/devices/10000:18:00.0/numa_node", "0\n");
         machine.run(TRANSFERS)
     };
-    run("").expect(0);
-    assert_eq!(slower(run("link=12")), json!(["0:1"]));
+    assert_eq!(run([0, 1], "").json()["devices"][1]["numa_node"], 1);
+    for nodes in [[0, 1], [-1, -1]] {
+        run(nodes, "").expect(0);
+        assert_eq!(slower(run(nodes, "link=12")), json!(["0:1"]));
+    }
 }
 
 #[test]

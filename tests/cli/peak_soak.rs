@@ -59,6 +59,21 @@ fn a_card_that_freezes_fails_by_itself_and_one_that_hesitates_does_not() {
 }
 
 #[test]
+fn a_pause_of_the_whole_program_is_no_freeze_and_one_of_the_worker_is() {
+    for (stops_all, status) in [(true, 0), (false, 1)] {
+        // On the real clock.
+        let machine = cards(1, "fault finish sleep:50\nfault finish after:6\nfault finish mark")
+            .env("LD_PRELOAD", "");
+        let (child, worker) = start(&machine, "peak --soak 3s");
+        let stopped = if stops_all { -(child.id() as i32) } else { worker };
+        send(libc::SIGSTOP, stopped);
+        std::thread::sleep(std::time::Duration::from_millis(2500));
+        send(libc::SIGCONT, stopped);
+        Run::from(child.wait_with_output().unwrap()).expect(status);
+    }
+}
+
+#[test]
 fn a_collapse_fails_by_itself_and_a_fall_from_boost_does_not() {
     let json =
         soak("model speed=0.3 speed-from=3.3", "--json").expect(1).says("<collapsed: ").json();

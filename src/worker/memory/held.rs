@@ -128,7 +128,7 @@ impl HeldMemory {
     fn next_part(&mut self, words: u32, pattern: Pattern) -> Result<Part, Failure> {
         let buffer = Buffer::new(&self.context, words as usize)?;
         let part = Part { buffer, address: self.bytes() / 4, words };
-        self.sweeper.write(&part, words, pattern)?;
+        self.sweeper.write(&part, 0..words, pattern)?;
         Ok(part)
     }
 }

@@ -1,5 +1,7 @@
 //! Running sweep.cl over one buffer.
 
+use std::ops::Range;
+
 use crate::cl::{Argument, Buffer, Context, Device, Kernel, Queue, WorkSize};
 use crate::protocol::{Limits, Mismatch, Pattern};
 use crate::snapshot::{Failure, Step};
@@ -41,8 +43,13 @@ impl Sweeper {
         })
     }
 
-    /// Writes the first words of the part, and gives the seconds that this took.
-    pub fn write(&mut self, part: &Part, words: u32, pattern: Pattern) -> Result<f64, Failure> {
+    /// Writes these words of the part, and gives the seconds that this took.
+    pub fn write(
+        &mut self,
+        part: &Part,
+        words: Range<u32>,
+        pattern: Pattern,
+    ) -> Result<f64, Failure> {
         Ok(self.run(part, words, None, pattern)?.0)
     }
 
@@ -53,30 +60,30 @@ impl Sweeper {
         old: Pattern,
         new: Pattern,
     ) -> Result<Option<Mismatch>, Failure> {
-        Ok(self.run(part, part.words, Some(old), new)?.1)
+        Ok(self.run(part, 0..part.words, Some(old), new)?.1)
     }
 
     fn run(
         &mut self,
         part: &Part,
-        count: u32,
+        range: Range<u32>,
         old: Option<Pattern>,
         new: Pattern,
     ) -> Result<(f64, Option<Mismatch>), Failure> {
         let mut report = [0, u32::MAX, 0, 0];
         self.queue.write(&self.report, &report)?;
         let patterns = [old.unwrap_or(new), new].map(|pattern| part.arguments(pattern));
-        let (mut start, mut all_seconds) = (0, 0.0);
-        while start < count {
-            let end = count.min(start + self.launch_words);
-            let range = [start, end, part.address as u32, old.is_some().into()];
-            let words = range.into_iter().chain(patterns.into_iter().flatten());
+        let (mut start, mut all_seconds) = (range.start, 0.0);
+        while start < range.end {
+            let end = range.end.min(start + self.launch_words);
+            let place = [start, end, part.address as u32, old.is_some().into()];
+            let words = place.into_iter().chain(patterns.into_iter().flatten());
             let buffers = [&part.buffer, &self.report].map(Argument::Buffer);
             let arguments: Vec<_> = buffers.into_iter().chain(words.map(Argument::Word)).collect();
             let items = (end - start).div_ceil(BLOCK) as usize * self.group;
             let size = WorkSize { items, group: Some(self.group) };
             let seconds = self.queue.run(&self.kernel, &arguments, size, 1)?;
-            if seconds < ITERATION_SECONDS && end - start == self.launch_words && end < count {
+            if seconds < ITERATION_SECONDS && end - start == self.launch_words && end < range.end {
                 self.launch_words *= 2;
             }
             all_seconds += seconds;
@@ -84,8 +91,8 @@ impl Sweeper {
         }
         self.queue.read(&self.report, &mut report)?;
         let [words, first, bits, visited] = report;
-        if visited != count {
-            let complaint = format!("it visited {visited} of {count} words");
+        if visited as usize != range.len() {
+            let complaint = format!("it visited {visited} of {} words", range.len());
             return Err(Failure::wrong(Step::RunKernel, complaint));
         }
         let first_offset = 4 * (part.address + u64::from(first));
@@ -101,9 +108,11 @@ impl Part {
         4 * u64::from(self.words)
     }
 
-    /// The kernel's addresses wrap at 16 GiB. The rest goes into the key, to keep them apart.
+    /// The kernel's addresses wrap at 16 GiB. The rest of the last word's goes into the key, to
+    /// keep them apart.
     fn arguments(&self, Pattern { seed, is_inverted }: Pattern) -> [u32; 2] {
-        let key = ((self.address >> 32) as u32).wrapping_mul(0x9E37_79B9);
+        let last = self.address + u64::from(self.words) - 1;
+        let key = ((last >> 32) as u32).wrapping_mul(0x9E37_79B9);
         [seed, if is_inverted { !key } else { key }]
     }
 }

@@ -67,6 +67,7 @@ fn buffer_words(test: Test, limits: Limits) -> usize {
         Test::GlobalBandwidth | Test::Soak if limits.has_own_memory => {
             ((memory / 32).clamp(1 << 30, 4 << 30), 0)
         }
+        Test::ImageMemoryBandwidth if limits.has_own_memory => (1 << 30, 2),
         Test::GlobalBandwidth => (1 << 30, 2),
         Test::Soak => (256 << 20, 2),
         Test::TransferBandwidth | Test::ImageMemoryBandwidth => (256 << 20, 4),

@@ -62,7 +62,7 @@ impl Arithmetic {
             Test::IntegerComputeShort => Arithmetic { scalar: "short", bits: 16, ..int },
             Test::Int8DotProductCompute => Arithmetic {
                 prelude: &[include_str!("dot.cl")],
-                operations: &["dot_", "dot_acc_sat_"],
+                operations: &["dot4_", "dot4_sat_"],
                 one: (FOUR_ONES.into(), FOUR_ONES),
                 products: 4,
                 ..int

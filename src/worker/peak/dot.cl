@@ -1,7 +1,7 @@
 // Each lane of x and y holds four signed bytes, whose dot product is added to that lane of z.
 // Some processors saturate the sum for nothing, and others not.
-int dot_1(int x, int y, int z) { return dot_4x8packed_ss_int(x, y) + z; }
-int dot_acc_sat_1(int x, int y, int z) { return dot_acc_sat_4x8packed_ss_int(x, y, z); }
+int dot4_1(int x, int y, int z) { return dot_4x8packed_ss_int(x, y) + z; }
+int dot4_sat_1(int x, int y, int z) { return dot_acc_sat_4x8packed_ss_int(x, y, z); }
 
 #define WIDER(F, W, HALF)                                                          \
     int##W F##_##W(int##W x, int##W y, int##W z) {                                 \
@@ -9,6 +9,6 @@ int dot_acc_sat_1(int x, int y, int z) { return dot_acc_sat_4x8packed_ss_int(x, 
     }
 #define WIDTHS(F) WIDER(F, 2, 1) WIDER(F, 4, 2) WIDER(F, 8, 4) WIDER(F, 16, 8)
 
-WIDTHS(dot)
-WIDTHS(dot_acc_sat)
+WIDTHS(dot4)
+WIDTHS(dot4_sat)
 

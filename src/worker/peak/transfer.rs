@@ -101,14 +101,34 @@ pub fn copy(bench: &mut Bench, blocking: Blocking) -> Result<Vec<Timing>, Failur
     with_pageable(bench.words, |host| copies(bench, host, blocking))
 }
 
+/// The driver pins memory on the NUMA node of the thread that asks for it. A virtual machine may not
+/// say which is the card's, and then the best of all counts.
 pub fn copy_pinned(bench: &mut Bench) -> Result<Vec<Timing>, Failure> {
     try_kernel(bench)?;
-    // The driver pins memory on the node of the thread that asks for it.
-    let node = bench.limits.address.and_then(|address| Card::at(address)?.numa_node());
-    let is_near = numa::move_to(node);
-    let copy = |host: &mut [u32]| copies(bench, host, Blocking::Yes);
-    let timings = bench.queue.with_pinned(&bench.context, bench.words, copy)??;
-    Ok(timings.into_iter().map(|timing| Timing { is_near, ..timing }).collect())
+    let copy = || {
+        let copy = |host: &mut [u32]| copies(bench, host, Blocking::Yes);
+        bench.queue.with_pinned(&bench.context, bench.words, copy)?
+    };
+    let own = bench.limits.address.and_then(|address| Card::at(address)?.numa_node());
+    let nodes = own.map_or_else(numa::nodes, |node| vec![node]);
+    let mut tries = Vec::new();
+    let mut is_near = true;
+    if own.is_some() || (nodes.len() > 1 && !bench.limits.is_cpu) {
+        for &node in &nodes {
+            tries.extend(numa::on_node(node, copy).transpose()?);
+        }
+        is_near = tries.len() == nodes.len();
+    }
+    let seconds = |timings: &Vec<Timing>| timings.iter().map(least).sum::<f64>();
+    let best = match tries.into_iter().min_by(|a, b| seconds(a).total_cmp(&seconds(b))) {
+        Some(best) => best,
+        None => copy()?,
+    };
+    Ok(best.into_iter().map(|timing| Timing { is_near, ..timing }).collect())
+}
+
+fn least(timing: &Timing) -> f64 {
+    timing.seconds.iter().copied().fold(f64::MAX, f64::min)
 }
 
 pub fn map(bench: &mut Bench) -> Result<Vec<Timing>, Failure> {
@@ -122,7 +142,6 @@ pub fn map(bench: &mut Bench) -> Result<Vec<Timing>, Failure> {
     };
     let (mut large, small) = (timings_of(bench.words)?, timings_of(bench.words / 64)?);
 
-    let least = |timing: &Timing| timing.seconds.iter().copied().fold(f64::MAX, f64::min);
     for row in [0, 2] {
         // The difference leaves out a map's fixed cost, which can hide a copy.
         let (large, small) = (&mut large[row], &small[row]);
