@@ -2,8 +2,9 @@
 //!
 //! A [`Peak`] comes from the command line, prints clpeak's text as it goes, and gives a verdict with
 //! the results. Start with `run.rs`. It has the devices measured one after another (`lineup.rs`, with
-//! a `meter.rs` for each), or all loaded at once (`soak.rs`). `baseline.rs` and `siblings.rs` then
-//! compare the figures. The kernels and their timing are in `worker/peak/`.
+//! a `meter.rs` for each), or all loaded at once (`soak.rs`, which `series.rs` judges).
+//! `baseline.rs` and `siblings.rs` then compare the figures. The kernels and their timing are in
+//! `worker/peak/`.
 
 mod baseline;
 mod comparison;
