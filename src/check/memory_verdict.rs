@@ -99,6 +99,9 @@ impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
             Problem::UnknownSize => write!(f, "the device does not say how much it has"),
+            Problem::Short(Shortage { available: 0, cause: cause @ Scarcity::Host, .. }) => {
+                write!(f, "none could be had, {}", describe(cause))
+            }
             Problem::Short(Shortage { wanted, available, cause }) => {
                 let reason = describe(cause);
                 let [wanted, available] = [wanted, available].map(|n| binary_size(n as f64));

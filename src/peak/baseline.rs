@@ -78,6 +78,9 @@ impl Baseline {
     }
 
     fn add_new(&self, comparison: &mut Comparison, device: &DeviceResults, tolerance: f64) {
+        if !device.has_name() {
+            return comparison.leave_out(device, "does not give its name");
+        }
         let is_alike = |old: &&DeviceResults| {
             (&old.platform, old.model()) == (&device.platform, device.model())
         };
@@ -159,7 +162,7 @@ mod tests {
     fn a_version_1_file_opens_whole() {
         let mut saved: Value = serde_json::from_str(VERSION_1).unwrap();
         saved.as_object_mut().unwrap().retain(|key, _| key != "faults" && key != "baseline");
-        for later_key in ["pci", "board", "numa_node"] {
+        for later_key in ["pci", "board", "numa_node", "memory"] {
             saved["devices"][0][later_key] = Value::Null;
         }
         assert_eq!(json!(parse(VERSION_1).unwrap()), saved);

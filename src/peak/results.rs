@@ -45,6 +45,7 @@ pub struct DeviceResults {
     pub driver: Option<String>,
     pub compute_units: Option<u64>,
     pub clock: Option<u64>,
+    pub memory: Option<u64>,
     pub results: Vec<Row>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub soak: Option<Soaked>,
@@ -67,6 +68,7 @@ impl DeviceResults {
             driver: text(CL_DRIVER_VERSION),
             compute_units: device.number(CL_DEVICE_MAX_COMPUTE_UNITS),
             clock: device.number(CL_DEVICE_MAX_CLOCK_FREQUENCY),
+            memory: limits.memory_bytes,
             results: Vec::new(),
             soak: None,
         }
@@ -79,6 +81,11 @@ impl DeviceResults {
     /// With its PCI address, for whoever must find the card.
     pub fn located(&self) -> String {
         self.pci.as_ref().map_or(self.title(), |pci| format!("{} at {pci}", self.title()))
+    }
+
+    /// Without one, there is no telling what it should be like.
+    pub fn has_name(&self) -> bool {
+        self.name.as_ref().is_some_and(|name| !name.is_empty())
     }
 
     /// Two platforms may have one name.
@@ -183,8 +190,8 @@ pub struct Soaked {
     pub seconds: f64,
     pub first: Option<f64>,
     pub mean: Option<f64>,
-    /// The median of the later half, which a boost at the start does not move. If the mean is lower,
-    /// work was lost some other time, and it is that.
+    /// The median of the later half, which a boost at the start does not move. The mean, or a fall
+    /// that is too long for a dip, takes its place if that is lower.
     pub sustained: Option<f64>,
     /// In GB/s, read and written, of a buffer with `memory_bytes`.
     pub memory_rate: Option<f64>,

@@ -77,7 +77,8 @@ impl Series {
             let mean = mean_rate(&self.points, 0.0, seconds);
             soaked.first = Some(first.rate);
             soaked.mean = Some(mean);
-            soaked.sustained = Some(median_rate(&self.points, seconds / 2.0, seconds).min(mean));
+            let later = median_rate(&self.points, seconds / 2.0, seconds);
+            soaked.sustained = Some(later.min(mean).min(lasting_low(&self.points)));
             soaked.memory_rate = Some(bytes / busy_seconds / 1e9);
             soaked.memory_bytes = Some(buffer_bytes);
             soaked.series = merged(&self.points);
@@ -117,6 +118,16 @@ fn median_rate(points: &[Point], from: f64, to: f64) -> f64 {
         }
     }
     unreachable!("the lengths add up to the whole time")
+}
+
+/// The lowest rate that was not exceeded for longer than a dip.
+fn lasting_low(points: &[Point]) -> f64 {
+    let mut lowest = f64::INFINITY;
+    for end in points.iter().map(|point| point.seconds).filter(|&end| end > MAX_DIP_SECONDS) {
+        let rates = stretches(points, end - MAX_DIP_SECONDS, end);
+        lowest = lowest.min(rates.iter().map(|(rate, _)| *rate).fold(0.0, f64::max));
+    }
+    lowest
 }
 
 fn merged(points: &[Point]) -> Vec<Point> {
@@ -164,8 +175,11 @@ mod tests {
     }
 
     #[test]
-    fn work_that_was_lost_early_lowers_the_sustained_rate() {
-        assert_eq!(series(&[(8, 50.0), (12, 100.0)]).to_soaked().sustained, Some(80.0));
+    fn lost_work_and_a_long_fall_lower_the_sustained_rate() {
+        let sustained = |phases| series(phases).to_soaked().sustained.unwrap().round();
+        assert_eq!(sustained(&[(8, 50.0), (12, 100.0)]), 80.0);
+        assert_eq!(sustained(&[(1740, 100.0), (60, 50.0)]), 50.0);
+        assert_eq!(sustained(&[(1500, 100.0), (20, 50.0), (280, 100.0)]), 99.0);
     }
 
     proptest! {

@@ -5,11 +5,12 @@ use super::numbers::number;
 use super::results::{DeviceResults, Figure, Outcome, Row};
 use super::subtests::PINNED;
 use crate::protocol::Test;
+use crate::text::binary_size;
 
 /// The number of compute units plays no part, since a bad card may have lost some.
 fn are_siblings(one: &DeviceResults, other: &DeviceResults) -> bool {
     one.id != other.id
-        && one.name.is_some()
+        && one.has_name()
         && (&one.name, &one.board) == (&other.name, &other.board)
         && one.platform_number() == other.platform_number()
 }
@@ -89,7 +90,7 @@ pub fn compare(devices: &[DeviceResults], tolerance: f64) -> Comparison {
     for device in devices {
         let siblings = siblings_of(device, &all);
         let before = comparison.compared;
-        compare_units(&mut comparison, device, &siblings);
+        compare_sizes(&mut comparison, device, &siblings);
         compare_rows(&mut comparison, device, &siblings, tolerance);
         if comparison.compared == before {
             comparison.leave_out(device, why_not_compared(device, &siblings));
@@ -103,12 +104,20 @@ pub fn compare(devices: &[DeviceResults], tolerance: f64) -> Comparison {
     comparison
 }
 
-fn compare_units(comparison: &mut Comparison, device: &DeviceResults, siblings: &[&DeviceResults]) {
+fn compare_sizes(comparison: &mut Comparison, device: &DeviceResults, siblings: &[&DeviceResults]) {
     let most = siblings.iter().filter_map(|sibling| sibling.compute_units).max();
     if let (Some(own), Some(most)) = (device.compute_units, most)
         && own < most
     {
         comparison.accuse(device, &format!("{own} compute units, its siblings {most}"));
+    }
+    // ECC may take an eighth of a sound card's.
+    let most = siblings.iter().filter_map(|sibling| sibling.memory).max();
+    if let (Some(own), Some(most)) = (device.memory, most)
+        && own < most / 5 * 4
+    {
+        let [own, most] = [own, most].map(|bytes| binary_size(bytes as f64));
+        comparison.accuse(device, &format!("{own} of memory, its siblings {most}"));
     }
 }
 
@@ -139,7 +148,7 @@ fn has_unmatched_link(device: &DeviceResults, siblings: &[&DeviceResults]) -> bo
 }
 
 fn why_not_compared(device: &DeviceResults, siblings: &[&DeviceResults]) -> &'static str {
-    if device.name.is_none() {
+    if !device.has_name() {
         "does not give its name"
     } else if siblings.is_empty() {
         "has no sibling"

@@ -36,6 +36,14 @@ fn a_card_that_computes_nothing_fails_and_its_folder_names_nobody() {
 }
 
 #[test]
+fn a_card_without_a_type_fails_and_another_board_is_no_sibling() {
+    let cards = "0x1010 u64 0x40000\nselect 0\n0x4038 str \"Other\"\ndevice\n0x102B str \"Odd\"";
+    let machine = Machine::simulated("amd-rocm", &format!("select all\n{cards}"));
+    let run = hardware(&machine, &[CLINFO, "out"]).expect(1);
+    run.prints("FAIL  devices: 0:2 does not give its name or its type").prints("skip  siblings");
+}
+
+#[test]
 fn it_overwrites_nothing_and_takes_no_other_program() {
     let machine = Machine::modelled(1, "");
     hardware(&machine, &[CLINFO, "root"]).expect(2).says("exists");

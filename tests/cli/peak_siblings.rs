@@ -114,6 +114,7 @@ fn a_card_that_cannot_be_compared_is_no_pass() {
     for (other, reason) in [
         ("0x102B str \"Another\"", "has no sibling"),
         ("0x4038 str \"Another\"\n0x1002 u32 54", "has no sibling"),
+        ("0x102B str \"\"", "does not give its name"),
         ("0x102B error -5", "does not give its name"),
     ] {
         let run = compare(3, &format!("{amd}select 1\nmodel speed=0.25\n{other}"), "--json");
@@ -127,9 +128,13 @@ fn a_card_that_cannot_be_compared_is_no_pass() {
 }
 
 #[test]
-fn a_card_that_has_lost_compute_units_or_a_precision_is_named() {
+fn a_card_that_has_lost_compute_units_memory_or_a_precision_is_named() {
     let run = compare(3, "select 1\n0x1002 u32 54", "--json");
     assert_eq!(slower(run.says("54 compute units, its siblings 108")), json!(["0:1"]));
+    compare(2, "select 1\n0x101F u64 0xa00000000", "")
+        .expect(1)
+        .says("40GiB of memory, its siblings");
+    compare(2, "select 1\n0x101F u64 0x1180000000", "").expect(0);
     let without_fp64 = "select 1\n0x1030 str \"cl_khr_pci_bus_info\"";
     compare(2, without_fp64, "--compute-dp").expect(1).says("double4: unsupported");
 }
@@ -148,6 +153,7 @@ fn a_card_that_the_baseline_lacks_is_held_to_its_model() {
         (&json["baseline"]["compared"], &json["baseline"]["slower"]),
         (&json!(10), &json!(["0:1"]))
     );
+    against("0x102B error -5").expect(1).says("does not give its name");
     against("0x102B str \"Another\"").expect(0).says("nor is its model, so it is not compared");
 }
 

@@ -127,7 +127,8 @@ pub fn wrong_override(facts: &Facts) -> Vec<Finding> {
     let Some(variable) = facts.registrations.variable else { return Vec::new() };
     let hidden = hidden(facts);
     let gpus = gpus_of(facts, hidden.iter().map(|icd| icd.library()));
-    let problem = if facts.registrations.entries.is_empty() || facts.names_no_library() {
+    let names_none = facts.registrations.entries.is_empty() || facts.names_no_library();
+    let problem = if names_none && !facts.together.has_device() {
         why_no_driver(facts)
     } else if !gpus.is_empty() {
         "a choice of drivers without the GPU's"
