@@ -47,6 +47,8 @@ const HIDDEN: &[&str] = &[
 /// Parts of the labels that C clinfo lacks. The parameter table knows their keys.
 const NEW_LABELS: &[&str] = &[
     "Accelerated dot products",
+    "Driver tag (Intel)",
+    "EU thread counts (Intel)",
     "External memory assume linear",
     "Integer dot product inputs",
     "Kernel clock capabilities",
@@ -54,8 +56,10 @@ const NEW_LABELS: &[&str] = &[
     "Platform Command buffer capabilities",
     "Platform Unloadable",
     "SPIR-V ",
+    "Slices for a queue (Intel)",
     "Supported queue properties",
     "Sync devices",
+    "Thread arbitration policies (Intel)",
 ];
 
 /// Only the start of error cells and the additions to JSON differ.
