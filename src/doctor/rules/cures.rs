@@ -10,7 +10,7 @@ use crate::doctor::driver::Driver;
 use crate::doctor::facts::Facts;
 use crate::doctor::host::Change;
 use crate::doctor::knowledge::variables::{CAUSES, is_gpu_filter};
-use crate::doctor::trials::{Cure, Outcome, names};
+use crate::doctor::trials::{Cure, Device, Outcome, names};
 
 struct Cured<'a> {
     /// `None` for all together.
@@ -154,13 +154,18 @@ fn conclude(mut finding: Finding, facts: &Facts, group: &[Cured]) -> Finding {
     finding.cured_by(facts, &distinct(group.iter().flat_map(|cured| &cured.cure.changes)))
 }
 
-/// Whether the process has a GPU, and gets more by losing what may have been set to keep it to that one.
+/// Whether the process has some of a driver's GPUs, and gets more of them by losing what may have been
+/// set to keep it to those.
 fn may_widen_share(facts: &Facts, cured: &Cured) -> bool {
-    let (before, after) = (cured.before.gpus().count(), cured.cure.outcome.gpus().count());
+    let had_its_like = |new: &Device| {
+        new.key.is_gpu && cured.before.gpus().any(|own| own.key.platform == new.key.platform)
+    };
     let is_suspect = |removal: &Change| {
         facts.system.confinement.is_job || is_gpu_filter(&removal.name().to_string_lossy())
     };
-    before > 0 && after > before && cured.cure.removals.iter().any(is_suspect)
+    let gains = cured.cure.outcome.gains_over(cured.before);
+    gains.iter().any(|gain| gain.is_new && had_its_like(gain.device))
+        && cured.cure.removals.iter().any(is_suspect)
 }
 
 fn result(outcome: &Outcome) -> String {
