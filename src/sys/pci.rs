@@ -2,7 +2,7 @@
 
 use super::root::Root;
 
-const BUS: &str = "/sys/bus/pci/devices";
+pub const BUS: &str = "/sys/bus/pci/devices";
 
 pub struct Card {
     root: Root,

@@ -8,9 +8,9 @@ use crate::doctor::knowledge::chips::{self, Chip, Support};
 use crate::doctor::knowledge::kernel_drivers::{self, KERNEL_DRIVERS, KernelDriver, Seat, TEGRA};
 use crate::doctor::knowledge::vendors::Vendor;
 use crate::snapshot::PciAddress;
+use crate::sys::pci::BUS;
 use crate::sys::root::{Root, value_of};
 
-pub const BUS: &str = "/sys/bus/pci/devices";
 const DISPLAY_CLASS: u64 = 0x03;
 /// AMD's data centre GPUs have this class.
 const ACCELERATOR_CLASS: u64 = 0x12;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::confinement::Confinement;
 use super::distribution::Distribution;
-use super::gpu::{BUS, Gpu, pci_number};
+use super::gpu::{Gpu, pci_number};
 use super::limits::Limit;
 use super::node::Node;
 use crate::doctor::knowledge::chips::NVSWITCHES;
@@ -16,6 +16,7 @@ use crate::doctor::knowledge::vendors::Vendor;
 use crate::probe::SYSTEM_FOLDER;
 use crate::snapshot::PciAddress;
 use crate::sys;
+use crate::sys::pci::BUS;
 use crate::sys::root::Root;
 
 const SHARED_NODES: [&str; 4] = ["/dev/kfd", "/dev/nvidiactl", "/dev/nvidia-uvm", "/dev/dxg"];

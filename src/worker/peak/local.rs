@@ -1,6 +1,6 @@
 //! Reading local memory.
 
-use super::bench::{Bench, noise};
+use super::bench::{Bench, noise, total};
 use super::candidate::{Candidate, Growth, Launch, repeats_every};
 use super::kernels::{Kernels, SUMS};
 use super::tune;
@@ -57,7 +57,7 @@ impl Sums {
     fn of(tile: &[u32], width: u32) -> Sums {
         let mut sums = vec![0];
         for vector in tile.chunks(width as usize) {
-            sums.push(vector.iter().copied().fold(sums[sums.len() - 1], u32::wrapping_add));
+            sums.push(total(vector).wrapping_add(sums[sums.len() - 1]));
         }
         Sums(sums)
     }

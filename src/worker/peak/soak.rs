@@ -14,6 +14,8 @@ use crate::snapshot::{Failure, Step};
 /// that each class meets every lane of the device.
 const CLASSES: usize = 61;
 const VECTORS: usize = 12;
+/// For each visit to memory.
+const STEPS: u64 = 64;
 /// Rounding errors grow with the steps of a launch.
 const MAX_STEPS: u64 = 1024;
 const MAX_ITEMS: u64 = 1 << 20;
@@ -31,8 +33,6 @@ struct Mix {
     width: usize,
     /// Of those in memory.
     memory_width: usize,
-    /// For each visit to memory.
-    steps: u64,
     group: u64,
 }
 
@@ -42,17 +42,17 @@ impl Mix {
     fn of(limits: Limits) -> Mix {
         if limits.is_cpu {
             let width = if limits.float_lanes >= 16 { 16 } else { 8 };
-            Mix { width, memory_width: 16, steps: 64, group: 1 }
+            Mix { width, memory_width: 16, group: 1 }
         } else {
-            Mix { width: 2, memory_width: 4, steps: 64, group: 256 }
+            Mix { width: 2, memory_width: 4, group: 256 }
         }
     }
 
     fn kernels(self) -> Kernels {
-        let Mix { width, memory_width, steps, .. } = self;
+        let Mix { width, memory_width, .. } = self;
         let defines = format!(
             "#define WIDTH {width}\n#define WORDS uint{memory_width}\n\
-             #define STEPS {steps}\n#define CLASSES {CLASSES}\n"
+             #define STEPS {STEPS}\n#define CLASSES {CLASSES}\n"
         );
         Kernels::new([SUMS, &defines, include_str!("soak.cl")].concat(), Vec::new())
     }
@@ -87,7 +87,7 @@ impl Soak {
         mix.group = bench.group_size(&kernel, mix.group);
         // No launch visits a row twice, and even a small buffer has rows for many groups.
         let rows = (bench.words / mix.row_words()) as u64;
-        let max_loops = (rows / 64).clamp(1, MAX_STEPS / mix.steps);
+        let max_loops = (rows / 64).clamp(1, MAX_STEPS / STEPS);
         let max_items = (rows / max_loops * mix.group).min(MAX_ITEMS);
         let mut soak = Soak {
             kernel,
@@ -133,9 +133,9 @@ impl Soak {
     }
 
     fn count_work(&self, Launch { items, loops, repeats }: Launch, slice: &mut Slice) {
-        let Mix { width, memory_width, steps, .. } = self.mix;
+        let Mix { width, memory_width, .. } = self.mix;
         let all_loops = (items * loops * repeats) as f64;
-        slice.operations += all_loops * (2 * steps as usize * VECTORS * width) as f64;
+        slice.operations += all_loops * (2 * STEPS as usize * VECTORS * width) as f64;
         slice.bytes += all_loops * (2 * 4 * size_of::<u32>() * memory_width) as f64;
         slice.verified += items;
     }
@@ -170,7 +170,7 @@ impl Soak {
         let check = |is_right, complaint| verify(is_right, Step::RunKernel, complaint);
         check(repeats_every(CLASSES, &words), "equal operands gave unequal results")?;
         check(
-            is_near(launch, factors, &operands, self.mix, &words),
+            is_near(launch, factors, &operands, self.mix.width, &words),
             "its output is not as computed",
         )?;
         let is_intact = launches[0] == launch.repeats as u32 && repeats_every(1, &launches);
@@ -205,10 +205,10 @@ fn is_near(
     launch: Launch,
     [a, b]: [f32; 2],
     operands: &[f32],
-    Mix { width, steps, .. }: Mix,
+    width: usize,
     words: &[u32],
 ) -> bool {
-    let steps = launch.loops * steps;
+    let steps = launch.loops * STEPS;
     // The steps are linear, so it is enough to know what they make of a 1 in x, and of a 1 in y.
     let weights = [(1.0, 0.0), (0.0, 1.0)].map(|start| {
         let (x, y) = (0..steps).fold(start, |(x, y): (f64, f64), _| {
