@@ -1,4 +1,4 @@
-//! Lists OpenCL platforms and devices. docs/architecture.md is the map.
+//! Lists OpenCL platforms and devices. docs/contributing/architecture.md is the map.
 
 #![deny(unsafe_code)]
 

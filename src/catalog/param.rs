@@ -54,6 +54,17 @@ impl Gate {
             Gate::All(gates) | Gate::Any(gates) => gates.iter().flat_map(Gate::inputs).collect(),
         }
     }
+
+    /// The extensions that it asks a device for.
+    pub fn extensions(&self) -> Vec<&'static str> {
+        match *self {
+            Gate::Lists(param, name) if param.symbol == "CL_DEVICE_EXTENSIONS" => vec![name],
+            Gate::All(gates) | Gate::Any(gates) => {
+                gates.iter().flat_map(Gate::extensions).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
 }
 
 pub const fn nonzero(param: &'static Param) -> Gate {
@@ -174,6 +185,10 @@ pub enum Unit {
 }
 
 impl Unit {
+    pub fn name(self) -> Option<&'static str> {
+        (self != Unit::None).then(|| self.suffix().trim())
+    }
+
     /// What is printed after the number.
     pub fn suffix(self) -> &'static str {
         match self {

@@ -1,5 +1,6 @@
 //! What came of building a user's file on one device.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::user_file::UserFile;
@@ -102,11 +103,17 @@ fn describe(kernel: &KernelInfo) -> String {
     )
 }
 
-#[derive(Serialize)]
+/// What came of building one file.
+#[derive(Serialize, JsonSchema)]
 pub struct BuildJson<'a> {
+    /// Its name, as it was given.
     file: &'a str,
+    /// Whether it builds.
     passed: bool,
+    /// Why it does not, or null if it does.
     error: Option<String>,
+    /// The compiler's log, which may be empty.
     log: &'a str,
+    /// Its kernels, if it builds.
     kernels: &'a [KernelInfo],
 }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::build::{Build, BuildJson};
@@ -33,20 +34,30 @@ pub struct DeviceVerdict {
 }
 
 /// What someone needs to find the physical card. P:D numbers change when one is lost.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Whereabouts {
+    /// The PCI address, such as 0000:17:00.0, or null if that is unknown.
     pci: Option<String>,
+    /// The device's UUID, or null if that is unknown.
     uuid: Option<String>,
+    /// The platform's name, or null if that is unknown.
     platform: Option<String>,
+    /// The driver's version, or null if that is unknown.
     driver: Option<String>,
 }
 
-#[derive(Serialize)]
+/// A requirement that a device does not meet.
+#[derive(Serialize, JsonSchema)]
 struct Unmet {
+    /// The field's name, as `clinfo fields` spells it.
     field: &'static str,
+    /// One of = != < <= > >= ~ !~.
     operator: &'static str,
+    /// The required value, in the field's unit. Alternatives are one string, with | between them.
     wanted: Datum,
+    /// The device's value, or null if that is unknown.
     found: Option<Datum>,
+    /// The same, for people.
     message: String,
     #[serde(skip)]
     is_about_type: bool,
@@ -183,18 +194,29 @@ impl DeviceVerdict {
     }
 }
 
-#[derive(Serialize)]
+/// The verdict on one device.
+#[derive(Serialize, JsonSchema)]
 pub struct DeviceJson<'a> {
+    /// P:D, as `-d` takes it.
     id: String,
+    /// The device's name, or null if that is unknown.
     name: Option<&'a str>,
+    /// Whether it meets every requirement and passes every test.
     passed: bool,
+    /// The requirements that it does not meet.
     unmet: &'a [Unmet],
+    /// The test kernel of `--run`, or null if the device did not get it.
     run: Option<RunJson<'a>>,
+    /// The test of `--test-memory`, or null if the device did not get it.
     memory: Option<MemoryJson>,
+    /// The first device that is the same card, as P:D, or null if that is this one.
     same_as: Option<String>,
+    /// The first partition of its physical card, as P:D, or null if it has no other.
     partition_of: Option<String>,
     #[serde(flatten)]
     whereabouts: &'a Whereabouts,
+    /// The features that `--run` or `--test-features` was to test.
     features: Vec<RowJson<'a>>,
+    /// The files of `--build`.
     builds: Vec<BuildJson<'a>>,
 }

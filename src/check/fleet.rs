@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::judge::{Check, note_unasked_faults};
@@ -104,18 +105,27 @@ fn hosts_of(verdict: &Verdict) -> Option<Vec<String>> {
     hosts_in(verdict.origin.host.as_ref()?)
 }
 
-#[derive(Serialize)]
+/// The verdicts on several machines.
+#[derive(Serialize, JsonSchema)]
 pub struct FleetJson<'a> {
+    /// Whether every machine passes.
     passed: bool,
+    /// The hosts that fail, as Slurm and pdsh take them: node[07-09,31]. It leaves out names that
+    /// have anything but letters, digits, -, _ and a dot.
     failed_hosts: String,
+    /// Each machine, in the order that they were read.
     machines: Vec<MachineJson<'a>>,
 }
 
-#[derive(Serialize)]
+/// The verdict on one of several machines.
+#[derive(Serialize, JsonSchema)]
 struct MachineJson<'a> {
     #[serde(flatten)]
     verdict: VerdictJson<'a>,
+    /// The file that it was read from.
     file: &'a str,
+    /// When its snapshot was taken, in UTC as RFC 3339 writes it, or null if that is unknown.
     time: Option<&'a str>,
+    /// Why it cannot be read, or null if it can.
     error: Option<&'a str>,
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::protocol::{Mismatch, Scarcity, Shortage};
@@ -58,20 +59,27 @@ impl MemoryVerdict {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct MemoryJson {
+    /// Whether all the memory could be had, and held every pattern.
     passed: bool,
+    /// How much was checked at least once, in bytes.
     bytes: u64,
+    /// How many whole passes were made over it.
     passes: u64,
+    /// What went wrong, or null if it passed.
     error: Option<String>,
+    /// How much could be had if that was too little, in bytes. Otherwise null.
     available_bytes: Option<u64>,
+    /// The words that did not hold their pattern, or null if none was found.
     wrong: Option<WrongJson>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct WrongJson {
     #[serde(flatten)]
     mismatch: Mismatch,
+    /// What had been written: `random` or `inverted random`.
     pattern: &'static str,
 }
 

@@ -24,8 +24,8 @@ mod user_file;
 mod verdict;
 
 pub use cards::Count;
-pub use fleet::Fleet;
+pub use fleet::{Fleet, FleetJson};
 pub use judge::{Check, note_unasked_faults};
 pub use memory::MemoryTest;
 pub use user_file::UserFile;
-pub use verdict::Verdict;
+pub use verdict::{Verdict, VerdictJson};

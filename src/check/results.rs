@@ -1,6 +1,7 @@
 //! What came of one device's tests.
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::build::Build;
@@ -146,9 +147,12 @@ impl Results {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct RunJson<'a> {
+    /// Whether the kernel's results were right, and no tested feature failed.
     passed: bool,
+    /// The types in which it computed rightly, such as float, but for one whose extension failed.
     verified: Vec<&'a str>,
+    /// What went wrong, or null if it passed.
     error: Option<String>,
 }

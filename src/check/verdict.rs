@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::build::Build;
@@ -164,33 +165,49 @@ impl Verdict {
     }
 }
 
-#[derive(Serialize)]
+/// The verdict on one machine.
+#[derive(Serialize, JsonSchema)]
 pub struct VerdictJson<'a> {
+    /// Whether the check is met, with no failed test and no fault.
     passed: bool,
+    /// What `--count` counts: cards, with each partition of one taken for a card.
     count: CountJson,
+    /// What `--cards` counts: physical cards.
     cards: CardsJson,
+    /// Every device that was considered, whether or not it meets the requirements.
     devices: Vec<DeviceJson<'a>>,
+    /// The devices that `-d` names and that are not there, as P:D.
     missing: Vec<String>,
+    /// The drivers' crashes and hangs.
     faults: &'a [Fault],
+    /// The platforms that cannot list their devices.
     failed_platforms: Vec<PlatformJson<'a>>,
+    /// The machine's name, or null if that is unknown.
     host: Option<&'a str>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct CountJson {
+    /// How many must pass. For `--count all`, that is as many as are meant, and at least 1.
     wanted: usize,
+    /// How many pass.
     found: usize,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct CardsJson {
+    /// How many must pass, or null without `--cards`.
     wanted: Option<usize>,
+    /// How many pass in all their partitions.
     found: usize,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct PlatformJson<'a> {
+    /// Its number, the P of P:D.
     platform: u32,
+    /// Its name, or null if that is unknown.
     name: Option<&'a str>,
+    /// The error cell of the call that failed.
     error: String,
 }

@@ -3,7 +3,7 @@
 //! Each function makes one or a few OpenCL calls, and gives a value or the `Failure` of a step. Start
 //! with `step.rs`, which announces each call before it is made. `info.rs` asks for parameters without
 //! trusting the reply, `owned.rs` releases objects, and each other file wraps one kind of object.
-//! docs/architecture.md says where and why this goes below opencl3.
+//! docs/contributing/architecture.md says where and why this goes below opencl3.
 
 mod buffer;
 mod command_buffer;

@@ -7,10 +7,6 @@ use clap::{ArgAction, Parser, Subcommand};
 use super::values::parse_duration;
 use super::{check, devices, diff, doctor, fields, generate, peak, report, snapshot};
 
-const MORE: &str = "\
-More: --image-formats -A/--always-all-props --human --offline --null-platform
-      --report --timeout --deadline --no-isolate -v/--version. See --help.";
-
 const EXAMPLES: &str = "\
 Examples:
   clinfo -l
@@ -18,6 +14,7 @@ Examples:
   clinfo -d 0:0 --image-formats
   clinfo --from pasted-report.txt --json
 
+--json is C clinfo's JSON. For a new script, use 'clinfo devices --json'.
 Raw is the default if the program's path (on Windows, its name) has \"raw\".
 CLINFO_TIMEOUT and CLINFO_DEADLINE are the defaults of those flags.
 CLINFO_EXIT_ZERO=1 turns status 3 into 0, for the report only.
@@ -31,7 +28,7 @@ Exit status: 0 done, 1 bad -d or --prop, or listing failed and left no device,
     help_template = "{name} {version}\n{about}\n{usage-heading} {usage}\n{all-args}{after-help}"
 )]
 #[command(override_usage = "clinfo [OPTIONS] | clinfo COMMAND [OPTIONS]", no_binary_name = true)]
-#[command(after_help = MORE, after_long_help = EXAMPLES, term_width = 80)]
+#[command(after_long_help = EXAMPLES)]
 #[command(args_conflicts_with_subcommands = true)]
 #[command(disable_help_flag = true, disable_version_flag = true, disable_help_subcommand = true)]
 pub struct Cli {
@@ -42,23 +39,27 @@ pub struct Cli {
     pub report: report::Flags,
 
     /// Limit each driver call [default: 10; 60 to start or build]
-    #[arg(long, global = true, hide_short_help = true, display_order = 90, value_name = "SECONDS", value_parser = parse_duration)]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = parse_duration)]
+    #[arg(hide_short_help = true, help_heading = "Drivers")]
     pub timeout: Option<Duration>,
 
     /// End the run after this long, with what has been gathered
-    #[arg(long, global = true, hide_short_help = true, display_order = 90, value_name = "SECONDS", value_parser = parse_duration)]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = parse_duration)]
+    #[arg(hide_short_help = true, help_heading = "Drivers")]
     pub deadline: Option<Duration>,
 
-    /// Run the drivers in this process, for a debugger; not with doctor
-    #[arg(long, global = true, hide_short_help = true, display_order = 91)]
+    /// Run the drivers in this process, for a debugger
+    #[arg(long, global = true, hide_short_help = true, help_heading = "Drivers")]
     pub no_isolate: bool,
 
     /// Print help; -h is the short form
-    #[arg(short, long, short_alias = '?', global = true, hide_short_help = true, display_order = 92, action = ArgAction::Help)]
+    #[arg(short, long, short_alias = '?', global = true, action = ArgAction::Help)]
+    #[arg(hide_short_help = true, help_heading = "Help")]
     help: (),
 
-    /// Print the version
-    #[arg(short, long, hide_short_help = true, display_order = 93, action = ArgAction::Version)]
+    /// Print the version; so does -v, as in C clinfo
+    #[arg(short = 'V', long, short_alias = 'v', action = ArgAction::Version)]
+    #[arg(hide_short_help = true, help_heading = "Help")]
     version: (),
 }
 
@@ -78,6 +79,6 @@ pub enum Command {
     Peak(peak::Flags),
     /// Describe the fields that columns and requirements name
     Fields(fields::Flags),
-    /// Print the man page, or completions for a shell
+    /// Print the man page, completions, or a command's JSON Schema
     Generate(generate::Flags),
 }

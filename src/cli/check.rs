@@ -38,59 +38,67 @@ Examples:
 4G and 4GiB are 4 * 1024^3 bytes, and 4GB is 4 * 1000^3. 'clinfo fields' lists the fields.
 Exit status: 0 met, 1 unmet, 2 trouble, 3 a driver crashed or hung.";
 
+const TESTS: &str = "Tests, on every device that meets the requirements";
+
 #[derive(Args)]
-#[command(after_help = EXAMPLES, group = ArgGroup::new("kernels").multiple(true))]
+#[command(after_long_help = EXAMPLES, group = ArgGroup::new("kernels").multiple(true))]
 pub struct Flags {
-    /// How many cards or partitions must meet every requirement, or all that --type and -d choose
-    /// [default: 1, or all that -d names]
+    #[command(flatten, next_help_heading = "Devices")]
+    filter: filter::Flags,
+
+    /// How many cards must pass [default: 1]
+    ///
+    /// Each partition of a card counts as one. all means every device that --type and -d choose.
+    /// With -d, the default is all that it names.
     #[arg(long, value_name = "N|all", value_parser = parse_wanted)]
     count: Option<Count>,
 
-    /// How many physical cards must do so, each in all of its partitions
-    #[arg(long, value_name = "N", value_parser = parse_count)]
+    /// How many physical cards must pass, each in all of its partitions
+    #[arg(long, value_name = "N", value_parser = parse_count, hide_short_help = true)]
     cards: Option<usize>,
 
-    #[command(flatten)]
-    filter: filter::Flags,
-
-    /// Also run a test kernel on every matching device, and test the features that are required
-    #[arg(long, conflicts_with = "from", group = "kernels")]
-    run: bool,
-
-    /// Also test every extension and feature that a matching device claims
-    #[arg(long, conflicts_with = "from", group = "kernels")]
-    test_features: bool,
-
-    /// Write a small kernel that shows each failure of a feature into this folder
-    #[arg(long, value_name = "FOLDER", requires = "kernels")]
-    save_kernels: Option<PathBuf>,
-
-    /// Also build these .cl or .spv files on every matching device, and run nothing
-    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with = "from")]
-    build: Vec<PathBuf>,
-
-    /// The compiler's options for --build, such as '-cl-std=CL3.0 -DN=4' (repeatable)
-    #[arg(long, value_name = "OPTIONS", requires = "build", allow_hyphen_values = true)]
-    build_options: Vec<String>,
-
-    /// Also test this much memory on every matching device, such as 512MiB or 90%
-    #[arg(long, value_name = "SIZE", conflicts_with = "from", value_parser = parse_amount)]
-    test_memory: Option<Amount>,
-
-    /// How often to go through the memory test's patterns
-    #[arg(long, value_name = "N", default_value = "1", requires = "test_memory", value_parser = parse_count)]
-    passes: usize,
+    #[command(flatten, next_help_heading = "Input and output")]
+    source: Source,
 
     /// Print the verdict as JSON
     #[arg(long)]
     json: bool,
 
-    /// Also write the verdict to FILE, as JUnit XML; - is stdout
+    /// Also write the verdict as JUnit XML; - is stdout
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
 
-    #[command(flatten)]
-    source: Source,
+    /// Run a kernel, and test the required features
+    #[arg(long, conflicts_with = "from", group = "kernels", help_heading = TESTS)]
+    run: bool,
+
+    /// Test every extension and feature that it claims
+    #[arg(long, conflicts_with = "from", group = "kernels", help_heading = TESTS)]
+    test_features: bool,
+
+    /// Write a small kernel that shows each failure of a feature into this folder
+    #[arg(long, value_name = "FOLDER", requires = "kernels")]
+    #[arg(hide_short_help = true, help_heading = TESTS)]
+    save_kernels: Option<PathBuf>,
+
+    /// Build these .cl or .spv files, and run nothing
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with = "from", help_heading = TESTS)]
+    build: Vec<PathBuf>,
+
+    /// The compiler's options for --build, such as '-cl-std=CL3.0 -DN=4' (repeatable)
+    #[arg(long, value_name = "OPTIONS", requires = "build", allow_hyphen_values = true)]
+    #[arg(hide_short_help = true, help_heading = TESTS)]
+    build_options: Vec<String>,
+
+    /// Test this much memory, such as 512MiB or 90%
+    #[arg(long, value_name = "SIZE", conflicts_with = "from", value_parser = parse_amount)]
+    #[arg(help_heading = TESTS)]
+    test_memory: Option<Amount>,
+
+    /// How often to go through the memory test's patterns
+    #[arg(long, value_name = "N", default_value = "1", requires = "test_memory", value_parser = parse_count)]
+    #[arg(hide_short_help = true, help_heading = TESTS)]
+    passes: usize,
 }
 
 impl Flags {

@@ -29,39 +29,51 @@ Examples:
 
 Exit status: 0 the same, 1 different, 2 trouble, 3 a driver crashed or hung.";
 
+const COMPARED: &str = "What is compared";
+const STREAMS: &str = "Input and output";
+
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_long_help = EXAMPLES)]
 pub struct Flags {
-    /// Snapshots or reports: one against this machine, old and new, or a fleet; - is stdin
+    /// Snapshots or reports: old and new, a fleet, or one against this machine; - is stdin
     #[arg(value_name = "FILE", required_unless_present = "device")]
     files: Vec<PathBuf>,
 
-    /// Compare two devices: of this machine, of one file, or of two in this order
+    /// Compare two devices; give it twice
+    ///
+    /// They are of this machine, of one file, or of two files in this order.
     #[arg(short, long, value_name = "P:D", conflicts_with = "fleet", value_parser = filter::parse_device)]
+    #[arg(help_heading = COMPARED)]
     device: Vec<DeviceId>,
 
-    /// With -d, the same as one FILE
-    #[arg(long, value_name = "FILE", requires = "device", conflicts_with = "files")]
-    from: Option<PathBuf>,
-
-    /// Group the machines, however few; a folder stands for the files in it
-    #[arg(long)]
+    /// Group the machines, however few
+    ///
+    /// A folder stands for the files in it.
+    #[arg(long, help_heading = COMPARED)]
     fleet: bool,
 
-    /// Compare a fleet with this machine's FILE, in place of its largest group
-    #[arg(long, value_name = "FILE", conflicts_with = "device")]
+    /// Compare a fleet with this, and not its largest group
+    #[arg(long, value_name = "FILE", conflicts_with = "device", help_heading = COMPARED)]
     baseline: Option<PathBuf>,
-
-    /// Read report N where a file holds several; give it once, or once for each FILE
-    #[arg(long, value_name = "N", value_parser = parse_count)]
-    report: Vec<usize>,
 
     /// Leave these fields out, joined by commas (repeatable)
     #[arg(long, value_name = "FIELD", value_delimiter = ',', value_parser = parse_ignored)]
+    #[arg(help_heading = COMPARED)]
     ignore: Vec<Field>,
 
+    /// With -d, the same as one FILE
+    #[arg(long, value_name = "FILE", requires = "device", conflicts_with = "files")]
+    #[arg(hide_short_help = true, help_heading = STREAMS)]
+    from: Option<PathBuf>,
+
+    /// Read report N where a file holds several
+    ///
+    /// Give it once, or once for each FILE.
+    #[arg(long, value_name = "N", value_parser = parse_count, help_heading = STREAMS)]
+    report: Vec<usize>,
+
     /// Print the differences as JSON
-    #[arg(long)]
+    #[arg(long, help_heading = STREAMS)]
     json: bool,
 }
 

@@ -28,18 +28,20 @@ It changes nothing on the machine, and needs no root.
 Exit status: 0 healthy, 1 something costs a device or breaks programs, 2 trouble.";
 
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_long_help = EXAMPLES)]
 pub struct Flags {
-    /// Also try the drivers with this program's libraries, without running it
-    #[arg(long, value_name = "PATH")]
+    /// Also try the drivers with this program's libraries
+    ///
+    /// The program is not run. For a plug-in or a Python module, name its .so file.
+    #[arg(long, value_name = "PATH", help_heading = "Trials")]
     program: Option<PathBuf>,
 
     /// Print the facts and findings as JSON
-    #[arg(long)]
+    #[arg(long, help_heading = "Output")]
     json: bool,
 
     /// Print a bug report, with the host, the user and UUIDs masked
-    #[arg(long, conflicts_with = "json")]
+    #[arg(long, conflicts_with = "json", help_heading = "Output")]
     markdown: bool,
 }
 

@@ -10,32 +10,39 @@ use crate::snapshot::{DeviceId, Selection};
 #[derive(Args)]
 #[group(id = "filter")]
 pub struct Flags {
-    /// Consider only device D of platform P (repeatable)
+    /// Take only device D of platform P (repeatable)
     #[arg(short, long, value_name = "P:D", value_parser = parse_device)]
-    device: Vec<DeviceId>,
+    pub device: Vec<DeviceId>,
 
-    /// Require a type: gpu, cpu, accelerator or custom; gpu,accelerator takes either
+    /// Require gpu, cpu, accelerator or custom
+    ///
+    /// With a list, such as gpu,accelerator, either will do.
     #[arg(long, value_name = "TYPE", value_parser = shorthand("type="))]
     r#type: Option<Requirement>,
 
-    /// Require this much global memory, such as 80GB or 4GiB
+    /// Require this much memory, such as 80GB or 4GiB
     #[arg(long, value_name = "SIZE", value_parser = shorthand("memory>="))]
     min_memory: Option<Requirement>,
 
     /// Require this version of OpenCL, such as 1.2
     #[arg(long, value_name = "VERSION", value_parser = shorthand("opencl>="))]
+    #[arg(hide_short_help = true)]
     min_opencl: Option<Requirement>,
 
     /// Require an extension, by its whole name (repeatable)
     #[arg(long, value_name = "NAME", value_parser = shorthand("extensions="))]
+    #[arg(hide_short_help = true)]
     extension: Vec<Requirement>,
 
-    /// Require 'FIELD OP VALUE', with = != < <= > >=, ~ for contains, or !~; a|b is either (repeatable)
+    /// Such as fp64 or 'driver>=550' (repeatable)
+    ///
+    /// It is FIELD OP VALUE, or a boolean field alone. The operators are = != < <= > >=, ~ for
+    /// contains, and !~. a|b is either value. 'clinfo fields' lists the fields.
     #[arg(long, value_name = "REQUIREMENT")]
     require: Vec<Requirement>,
 
     /// Take a requirement from each line of FILE, where # starts a comment (repeatable)
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
     pub require_file: Vec<PathBuf>,
 }
 

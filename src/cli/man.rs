@@ -12,14 +12,15 @@ type Section = &'static [(&'static str, &'static str)];
 #[rustfmt::skip]
 const DESCRIPTION: Section = &[
     ("", "clinfo lists the OpenCL platforms and devices that the ICD loader offers to programs, with all their properties. Without a command it takes the flags of the C clinfo, and prints the same text, raw and JSON output."),
-    ("", "Drivers run in worker processes. One that crashes or hangs is named on stderr, and all that could be gathered is still printed. The options --timeout and --deadline apply to every command."),
+    ("", "Drivers run in worker processes. One that crashes or hangs is named on stderr, and all that could be gathered is still printed. The options under DRIVERS apply to every command that asks one."),
     ("", "A platform is what one driver offers, and the loader finds the drivers. P:D, such as 0:1, is device D of platform P."),
+    ("", "For a new script, use clinfo devices --json. clinfo generate schema describes each command's JSON."),
 ];
 
 #[rustfmt::skip]
 const EXIT_STATUS: Section = &[
     ("0", "Done. For the report that includes a machine without a device; use check to fail on one."),
-    ("1", "The answer is no: check is unmet, doctor found an error, diff found a difference, peak found a device slow or wrong, or fields found no match. For the report, a -d that is not P:D, a --prop without a value, or a failure to list devices that leaves none."),
+    ("1", "The answer is no: check is unmet, doctor found an error, diff found a difference, peak found a device slow or wrong, or fields or devices --value found nothing. For the report, a -d that is not P:D, a --prop without a value, or a failure to list devices that leaves none."),
     ("2", "Trouble: a wrong command line or variable, or a file that cannot be read or written."),
     ("3", "A driver crashed or hung, or the deadline passed. To doctor these are findings, with status 1."),
 ];
@@ -65,7 +66,10 @@ pub fn write(out: &mut impl Write, command: Command) -> io::Result<()> {
 
     write_command(out, "OPTIONS", &command)?;
     for command in command.get_subcommands() {
-        write_command(out, &format!("CLINFO {}", command.get_name().to_uppercase()), command)?;
+        // The flags that all commands share are under OPTIONS.
+        let own =
+            command.clone().mut_args(|arg| if arg.is_global_set() { arg.hide(true) } else { arg });
+        write_command(out, &format!("CLINFO {}", command.get_name().to_uppercase()), &own)?;
     }
     let closing = [
         ("EXIT STATUS", EXIT_STATUS),
@@ -97,7 +101,7 @@ fn write_command(out: &mut impl Write, title: &str, command: &Command) -> io::Re
     let mut heading = Roff::new();
     heading.control("SH", [title]).text(about.as_slice());
     // clap_mangen gives no text to an option that `-h` leaves out.
-    let shown = command.clone().disable_help_flag(true).mut_args(|arg| arg.hide_short_help(false));
+    let shown = command.clone().mut_args(|arg| arg.hide_short_help(false));
     let mut options = Vec::new();
     Man::new(shown).render_options_section(&mut options)?;
     let options = String::from_utf8_lossy(&options).replace(".SH OPTIONS\n", "");
@@ -106,7 +110,7 @@ fn write_command(out: &mut impl Write, title: &str, command: &Command) -> io::Re
 
 /// Indented lines stay as they are, and the rest flows.
 fn examples(command: &Command) -> String {
-    let text = command.get_after_long_help().or(command.get_after_help()).map(ToString::to_string);
+    let text = command.get_after_long_help().map(ToString::to_string);
     let mut roff = Roff::new();
     for paragraph in text.unwrap_or_default().split("\n\n") {
         let mode = if paragraph.contains("\n  ") { "nf" } else { "fi" };

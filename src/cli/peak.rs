@@ -26,42 +26,45 @@ Without a flag that names a test, those from --global-bandwidth to --kernel-late
 clpeak 2's names for those flags work too.
 Exit status: 0 done, 1 a test failed or slowed down, 2 trouble, 3 a driver crashed or hung.";
 
+const RESULTS: &str = "Results";
+
 #[derive(Args)]
-#[command(after_help = EXAMPLES, group = ArgGroup::new("comparison").multiple(true))]
+#[command(after_long_help = EXAMPLES, group = ArgGroup::new("comparison").multiple(true))]
 pub struct Flags {
-    #[command(flatten)]
+    #[command(flatten, next_help_heading = "Devices")]
+    filter: filter::Flags,
+
+    /// Take only these platforms, as in clpeak
+    #[arg(long, value_name = "P,...", value_delimiter = ',', hide_short_help = true)]
+    cl_platform: Vec<u32>,
+
+    /// Take only these devices of each platform, as in clpeak
+    #[arg(long, value_name = "D,...", value_delimiter = ',', hide_short_help = true)]
+    cl_device: Vec<u32>,
+
+    #[command(flatten, next_help_heading = "Tests")]
     tests: TestFlags,
 
-    /// In place of those tests, load all devices at once for this long, such as 90s or 2h
+    /// Instead, load all devices at once, such as for 10m
     #[arg(long, value_name = "DURATION", conflicts_with = "TestFlags", value_parser = parse_duration)]
     soak: Option<Duration>,
 
     /// Print the results as JSON, at the end
-    #[arg(long)]
+    #[arg(long, help_heading = RESULTS)]
     json: bool,
 
     /// Fail on a slowdown since this earlier --json output
-    #[arg(long, value_name = "FILE", group = "comparison")]
+    #[arg(long, value_name = "FILE", group = "comparison", help_heading = RESULTS)]
     baseline: Option<PathBuf>,
 
-    /// Fail if a device is slower than the others of its model
-    #[arg(long, group = "comparison")]
+    /// Fail if a device lags the others of its model
+    #[arg(long, group = "comparison", help_heading = RESULTS)]
     compare_siblings: bool,
 
     /// How much slower than the baseline or its siblings a figure may be
     #[arg(long, value_name = "PERCENT", default_value = "10", requires = "comparison", value_parser = parse_percent)]
+    #[arg(hide_short_help = true, help_heading = RESULTS)]
     tolerance: f64,
-
-    #[command(flatten)]
-    filter: filter::Flags,
-
-    /// Consider only these platforms, as in clpeak
-    #[arg(long, value_name = "P,...", value_delimiter = ',', hide_short_help = true)]
-    cl_platform: Vec<u32>,
-
-    /// Consider only these devices of each platform, as in clpeak
-    #[arg(long, value_name = "D,...", value_delimiter = ',', hide_short_help = true)]
-    cl_device: Vec<u32>,
 }
 
 #[derive(Args)]
@@ -73,42 +76,42 @@ struct TestFlags {
     #[arg(long, alias = "single-precision-compute")]
     compute_sp: bool,
     /// Measure half precision
-    #[arg(long, alias = "half-precision-compute")]
+    #[arg(long, alias = "half-precision-compute", hide_short_help = true)]
     compute_hp: bool,
     /// Measure double precision
-    #[arg(long, alias = "double-precision-compute")]
+    #[arg(long, alias = "double-precision-compute", hide_short_help = true)]
     compute_dp: bool,
     /// Measure 32-bit integers
-    #[arg(long, alias = "integer-compute")]
+    #[arg(long, alias = "integer-compute", hide_short_help = true)]
     compute_integer: bool,
     /// Measure 24-bit integers
-    #[arg(long, alias = "integer-compute-fast")]
+    #[arg(long, alias = "integer-compute-fast", hide_short_help = true)]
     compute_intfast: bool,
     /// Measure copies to and from the host
     #[arg(long)]
     transfer_bandwidth: bool,
     /// Measure the round trip of a launch
-    #[arg(long, alias = "kernel-launch-latency")]
+    #[arg(long, alias = "kernel-launch-latency", hide_short_help = true)]
     kernel_latency: bool,
     /// Measure reads of local memory
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     local_memory_bandwidth: bool,
     /// Measure reads of an image
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     image_memory_bandwidth: bool,
     /// Measure products of halves that are added in single precision
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     mixed_precision_compute: bool,
     /// Measure 8-bit integers
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     integer_compute_char: bool,
     /// Measure 16-bit integers
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     integer_compute_short: bool,
     /// Measure dot products of four 8-bit integers
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     int8_dot_product_compute: bool,
-    /// Measure everything
+    /// Measure everything, not only the usual eight
     #[arg(long)]
     all_tests: bool,
 }

@@ -4,13 +4,12 @@ use std::path::Path;
 
 use clap::Args;
 
-use super::classic;
 use super::console::Console;
 use super::source::Source;
 use super::status::Status;
+use super::{classic, props};
 use crate::report::{self, Format, Scope, View};
 use crate::snapshot::{DeviceId, Selection};
-use crate::streams::note;
 
 #[derive(Args)]
 pub struct Flags {
@@ -47,15 +46,15 @@ pub struct Flags {
     json: bool,
 
     /// Also show AMD's offline devices
-    #[arg(long, hide_short_help = true)]
+    #[arg(long, hide_short_help = true, help_heading = "More to show")]
     offline: bool,
 
     /// Also show the platform that NULL stands for
-    #[arg(long, hide_short_help = true)]
+    #[arg(long, hide_short_help = true, help_heading = "More to show")]
     null_platform: bool,
 
     /// Also show each device's image formats
-    #[arg(long, hide_short_help = true)]
+    #[arg(long, hide_short_help = true, help_heading = "More to show")]
     image_formats: bool,
 
     #[command(flatten)]
@@ -65,12 +64,10 @@ pub struct Flags {
 impl Flags {
     pub fn run(&self, program: &Path, console: &mut Console) -> anyhow::Result<Status> {
         let view = self.view(program);
-        for message in view.unmatched_props() {
-            note(message);
-        }
         let snapshot = self.source.gather_one(&view.plan(), console)?;
         let status = console
             .conclude(&snapshot, &view.selection, |out| report::write(out, &view, &snapshot))?;
+        props::explain(&view, &snapshot);
         let has_failed = snapshot.real_platforms().any(|platform| platform.online.is_err());
         let has_device = snapshot.platforms.iter().any(|platform| platform.online_count() > 0);
         Ok(status.with_verdict(has_device || !has_failed))

@@ -6,13 +6,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::ensure;
-use clap::{CommandFactory, FromArgMatches};
+use clap::FromArgMatches;
 
 use super::arguments::{Cli, Command};
 use super::console::{Console, written};
 use super::status::Status;
 use super::values::{parse_duration, parse_switch, variable};
-use super::{check, classic};
+use super::{check, classic, help};
 use crate::probe::{self, Timeouts};
 use crate::streams::{input, say};
 
@@ -27,8 +27,8 @@ pub fn run(words: &[OsString]) -> anyhow::Result<Status> {
     match parsed {
         Parsed::Command(cli) => run_command(*cli, program),
         Parsed::Refused(status) => Ok(status),
-        Parsed::Help(help) => {
-            written(write!(io::stdout(), "{help}"))?;
+        Parsed::Help(text) => {
+            written(write!(io::stdout(), "{text}"))?;
             Ok(Status::Done)
         }
     }
@@ -42,7 +42,7 @@ enum Parsed {
 }
 
 fn parse(arguments: &[OsString]) -> Parsed {
-    let command = Cli::command();
+    let command = help::program();
     let arguments = match classic::normalize(arguments, &command) {
         Ok(arguments) => arguments,
         Err(refusal) => {
@@ -62,7 +62,7 @@ fn parse(arguments: &[OsString]) -> Parsed {
             }
             Parsed::Refused(Status::Trouble)
         }
-        Err(help) => Parsed::Help(help),
+        Err(text) => Parsed::Help(text),
     }
 }
 
@@ -87,7 +87,7 @@ fn run_command(cli: Cli, program: &Path) -> anyhow::Result<Status> {
         Some(Command::Diff(flags)) => flags.run(console),
         Some(Command::Peak(flags)) => flags.run(console),
         Some(Command::Fields(flags)) => flags.run(console),
-        Some(Command::Generate(flags)) => flags.run(Cli::command(), console),
+        Some(Command::Generate(flags)) => flags.run(help::program(), console),
     }
 }
 

@@ -24,7 +24,7 @@ Examples:
 Exit status: 0 done, 2 trouble, 3 a driver crashed or hung, which is saved too.";
 
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_long_help = EXAMPLES, next_help_heading = "Input and output")]
 pub struct Flags {
     /// Replace FILE with the snapshot; - is stdout
     #[arg(short, long, value_name = "FILE", default_value = "-")]

@@ -13,13 +13,15 @@ use crate::streams::input;
 
 #[derive(Args)]
 pub struct Source {
-    /// Read snapshots or reports, or a folder of them; - is stdin
-    #[arg(long, value_name = "FILE", display_order = 80)]
+    /// Read a snapshot or report in place of this machine
+    ///
+    /// It can be repeated, and can name a folder of such files. - is stdin.
+    #[arg(long, value_name = "FILE")]
     pub from: Vec<PathBuf>,
 
     /// Read only report N where there are several
     #[arg(long, value_name = "N", requires = "from", value_parser = parse_count)]
-    #[arg(hide_short_help = true, display_order = 81)]
+    #[arg(hide_short_help = true)]
     report: Option<usize>,
 }
 

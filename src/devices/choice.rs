@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::column::Column;
 use crate::catalog::codes::CL_INVALID_VALUE;
 use crate::fields::{Datum, Field};
 use crate::snapshot::{DeviceId, Failure, Subject};
@@ -13,9 +14,9 @@ const FOR_PEOPLE: [&str; 2] = ["pci", "board"];
 const TIE_BREAKERS: [&str; 3] = ["platform", "driver", "uuid"];
 
 pub enum Columns {
-    Named(Vec<Field>),
+    Named(Vec<Column>),
     /// These, and those for people where they help.
-    UsualTable(Vec<Field>),
+    UsualTable(Vec<Column>),
     /// Every field that has a value.
     All,
 }
@@ -23,36 +24,41 @@ pub enum Columns {
 impl Columns {
     /// What the formats for machines have by default.
     pub fn usual() -> Columns {
-        Columns::Named(USUAL.map(Field::named).into())
+        Columns::Named(USUAL.map(Column::named).into())
     }
 
     pub fn usual_table() -> Columns {
-        Columns::UsualTable(USUAL.map(Field::named).into())
+        Columns::UsualTable(USUAL.map(Column::named).into())
     }
 
-    /// The same, for several machines.
-    pub fn with_host(mut self) -> Columns {
-        if let Columns::Named(fields) | Columns::UsualTable(fields) = &mut self {
-            fields.insert(0, Field::named("host"));
+    /// For several machines.
+    pub fn add_host(&mut self) {
+        if let Columns::Named(columns) | Columns::UsualTable(columns) = self {
+            columns.insert(0, Column::named("host"));
         }
-        self
     }
 
     /// Those to ask for.
     pub fn fields(&self) -> Vec<Field> {
+        self.candidates().iter().map(|column| column.field).collect()
+    }
+
+    fn candidates(&self) -> Vec<Column> {
         match self {
-            Columns::Named(fields) => fields.clone(),
-            Columns::UsualTable(fields) => {
-                let more = FOR_PEOPLE.into_iter().chain(TIE_BREAKERS).map(Field::named);
-                fields.iter().copied().chain(more).collect()
+            Columns::Named(columns) => columns.clone(),
+            Columns::UsualTable(columns) => {
+                let more = FOR_PEOPLE.into_iter().chain(TIE_BREAKERS).map(Column::named);
+                columns.iter().cloned().chain(more).collect()
             }
-            Columns::All => Field::all().filter(|field| !field.is_redundant()).collect(),
+            Columns::All => {
+                Field::all().filter(|field| !field.is_redundant()).map(Column::from).collect()
+            }
         }
     }
 
-    pub(super) fn shown(&self, devices: &[(DeviceId, Subject)]) -> Vec<Field> {
-        let mut fields = self.fields();
-        fields.retain(|&field| {
+    pub(super) fn shown(&self, devices: &[(DeviceId, Subject)]) -> Vec<Column> {
+        let mut columns = self.candidates();
+        columns.retain(|&Column { field, .. }| {
             if !self.is_optional(field) {
                 true
             } else if matches!(self, Columns::UsualTable(_)) && TIE_BREAKERS.contains(&field.name) {
@@ -61,7 +67,7 @@ impl Columns {
                 devices.iter().any(|&(id, device)| self.says_something(field, id, device))
             }
         });
-        fields
+        columns
     }
 
     fn says_something(&self, field: Field, id: DeviceId, device: Subject) -> bool {

@@ -3,10 +3,9 @@
 use std::io::{self, Write};
 
 use clap::ValueEnum;
-use indexmap::IndexMap;
 
 use super::listing::Listing;
-use super::table;
+use super::{json, table};
 use crate::fields::Datum;
 use crate::text::write_json;
 
@@ -45,14 +44,7 @@ impl Listing {
                 }
                 out.write_all(&csv.into_inner().map_err(csv::IntoInnerError::into_error)?)?;
             }
-            Format::Json => {
-                let mut objects: Vec<IndexMap<&str, Option<&Datum>>> = Vec::new();
-                for row in &self.rows {
-                    objects
-                        .push(self.cells(row).map(|(field, datum)| (field.name, datum)).collect());
-                }
-                write_json(out, &objects)?;
-            }
+            Format::Json => write_json(out, &json::devices(self))?,
         }
         Ok(())
     }
@@ -81,8 +73,7 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::devices::Header;
-    use crate::fields::Field;
+    use crate::devices::{Column, Header};
     use crate::text::is_unsafe;
 
     proptest! {
@@ -91,9 +82,9 @@ mod tests {
         #[test]
         fn any_name_stays_one_harmless_cell(start in "[ \t=+@\"-]{0,2}", rest: Vec<char>) {
             let name = start + &String::from_iter(rest);
-            let fields = ["name", "clock"].map(|name| name.parse().unwrap());
+            let columns = ["name", "clock"].map(|name| name.parse().unwrap());
             let rows = vec![vec![Some(Datum::Text(name.clone())), Some(Datum::Number(-1))]];
-            let listing = Listing { fields: fields.into(), rows, header: Header::Hidden, is_sparse: false };
+            let listing = Listing { columns: columns.into(), rows, header: Header::Hidden, is_all: false };
             let [table, tsv, csv, json] = [Format::Table, Format::Tsv, Format::Csv, Format::Json].map(|format| {
                 let mut out = Vec::new();
                 listing.write(&mut out, format, None).unwrap();
@@ -119,9 +110,9 @@ mod tests {
             texts in prop::collection::vec("[a-z_显]{1,18}( [a-z_-]{1,36}){0,5}", 6),
             width in 40..160u16,
         ) {
-            let fields = ["name", "vendor", "extensions"].map(Field::named).into();
+            let columns = ["name", "vendor", "extensions"].map(Column::named).into();
             let row = |texts: &[String]| texts.iter().cloned().map(Datum::Text).map(Some).collect();
-            let listing = Listing { fields, rows: texts.chunks(3).map(row).collect(), header: Header::Shown, is_sparse: false };
+            let listing = Listing { columns, rows: texts.chunks(3).map(row).collect(), header: Header::Shown, is_all: false };
             let lines = table::lines(&listing, Some(width.into()));
             prop_assert!(lines.iter().all(|line| unicode_width::UnicodeWidthStr::width(line.trim_end()) <= width.into()));
             let is_shown = |word| lines.iter().any(|line| line.split(' ').any(|own| own == word));

@@ -1,17 +1,18 @@
 //! The values of the chosen fields, for the chosen devices.
 
 use super::choice::Columns;
+use super::column::Column;
 use crate::fields::{Datum, Field};
 use crate::snapshot::{DeviceId, Subject};
 use crate::text::printable;
 
 pub struct Listing {
-    pub(super) fields: Vec<Field>,
-    /// A value for each field, where it is known.
+    pub(super) columns: Vec<Column>,
+    /// A value for each column, where it is known.
     pub(super) rows: Vec<Vec<Option<Datum>>>,
     pub(super) header: Header,
-    /// Whether an object or a block leaves out what its device has no value for.
-    pub(super) is_sparse: bool,
+    /// Whether it has every field. An object or a block then leaves out what its device lacks.
+    pub(super) is_all: bool,
 }
 
 /// The line of field names.
@@ -22,35 +23,37 @@ pub enum Header {
 }
 
 impl Listing {
-    pub fn of(devices: Vec<(DeviceId, Subject)>, columns: &Columns, header: Header) -> Listing {
-        let fields = columns.shown(&devices);
+    pub fn of(devices: Vec<(DeviceId, Subject)>, chosen: &Columns, header: Header) -> Listing {
+        let columns = chosen.shown(&devices);
         let mut rows = Vec::new();
         for (id, device) in devices {
-            rows.push(fields.iter().map(|&field| columns.read(field, id, device)).collect());
+            rows.push(columns.iter().map(|column| chosen.read(column.field, id, device)).collect());
         }
-        Listing { fields, rows, header, is_sparse: matches!(columns, Columns::All) }
+        Listing { columns, rows, header, is_all: matches!(chosen, Columns::All) }
     }
 
     /// The header and the rows, with nothing in a cell that could end it.
     pub(super) fn lines(&self, cell: fn(Field, Option<&Datum>) -> String) -> Vec<Vec<String>> {
         let mut lines = Vec::new();
         if self.header == Header::Shown {
-            lines.push(self.fields.iter().map(|field| field.name.into()).collect());
+            lines.push(self.columns.iter().map(|column| column.name.clone()).collect());
         }
         for row in &self.rows {
-            let cells =
-                self.fields.iter().zip(row).map(|(&field, datum)| cell(field, datum.as_ref()));
-            lines.push(cells.map(|text| printable(&text).into_owned()).collect());
+            let mut line = Vec::new();
+            for (column, datum) in self.columns.iter().zip(row) {
+                line.push(printable(&cell(column.field, datum.as_ref())).into_owned());
+            }
+            lines.push(line);
         }
         lines
     }
 
     /// What an object or a block shows of a row.
     pub(super) fn cells<'a>(
-        &self,
+        &'a self,
         row: &'a [Option<Datum>],
-    ) -> impl Iterator<Item = (Field, Option<&'a Datum>)> {
-        let cells = self.fields.iter().copied().zip(row.iter().map(Option::as_ref));
-        cells.filter(|(_, datum)| datum.is_some() || !self.is_sparse)
+    ) -> impl Iterator<Item = (&'a Column, Option<&'a Datum>)> {
+        let cells = self.columns.iter().zip(row.iter().map(Option::as_ref));
+        cells.filter(|(_, datum)| datum.is_some() || !self.is_all)
     }
 }

@@ -3,6 +3,7 @@
 use comfy_table::{CellAlignment, Table, presets};
 use unicode_width::UnicodeWidthStr;
 
+use super::column::Column;
 use super::listing::Listing;
 use crate::fields::{Datum, Field, FieldType};
 use crate::text::columns::{labelled, longest_word, wrapped};
@@ -11,13 +12,16 @@ use crate::text::printable;
 const GAP: usize = 2;
 const NARROWEST_PROSE: usize = 16;
 
-/// Without a width, a device has one line.
+/// Without a width, a device has one line. With every field, which nobody could read so, a field has.
 pub fn lines(listing: &Listing, width: Option<usize>) -> Vec<String> {
+    if listing.is_all {
+        return blocks(listing, width.unwrap_or(usize::MAX));
+    }
     let mut rows = listing.lines(readable);
     if let Some(width) = width
         && !listing.rows.is_empty()
     {
-        let Some(widths) = fit(&listing.fields, &rows, width) else {
+        let Some(widths) = fit(&listing.columns, &rows, width) else {
             return blocks(listing, width);
         };
         for (cell, &width) in rows.iter_mut().flat_map(|row| row.iter_mut().zip(&widths)) {
@@ -26,7 +30,7 @@ pub fn lines(listing: &Listing, width: Option<usize>) -> Vec<String> {
     }
     let mut table = Table::new();
     table.load_style(presets::NOTHING).add_rows(rows);
-    for (column, field) in table.column_iter_mut().zip(&listing.fields) {
+    for (column, Column { field, .. }) in table.column_iter_mut().zip(&listing.columns) {
         column.set_padding((0, GAP as u16));
         if field.field_type().is_number() {
             column.set_cell_alignment(CellAlignment::Right);
@@ -40,9 +44,9 @@ fn readable(field: Field, datum: Option<&Datum>) -> String {
 }
 
 /// The columns' widths, narrowed from the widest down. `None` if they cannot fit.
-fn fit(fields: &[Field], rows: &[Vec<String>], width: usize) -> Option<Vec<usize>> {
+fn fit(columns: &[Column], rows: &[Vec<String>], width: usize) -> Option<Vec<usize>> {
     let mut ranges = Vec::new();
-    for (index, field) in fields.iter().enumerate() {
+    for (index, Column { field, .. }) in columns.iter().enumerate() {
         let cells = rows.iter().map(|row| row[index].as_str());
         let whole = cells.clone().map(UnicodeWidthStr::width).max()?;
         let longest_word = cells.map(longest_word).max()?;
@@ -67,15 +71,17 @@ fn may_wrap(field: Field) -> bool {
 }
 
 fn blocks(listing: &Listing, width: usize) -> Vec<String> {
-    let longest = listing.fields.iter().map(|field| field.name.len()).max().unwrap_or(0);
-    let column = (longest + GAP).min(width * 3 / 5);
+    let is_shown = |column: &Column| !listing.is_all || column.field.alias_of().is_none();
+    let names = listing.columns.iter().filter(|own| is_shown(own)).map(|own| own.name.len());
+    let start = (names.max().unwrap_or(0) + GAP).min(width / 5 * 3);
     let mut lines = Vec::new();
     for (index, row) in listing.rows.iter().enumerate() {
         if index > 0 {
             lines.push(String::new());
         }
-        for (field, datum) in listing.cells(row) {
-            lines.extend(labelled(field.name, &printable(&readable(field, datum)), column, width));
+        for (column, datum) in listing.cells(row).filter(|(column, _)| is_shown(column)) {
+            let value = readable(column.field, datum);
+            lines.extend(labelled(&column.name, &printable(&value), start, width));
         }
     }
     lines

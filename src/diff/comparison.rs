@@ -1,5 +1,6 @@
 //! What differs between two machines.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::machine::{Component, Machine};
@@ -169,35 +170,54 @@ impl Difference<'_> {
     }
 }
 
-#[derive(Serialize)]
+/// What differs between two machines, or two devices. The first of them is the old one.
+#[derive(Serialize, JsonSchema)]
 pub struct ComparisonJson<'a> {
+    /// Whether nothing differs.
     same: bool,
     #[serde(flatten)]
     found: FoundJson<'a>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct FoundJson<'a> {
+    /// The losses, then the changes, then the gains.
     differences: Vec<DifferenceJson<'a>>,
+    /// What could be neither the same nor different.
     not_compared: NotComparedJson,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct NotComparedJson {
+    /// How many values are volatile, or known on one side only.
     values: usize,
+    /// How many devices an incomplete report may have left out.
     devices: usize,
 }
 
-#[derive(Serialize)]
+/// One difference. The names are those of the old side, if that has the object.
+#[derive(Serialize, JsonSchema)]
 struct DifferenceJson<'a> {
+    /// Which way it went.
     change: Change,
+    /// What it is about.
+    #[schemars(extend("enum" = ["device", "platform"]))]
     object: &'static str,
+    /// P:D or P on the old side, or null if that lacks the object.
     old_id: Option<&'a str>,
+    /// P:D or P on the new side, or null if that lacks the object.
     new_id: Option<&'a str>,
+    /// The object's name, or null if that is unknown.
     name: Option<&'a str>,
+    /// The name of a device's platform, or null.
     platform: Option<&'a str>,
+    /// A device's PCI address, or null.
     pci: Option<&'a str>,
+    /// The parameter's symbol, or null if the whole object came or went.
     field: Option<&'static str>,
+    /// The old value, in the field's unit, or null. Of a list it has only the items that differ. A
+    /// failure is a string such as `<crashed>`.
     old: Option<&'a Datum>,
+    /// The new value, likewise.
     new: Option<&'a Datum>,
 }

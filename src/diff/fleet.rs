@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::comparison::{Comparison, FoundJson};
@@ -41,23 +42,33 @@ pub struct Fleet {
     unreadable: Vec<Unreadable>,
 }
 
-#[derive(Serialize)]
+/// One machine of a fleet.
+#[derive(Serialize, JsonSchema)]
 struct Member {
     #[serde(skip)]
     name: String,
+    /// The machine's name, or null if that is unknown.
     host: Option<String>,
+    /// The file that it was read from.
     file: String,
-    /// Counted from 1.
+    /// Its place in `groups`, counted from 1.
     group: usize,
+    /// When its snapshot was taken, in UTC as RFC 3339 writes it, or null if that is unknown.
     time: Option<String>,
+    /// Whether that is over a day before the middle snapshot.
     stale: bool,
+    /// The drivers' crashes and hangs.
     faults: Vec<Fault>,
 }
 
-#[derive(Serialize)]
+/// A machine that cannot be read.
+#[derive(Serialize, JsonSchema)]
 struct Unreadable {
+    /// Its file.
     file: String,
+    /// Why it cannot be read.
     error: String,
+    /// The machine's name, or null if that is unknown.
     host: Option<String>,
 }
 
@@ -230,11 +241,15 @@ fn names(members: &[&Member], may_summarise: bool) -> String {
 }
 
 /// The devices of a machine that have one name, platform and driver.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Model<'a> {
+    /// How many there are.
     count: usize,
+    /// Their name, or null if that is unknown.
     name: Option<&'a str>,
+    /// Their platform's name, or null if that is unknown.
     platform: Option<&'a str>,
+    /// Their driver's version, or null if that is unknown.
     driver: Option<&'a str>,
 }
 
@@ -262,20 +277,30 @@ impl Model<'_> {
     }
 }
 
-#[derive(Serialize)]
-struct FleetJson<'a> {
+/// A fleet, in groups of machines that are alike.
+#[derive(Serialize, JsonSchema)]
+pub struct FleetJson<'a> {
+    /// Whether there is only one group.
     same: bool,
+    /// The first is the largest, or that of the baseline. The others are compared with it.
     groups: Vec<GroupJson<'a>>,
+    /// The machines that cannot be read, and are in no group.
     unreadable: &'a [Unreadable],
+    /// The file of `--baseline`, or null without it.
     baseline: Option<&'a str>,
+    /// Each machine that could be read.
     machines: &'a [Member],
 }
 
-#[derive(Serialize)]
+/// Machines that are alike, and how they differ from the first group.
+#[derive(Serialize, JsonSchema)]
 struct GroupJson<'a> {
+    /// Each machine's file.
     files: Vec<&'a str>,
     #[serde(flatten)]
     found: FoundJson<'a>,
+    /// Each machine's name, or null, in the same order.
     hosts: Vec<Option<&'a str>>,
+    /// The devices that each of them has.
     devices: Vec<Model<'a>>,
 }

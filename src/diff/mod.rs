@@ -19,7 +19,8 @@ mod values;
 
 #[cfg(test)]
 pub use comparison::Comparison;
-pub use fleet::{Baseline, Fleet, Sorted};
+pub use comparison::ComparisonJson;
+pub use fleet::{Baseline, Fleet, FleetJson, Sorted};
 pub use groups::Groups;
 pub use machine::{Identity, Machine};
 pub use normalize::Normalizer;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::machine::{Component, KnownValue, Property};
@@ -10,7 +11,7 @@ use crate::catalog::{Kind, Param, unversioned};
 use crate::fields::Datum;
 
 /// In the order that they are shown.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Change {
     Lost,

@@ -21,6 +21,11 @@ pub fn is_listable(name: &str) -> bool {
         && prefixes.any(|prefix| name.starts_with(prefix) && name.len() > prefix.len())
 }
 
+/// Whether a device could list it among its extensions.
+pub fn is_extension(name: &str) -> bool {
+    is_listable(name) && !name.starts_with(FEATURE_PREFIX)
+}
+
 fn claim_of(name: &str) -> Claim {
     let condition = CONDITIONS.iter().find(|(own, _)| *own == name);
     match (find(name), condition) {

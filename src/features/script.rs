@@ -1,4 +1,4 @@
-//! Reading the files in `cases/`. docs/adding-a-feature.md describes their format.
+//! Reading the files in `cases/`. docs/contributing/adding-a-feature.md describes their format.
 
 use std::collections::BTreeMap;
 

@@ -1,12 +1,14 @@
 //! A field's value, and its forms for people and for machines.
 
 use itertools::join;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::catalog::names::Names;
 use crate::text::binary_size;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+/// A field's value.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Datum {
     Flag(bool),

@@ -1,18 +1,16 @@
 //! A short name, a feature or a parameter's symbol, which gives one value for each device.
 
-use std::str::FromStr;
 use std::sync::LazyLock;
 
-use strsim::damerau_levenshtein;
+use itertools::Itertools;
 
 use super::datum::{Datum, FieldType};
 use super::short::{SHORT_NAMES, Short};
 use super::symbol;
-use crate::catalog::{self, Gate, Object, Param};
+use crate::catalog::{self, Gate, Kind, Object, Param};
 use crate::features::{self, FEATURES, claims};
 use crate::snapshot::{DeviceId, Failure, Query, Subject};
 use crate::streams::note;
-use crate::text::nearest;
 
 #[derive(Clone, Copy)]
 pub struct Field {
@@ -32,7 +30,8 @@ enum Source {
 const SHORT_FEATURES: [&str; 3] = ["images", "subgroups", "svm"];
 
 impl Field {
-    /// Short names, then symbols, then their aliases, then the features that have a row.
+    /// Short names, then symbols, then their aliases, then the features that have a row, and last
+    /// the other extensions that some query needs.
     pub fn all() -> impl Iterator<Item = Field> {
         static ALL: LazyLock<Vec<Field>> = LazyLock::new(|| {
             let mut all = Vec::new();
@@ -45,9 +44,10 @@ impl Field {
                     all.push(Field { name, source: Source::Symbol(param) });
                 }
             }
-            for feature in FEATURES {
-                if all.iter().all(|field| field.name != feature.name) {
-                    all.push(Field::feature(feature.name));
+            let needed = catalog::all().flat_map(|param| param.gate.extensions()).sorted();
+            for name in FEATURES.iter().map(|feature| feature.name).chain(needed) {
+                if all.iter().all(|field| field.name != name) {
+                    all.push(Field::feature(name));
                 }
             }
             all
@@ -55,7 +55,7 @@ impl Field {
         ALL.iter().copied()
     }
 
-    fn feature(name: &'static str) -> Field {
+    pub(super) fn feature(name: &'static str) -> Field {
         Field { name, source: Source::Feature(claims::params(name).leak()) }
     }
 
@@ -90,8 +90,33 @@ impl Field {
         match self.source {
             Source::Short(short) => short.description,
             Source::Symbol(param) => param.description,
-            Source::Feature(_) => features::find(self.name).map_or("", |row| row.description),
+            Source::Feature(_) => match features::find(self.name) {
+                Some(feature) => feature.description,
+                None => "Whether the device lists this name",
+            },
         }
+    }
+
+    /// The type of its values in JSON, and that of their items if they are arrays.
+    pub fn json_types(self) -> (&'static str, Option<&'static str>) {
+        use Kind::*;
+        let kind = self.params().first().map(|param| param.kind);
+        match (self.field_type(), kind) {
+            (FieldType::Flag, _) => ("boolean", None),
+            (FieldType::Number(_) | FieldType::Hex | FieldType::Bytes, _) => ("integer", None),
+            (FieldType::List, Some(Ints | Sizes | Extents | Array(..))) => {
+                ("array", Some("integer"))
+            }
+            (FieldType::Names(_), Some(Enum(_))) => ("string", None),
+            (FieldType::Names(_), _) if self.name == "type" => ("string", None),
+            (FieldType::List | FieldType::Names(_), _) => ("array", Some("string")),
+            _ => ("string", None),
+        }
+    }
+
+    /// The parameter's own symbol, if this is another for it.
+    pub fn alias_of(self) -> Option<&'static str> {
+        self.param().map(|param| param.symbol).filter(|symbol| *symbol != self.name)
     }
 
     /// The parameter that it is a symbol of.
@@ -147,39 +172,4 @@ impl Field {
     pub fn failure<'a>(&self, device: Subject<'a>) -> Option<&'a Failure> {
         self.params().iter().find_map(|param| device.answer(param)?.as_ref().err())
     }
-}
-
-impl FromStr for Field {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Field, String> {
-        let wanted = plain(text);
-        if let Some(field) = Field::all().find(|field| plain(field.name) == wanted) {
-            return Ok(field);
-        }
-        // No table has every vendor's extensions. There are only as many as the user has typed.
-        let name = wanted.replace('-', "_");
-        let is_slip = FEATURES.iter().any(|known| damerau_levenshtein(known.name, &name) == 1);
-        if claims::is_listable(&name) && !is_slip {
-            return Ok(Field::feature(name.leak()));
-        }
-        let guess = guess(text).map(|name| format!("did you mean '{name}'? ")).unwrap_or_default();
-        Err(format!("unknown field '{text}'; {guess}'clinfo fields' lists them"))
-    }
-}
-
-/// A name in the form in which names are compared.
-fn plain(name: &str) -> String {
-    name.trim().to_ascii_lowercase().replace('_', "-")
-}
-
-/// The field that someone who typed this most likely meant.
-fn guess(text: &str) -> Option<&'static str> {
-    let wanted = plain(text);
-    if wanted == "version" {
-        return Some("opencl");
-    }
-    let names = || Field::all().map(|field| field.name);
-    let ending = format!("-{wanted}");
-    names().find(|name| plain(name).ends_with(&ending)).or_else(|| nearest(text, names()))
 }

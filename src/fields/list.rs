@@ -3,115 +3,131 @@
 use std::io::{self, Write};
 
 use itertools::join;
+use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::about::{id, labels, needs, values};
 use super::field::Field;
-use crate::catalog::{Gate, Kind, Object};
-use crate::report::layout::{DEVICE, PLATFORM, Row};
-use crate::text::columns::labelled;
+use crate::text::columns::{labelled, up_to, wrapped};
 
-const NAME_WIDTH: usize = 46;
-/// Where the descriptions begin.
-const COLUMN: usize = 57;
+const GAP: usize = 2;
+/// Of the longest type's name, `boolean`, with a gap.
+const TYPE_WIDTH: usize = 9;
+/// With less room than this, descriptions go below the names.
+const NARROWEST_DESCRIPTION: usize = 30;
+const INDENT: usize = 4;
 
-/// The fields that have each of the words in their name, id, description or labels.
-pub fn search(words: &[String]) -> Vec<Field> {
-    let mut found = Vec::new();
-    for field in Field::all() {
-        let id = id(field).unwrap_or_default();
-        let mut texts = vec![field.name, field.description(), &id];
-        for label in labels(field).into_iter().chain(bit_labels(field)) {
-            texts.push(label);
-        }
-        let text = plain(&texts.join("\n"));
-        if words.iter().all(|word| text.contains(plain(word).trim())) {
-            found.push(field);
-        }
-    }
-    found
-}
-
-fn plain(text: &str) -> String {
-    text.to_lowercase().replace(['_', '-'], " ")
-}
-
-/// OpenCL's own, which a list of image formats does not have.
-fn id(field: Field) -> Option<String> {
-    field.param().filter(|param| param.object != Object::Context).map(|p| format!("{:#06x}", p.id))
-}
-
-fn rows(field: Field) -> impl Iterator<Item = &'static Row> {
-    let has_it = move |row: &&Row| field.param().is_some_and(|param| row.params.contains(&param));
-    PLATFORM.iter().chain(DEVICE).filter(has_it)
-}
-
-/// Those of the report's lines that show it.
-fn labels(field: Field) -> Vec<&'static str> {
-    rows(field).map(|row| row.label.trim()).collect()
-}
-
-/// Those of the Yes and No lines below.
-fn bit_labels(field: Field) -> impl Iterator<Item = &'static str> {
-    let bits = |row: &Row| match row.params[0].kind {
-        Kind::Bits(names) | Kind::NarrowBits(names) => &names.known[..row.style.listed_bits()],
-        _ => &[],
-    };
-    rows(field).flat_map(bits).map(|bit| bit.label)
-}
-
-fn needs(field: Field) -> Option<String> {
-    match field.gate() {
-        Gate::Always => None,
-        gate => Some(gate.to_string()),
-    }
-}
-
-fn same_as(field: Field) -> Option<&'static str> {
-    field.param().map(|param| param.symbol).filter(|symbol| *symbol != field.name)
+/// Whether a bit field's bits, and an enum's values, get lines below it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Values {
+    Shown,
+    Hidden,
 }
 
 /// Without a width, a field has one line.
-pub fn write_text(out: &mut impl Write, fields: &[Field], width: Option<u16>) -> io::Result<()> {
+pub fn write_text(
+    out: &mut impl Write,
+    fields: &[Field],
+    shown: Values,
+    width: Option<u16>,
+) -> io::Result<()> {
+    let width = width.map_or(usize::MAX, usize::from);
+    let name_width = fields.iter().map(|field| field.name.len()).max().unwrap_or(0) + GAP;
+    let is_beside = name_width + TYPE_WIDTH + NARROWEST_DESCRIPTION <= width;
+    let type_column = if is_beside { name_width } else { GAP };
     for &field in fields {
-        let notes = [
-            field.field_type().unit().map(String::from),
-            needs(field).map(|needs| format!("needs {needs}")),
-            same_as(field).map(|symbol| format!("the same as {symbol}")),
-            id(field),
-        ];
-        let notes = join(notes.into_iter().flatten(), "; ");
-        let notes = if notes.is_empty() { notes } else { format!(" [{notes}]") };
-        let label = format!("{:<NAME_WIDTH$}  {}", field.name, field.field_type().name());
-        let text = format!("{}{notes}", field.description());
-        for line in labelled(&label, &text, COLUMN, width.map_or(usize::MAX, usize::from)) {
-            writeln!(out, "{line}")?;
+        if !is_beside {
+            writeln!(out, "{}", field.name)?;
+        }
+        let mut start = up_to(if is_beside { field.name } else { "" }, type_column);
+        start += field.field_type().name();
+        let column = type_column + TYPE_WIDTH;
+        for line in wrapped(&meaning(field), width.saturating_sub(column)) {
+            writeln!(out, "{}{line}", up_to(&start, column))?;
+            start.clear();
+        }
+        if shown == Values::Shown {
+            write_values(out, field, width)?;
         }
     }
     Ok(())
 }
 
-/// A field in `--json`.
-#[derive(Serialize)]
-pub struct Described {
-    name: &'static str,
-    r#type: &'static str,
-    description: &'static str,
-    unit: Option<&'static str>,
-    needs: Option<String>,
-    id: Option<String>,
-    same_as: Option<&'static str>,
-    labels: Vec<&'static str>,
+fn meaning(field: Field) -> String {
+    let notes = [
+        field.field_type().unit().map(String::from),
+        needs(field).map(|needs| format!("needs {needs}")),
+        field.alias_of().map(|symbol| format!("the same as {symbol}")),
+        id(field),
+    ];
+    let notes = join(notes.into_iter().flatten(), "; ");
+    let notes = if notes.is_empty() { notes } else { format!(" [{notes}]") };
+    format!("{}{notes}", field.description())
 }
 
-pub fn describe(field: Field) -> Described {
-    Described {
+fn write_values(out: &mut impl Write, field: Field, width: usize) -> io::Result<()> {
+    let values = values(field);
+    let Some(highest) = values.last() else { return Ok(()) };
+    let number_width = format!("{:#x}", highest.value).len();
+    let symbol_width = values.iter().map(|value| value.symbol.len()).max().unwrap_or(0);
+    let column = number_width + GAP + symbol_width + GAP;
+    for value in values {
+        let start = format!("{:>#number_width$x}  {}", value.value, value.symbol);
+        for line in labelled(&start, value.label, column, width.saturating_sub(INDENT)) {
+            writeln!(out, "{}{line}", up_to("", INDENT))?;
+        }
+    }
+    Ok(())
+}
+
+/// A name that `devices` prints and requirements test.
+#[derive(Serialize, JsonSchema)]
+pub struct FieldJson {
+    /// What to type.
+    name: &'static str,
+    /// How its values compare. `names` are those of bits or of an enum.
+    #[schemars(extend("enum" = ["boolean", "number", "size", "version", "text", "list", "names"]))]
+    r#type: &'static str,
+    /// What it means.
+    description: &'static str,
+    /// What its number counts, such as `bytes` or `MHz`, or null.
+    unit: Option<&'static str>,
+    /// What a device needs to have it, in words, or null if every device has it.
+    needs: Option<String>,
+    /// OpenCL's number for the query, in hexadecimal, or null if it is no query.
+    id: Option<String>,
+    /// The symbol that it is an alias of, or null.
+    same_as: Option<&'static str>,
+    /// The labels of the report's lines that show it.
+    labels: Vec<&'static str>,
+    /// A bit field's bits, or an enum's values. Otherwise empty.
+    values: Vec<ValueJson>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ValueJson {
+    /// Its symbol, as `devices` prints it.
+    name: &'static str,
+    /// The bit's mask, or the enum's number.
+    value: u64,
+    /// What the report calls it.
+    label: &'static str,
+}
+
+pub fn to_json(field: Field) -> FieldJson {
+    let mut named = Vec::new();
+    for value in values(field) {
+        named.push(ValueJson { name: value.symbol, value: value.value, label: value.label });
+    }
+    FieldJson {
         name: field.name,
         r#type: field.field_type().name(),
         description: field.description(),
         unit: field.field_type().unit(),
         needs: needs(field),
         id: id(field),
-        same_as: same_as(field),
+        same_as: field.alias_of(),
         labels: labels(field),
+        values: named,
     }
 }

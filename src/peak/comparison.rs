@@ -1,5 +1,6 @@
 //! What comes of holding figures to those of a baseline or of siblings.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::numbers::number;
@@ -7,17 +8,17 @@ use super::results::{DeviceResults, Row, unit};
 use super::text::title;
 use crate::streams::note;
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Comparison {
     /// How many figures had something to be held to.
     pub compared: usize,
-    /// What is slower, or has lost its figure.
+    /// A message for each figure that is slower or lost, and for each device that is gone.
     pub regressions: Vec<String>,
-    /// The ids of the measured devices with a regression.
+    /// The measured devices with a regression, as P:D.
     slower: Vec<String>,
-    /// What is to be said of the devices that have no counterpart.
+    /// A message for each device that has no counterpart.
     pub unmatched: Vec<String>,
-    /// The ids of the cards that had to be compared, and could not be.
+    /// The cards that fail because they could not be compared, as P:D.
     uncompared: Vec<String>,
 }
 

@@ -22,3 +22,4 @@ mod verdict;
 
 pub use baseline::Baseline;
 pub use run::Peak;
+pub use verdict::Verdict;

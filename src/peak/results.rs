@@ -1,5 +1,6 @@
-//! The results, as `--json` prints them and `--baseline` reads them. docs/peak.md has the format.
+//! The results, as `--json` prints them and `--baseline` reads them.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::*;
@@ -9,11 +10,17 @@ use crate::snapshot::{DeviceId, Subject};
 use crate::sys::pci::Card;
 use crate::text::titled;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Results {
+    /// The kind of file.
+    #[schemars(extend("const" = Results::FORMAT))]
     pub format: String,
+    /// The version of that format.
+    #[schemars(extend("const" = Results::VERSION))]
     pub version: u64,
+    /// The version of the program that measured.
     pub clinfo: String,
+    /// The devices that were measured.
     pub devices: Vec<DeviceResults>,
 }
 
@@ -27,26 +34,39 @@ impl Results {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+/// One device and its figures. What is unknown is null.
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct DeviceResults {
+    /// P:D, as `-d` takes it.
     pub id: String,
+    /// The platform's name.
     pub platform: Option<String>,
+    /// The device's name.
     pub name: Option<String>,
-    /// AMD gives several models one name, such as gfx90a, and tells them apart by this.
+    /// AMD's name for the card. It gives several models one device name, such as gfx90a.
     pub board: Option<String>,
+    /// The device's UUID.
     pub uuid: Option<String>,
+    /// The PCI address, such as 0000:17:00.0.
     pub pci: Option<String>,
+    /// The NUMA node that the card is attached to.
     pub numa_node: Option<u32>,
     /// Whether its transfers are known to have used the host memory that is nearest to it.
     #[serde(skip)]
     pub is_near: bool,
     #[serde(skip)]
     pub is_cpu: bool,
+    /// The driver's version.
     pub driver: Option<String>,
+    /// How many cores or multiprocessors it reports.
     pub compute_units: Option<u64>,
+    /// The highest clock rate that it reports, in MHz.
     pub clock: Option<u64>,
+    /// The global memory that it reports, in bytes.
     pub memory: Option<u64>,
+    /// A row for each figure. A soak has one.
     pub results: Vec<Row>,
+    /// What it did in a soak. The key is absent without `--soak`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub soak: Option<Soaked>,
 }
@@ -110,9 +130,12 @@ impl DeviceResults {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+/// One figure, or why there is none.
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Row {
+    /// The test's flag, without its dashes in front.
     pub test: Test,
+    /// The row within the test, such as `float4`. That of a soak is `sustained`.
     pub label: String,
     #[serde(flatten)]
     pub outcome: Outcome,
@@ -135,33 +158,47 @@ impl Row {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "status", rename_all = "kebab-case")]
 pub enum Outcome {
+    /// It was measured, and its result verified.
     Ok(Figure),
-    /// A time, because nothing was copied.
+    /// Nothing was copied, so there is only a time.
     ZeroCopy(Figure),
+    /// The device lacks what the test needs.
     Unsupported,
+    /// It could not be measured, or its result was wrong.
     Failed {
+        /// An error cell, or what went wrong in words.
         error: String,
     },
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Figure {
-    /// The best sample, or a soak's sustained rate.
+    /// The best sample, or a soak's sustained rate, in `unit`.
     pub value: f64,
+    /// Billions of bytes, floating-point operations or integer operations a second, or
+    /// microseconds.
+    #[schemars(extend("enum" = ["GBPS", "GFLOPS", "GIOPS", "us"]))]
     pub unit: String,
+    /// All the samples.
     pub spread: Spread,
+    /// The fastest form of the kernel, or null for transfers and latency.
     pub shape: Option<Shape>,
+    /// The size of the buffer that was read or transferred, in bytes, or null if there is none.
     pub buffer_bytes: Option<u64>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Spread {
+    /// How many were taken.
     pub samples: usize,
+    /// The lowest, in the figure's unit.
     pub min: f64,
+    /// The middle one, in the figure's unit.
     pub median: f64,
+    /// The highest, in the figure's unit.
     pub max: f64,
 }
 
@@ -182,21 +219,28 @@ impl Spread {
 /// It goes up whenever the soak's kernel changes so that its rates do not compare with earlier ones.
 pub const SOAK_LOAD: u32 = 2;
 
-/// What a device did in a soak, whether or not it lasted. Rates are in GFLOPS.
-#[derive(Default, Serialize, Deserialize)]
+/// What a device did in a soak, whether or not it lasted. A rate is null if nothing ran.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Soaked {
+    /// The version of the load. Rates compare only within one. A saved result without it has 1.
     #[serde(default = "first_load")]
     pub load: u32,
+    /// How long the device was loaded, in seconds.
     pub seconds: f64,
+    /// The rate at the start, in GFLOPS.
     pub first: Option<f64>,
+    /// The mean rate, in GFLOPS.
     pub mean: Option<f64>,
-    /// The median of the later half, which a boost at the start does not move. The mean, or a fall
-    /// that is too long for a dip, takes its place if that is lower.
+    /// The median of the later half, in GFLOPS. The mean, or a fall that is too long for a dip,
+    /// takes its place if that is lower.
     pub sustained: Option<f64>,
-    /// In GB/s, read and written, of a buffer with `memory_bytes`.
+    /// What was read and written meanwhile, in GB/s.
     pub memory_rate: Option<f64>,
+    /// The size of that buffer, in bytes.
     pub memory_bytes: Option<u64>,
+    /// How many results were checked.
     pub verified: u64,
+    /// The rate over time, in up to 256 points.
     pub series: Vec<Point>,
 }
 
@@ -204,10 +248,11 @@ fn first_load() -> u32 {
     1
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Point {
-    /// When the stretch that has this rate ended.
+    /// When this stretch ended, in seconds from the start.
     pub seconds: f64,
+    /// The mean since the point before, in GFLOPS.
     pub rate: f64,
 }
 

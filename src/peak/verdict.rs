@@ -1,5 +1,6 @@
 //! Whether a run has passed, and its JSON.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::comparison::Comparison;
@@ -8,12 +9,16 @@ use super::results::Results;
 use crate::snapshot::Fault;
 use crate::streams::note;
 
-#[derive(Serialize)]
+/// What was measured, and how that compares. Every later release reads it as a baseline.
+#[derive(Serialize, JsonSchema)]
 pub struct Verdict {
     #[serde(flatten)]
     pub(super) results: Results,
+    /// The drivers' crashes and hangs.
     pub(super) faults: Vec<Fault>,
+    /// The comparison of `--baseline`, or null without it.
     pub(super) baseline: Option<Comparison>,
+    /// The comparison of `--compare-siblings`, or null without it.
     pub(super) siblings: Option<Comparison>,
     /// Whether the machine has devices that were not measured.
     #[serde(skip)]

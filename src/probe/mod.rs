@@ -3,7 +3,7 @@
 //! A command passes a `Plan` to [`gather`] and gets a `Snapshot`. If it also runs kernels, it calls
 //! [`run`], which hands it each device as soon as that has answered.
 //!
-//! There is one way to recover, which docs/faults.md states for users. A worker makes one call at a
+//! There is one way to recover, which docs/contributing/methods.md states. A worker makes one call at a
 //! time, and a call that fails is not tried again. So a crash or hang is the fault of the call that was
 //! running, and a new worker goes on with the next. A slow call keeps all its time, and what waits
 //! behind it goes on in other workers. Read the files in this order:

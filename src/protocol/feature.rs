@@ -1,5 +1,6 @@
 //! What the tests of features ask a device to do, and what `check --build` learns of a program.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::snapshot::Failure;
@@ -120,11 +121,15 @@ pub struct Built<T> {
     pub log: String,
 }
 
-/// What a driver says of a built kernel. `None` if it will not say.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// What a driver says of a built kernel. What it will not say is null.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct KernelInfo {
+    /// The kernel's name.
     pub name: String,
+    /// Its largest work group, in work items.
     pub work_group_size: Option<u64>,
+    /// The local memory that it uses, in bytes.
     pub local_memory: Option<u64>,
+    /// The private memory that each work item uses, in bytes.
     pub private_memory: Option<u64>,
 }

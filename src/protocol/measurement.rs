@@ -1,5 +1,6 @@
 //! What `peak` asks a device to do, and the times that come back.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::snapshot::PciAddress;
@@ -7,7 +8,7 @@ use crate::snapshot::PciAddress;
 pub const WIDTHS: [u32; 5] = [1, 2, 4, 8, 16];
 
 /// Saved results know each by its flag's name.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Test {
     GlobalBandwidth,
@@ -79,12 +80,13 @@ pub struct Timing {
 }
 
 /// One way to write and launch a row's kernel.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Shape {
     /// The operation of a compute kernel, or the order of a bandwidth kernel's reads.
     pub kernel: String,
     /// The independent chains of operations or reads in a work item.
     pub chains: u32,
+    /// The work items in a work group.
     pub work_group_size: u64,
 }
 

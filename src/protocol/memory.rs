@@ -1,5 +1,6 @@
 //! What the memory test has a device write, and what it finds.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// How much of a device's memory is to be tested.
@@ -29,12 +30,13 @@ impl Pattern {
 }
 
 /// The words that did not hold their pattern.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Mismatch {
+    /// How many 32-bit words were wrong.
     pub words: u64,
-    /// In bytes, counted through the buffers in the order that they were allocated.
+    /// Where the first is, in bytes, counted through the buffers in the order of their allocation.
     pub first_offset: u64,
-    /// Those that were wrong in any word.
+    /// A mask of the bits that were wrong in any word.
     pub bits: u32,
 }
 

@@ -15,7 +15,7 @@ mod view;
 
 use std::io::{self, Write};
 
-pub use view::{Format, Scope, View};
+pub use view::{Format, Scope, View, has_part};
 
 use crate::catalog::{Gate, Param};
 use crate::snapshot::Snapshot;

@@ -3,7 +3,8 @@
 use super::layout::{DEVICE, LOADER, PLATFORM, RawEntry, Row, Style};
 use crate::catalog::*;
 use crate::snapshot::{
-    Answer, Cause, DeviceId, DeviceList, Failure, Plan, Platform, Query, Selection, Subject,
+    Answer, Cause, DeviceId, DeviceList, Failure, Plan, Platform, Query, Selection, Snapshot,
+    Subject,
 };
 
 /// What is worth asking of a device that only exists to be compiled for.
@@ -177,55 +178,19 @@ impl View {
         self.props.is_empty() || self.props.iter().any(|part| has_part(key, part))
     }
 
-    /// What to say of each `--prop` that no device could have.
-    pub fn unmatched_props(&self) -> Vec<String> {
-        let mut messages = Vec::new();
-        for part in &self.props {
-            if let Some(advice) = self.advice_if_unmatched(part) {
-                messages.push(format!("--prop {part} matches no property; {advice}"));
-            }
-        }
-        messages
-    }
-
-    fn advice_if_unmatched(&self, part: &str) -> Option<String> {
-        let entries: Vec<RawEntry> =
-            PLATFORM.iter().chain(DEVICE).chain(LOADER).flat_map(Row::entries).collect();
-        let found: Vec<&RawEntry> =
-            entries.iter().filter(|entry| has_part(entry.key, part)).collect();
-        if found.iter().any(|entry| self.image_formats || entry.param.object != Object::Context) {
-            return None;
-        }
-        if !found.is_empty() {
-            return Some("add --image-formats".into());
-        }
-        let near = resembling(part, entries.iter().map(|entry| entry.key));
-        if near.is_empty() {
-            return Some("'clinfo fields WORD' searches them".into());
-        }
-        Some(format!("the nearest are {}", near.join(", ")))
+    /// Whether some line has this part of a name, and a value or a failure after it.
+    pub fn prints(&self, part: &str, snapshot: &Snapshot) -> bool {
+        let has_it = |rows: &'static [Row], subject| {
+            self.cells(rows.iter(), subject).any(|(entry, _)| has_part(entry.key, part))
+        };
+        let mut loader = snapshot.loader.iter().map(|loader| Subject::new(&loader.answers));
+        loader.any(|loader| has_it(LOADER, loader))
+            || snapshot.platforms.iter().any(|platform| has_it(PLATFORM, platform.subject()))
+            || snapshot.devices(&self.selection).any(|(_, device)| has_it(DEVICE, device))
     }
 }
 
 /// A few symbols have lower-case letters.
-fn has_part(key: &str, part: &str) -> bool {
+pub fn has_part(key: &str, part: &str) -> bool {
     key.to_uppercase().contains(part)
-}
-
-/// Up to three keys whose words are most like those of the part.
-fn resembling<'a>(part: &str, keys: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-    let mut near: Vec<(f64, &str)> = keys.map(|key| (likeness(part, key), key)).collect();
-    near.retain(|&(likeness, _)| likeness > 0.8);
-    near.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.len().cmp(&b.1.len())));
-    near.into_iter().map(|(_, key)| key).take(3).collect()
-}
-
-/// From 0 to 1: how near each word of the part comes to some word of the key, on average.
-fn likeness(part: &str, key: &str) -> f64 {
-    let words: Vec<&str> = part.split('_').filter(|word| !word.is_empty()).collect();
-    let mut sum = 0.0;
-    for word in &words {
-        sum += key.split('_').map(|own| strsim::jaro_winkler(word, own)).fold(0.0, f64::max);
-    }
-    sum / words.len() as f64
 }

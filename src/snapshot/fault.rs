@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::device_id::DeviceId;
@@ -11,31 +12,44 @@ use super::skip::Skip;
 use super::step::Step;
 use crate::text::decode_utf8;
 
-/// If calls are skipped although no driver has failed, as at the deadline, the first is kept as a
-/// fault too. It names no driver.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// A crash or a hang. If calls are skipped although no driver has failed, as at the deadline, the
+/// first is kept as a fault too. It names no driver.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(into = "FaultJson", try_from = "FaultJson")]
 pub struct Fault {
     pub culprit: Culprit,
     pub failure: Failure,
 }
 
-/// A fault in every JSON output, and in a saved snapshot. docs/faults.md describes the keys.
-#[derive(Serialize, Deserialize)]
+/// What is unknown or does not apply is null.
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct FaultJson {
+    /// `crashed`, `timed out`, or `skipped` if no driver is to blame: a deadline with no call
+    /// pending, no new worker, or a driver that started too late to be asked.
     kind: String,
+    /// Such as `SIGSEGV`, `exit(0)` or `no answer in 10 s`.
     detail: String,
+    /// What the driver was asked, such as `get CL_DEVICE_NAME` or `build program`.
     call: String,
+    /// The number of the platform at fault.
     platform: Option<u32>,
+    /// That platform's name.
     platform_name: Option<String>,
+    /// The device at fault, as P:D.
     device: Option<String>,
+    /// That device's name.
     device_name: Option<String>,
+    /// For a fault at start, the driver that cannot start, or those that cannot start together.
+    /// Otherwise empty.
     icds: Vec<IcdJson>,
 }
 
-#[derive(Serialize, Deserialize)]
+/// A driver's registration with the loader.
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct IcdJson {
+    /// Its ICD file, or null if a variable or Windows' registry names the library.
     file: Option<String>,
+    /// The driver's library.
     library: String,
 }
 

@@ -1,5 +1,6 @@
 //! All that is known of one machine.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::device_id::{DeviceId, DeviceList};
@@ -90,12 +91,15 @@ impl Snapshot {
 
 /// The outcome of a call that names no platform. It is kept as text, which is all that a pasted
 /// report has.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct NullCall {
+    /// The call, as the report words it.
     pub call: String,
+    /// What came of it, as the report words it.
     pub outcome: String,
-    /// The names of a context's platform and devices.
+    /// The name of a context's platform, or null if no context was made.
     pub platform: Option<String>,
+    /// The names of that context's devices.
     pub devices: Vec<String>,
 }
 

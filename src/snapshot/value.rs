@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::device_id::DeviceId;
@@ -64,25 +65,36 @@ impl Value {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct NamedVersion {
+    /// Such as an extension's name.
     pub name: String,
+    /// A `cl_version`: 10 bits of major, 10 of minor and 12 of patch.
     pub version: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// One of Intel's families of command queues.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct QueueFamily {
+    /// The family's name.
     pub name: String,
+    /// How many queues it has.
     pub count: u64,
+    /// The bits of its queue properties.
     pub properties: u64,
+    /// The bits of its capabilities.
     pub capabilities: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct PciAddress {
+    /// The PCI domain, or null if the driver does not tell it.
     pub domain: Option<u64>,
+    /// The bus number.
     pub bus: u64,
+    /// The device number, or slot.
     pub device: u64,
+    /// The function number.
     pub function: u64,
 }
 

@@ -4,6 +4,10 @@ use super::root::Root;
 
 pub const BUS: &str = "/sys/bus/pci/devices";
 
+pub const DISPLAY_CLASS: u64 = 0x03;
+/// AMD's data centre GPUs have this class.
+pub const ACCELERATOR_CLASS: u64 = 0x12;
+
 pub struct Card {
     root: Root,
     folder: String,
@@ -21,7 +25,7 @@ impl Card {
         names.retain(|name| {
             *name == slot
                 || (name.split_once(':').is_some_and(|(_, rest)| rest == slot)
-                    && is_gpu(&root, name))
+                    && matches!(class(&root, name), Some(DISPLAY_CLASS | ACCELERATOR_CLASS)))
         });
         let [name] = &names[..] else { return None };
         Some(Card { root, folder: format!("{BUS}/{name}") })
@@ -48,8 +52,17 @@ impl Card {
     }
 }
 
-/// Whether its class is that of a display controller or an accelerator.
-fn is_gpu(root: &Root, name: &str) -> bool {
-    let class = root.read(&format!("{BUS}/{name}/class"));
-    class.starts_with("0x03") || class.starts_with("0x12")
+/// The base class of the device at this address on the bus.
+pub fn class(root: &Root, address: &str) -> Option<u64> {
+    Some(id(root, address, "class")? >> 16)
+}
+
+/// The number in one of its files, such as `vendor`.
+pub fn id(root: &Root, address: &str, file: &str) -> Option<u64> {
+    hex(&root.read(&format!("{BUS}/{address}/{file}")))
+}
+
+/// A number as the files of /sys have it.
+pub fn hex(text: &str) -> Option<u64> {
+    u64::from_str_radix(text.trim().strip_prefix("0x")?, 16).ok()
 }

@@ -13,4 +13,4 @@ mod words;
 pub use escape::{as_pasted, decode_utf8, is_unsafe, printable, write_json};
 pub use hosts::{host_list, hosts_in, is_host_name};
 pub use shell::quoted;
-pub use words::{binary_size, counted, excerpt, four_digits, nearest, titled};
+pub use words::{binary_size, counted, excerpt, four_digits, nearest, titled, with_unit};

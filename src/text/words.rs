@@ -22,6 +22,14 @@ pub fn four_digits(number: f64) -> String {
     digits.trim_end_matches('0').trim_end_matches('.').into()
 }
 
+/// A description as a sentence, such as `Global memory, in bytes.`
+pub fn with_unit(description: &str, unit: Option<&str>) -> String {
+    match unit {
+        Some(unit) => format!("{description}, in {unit}."),
+        None => format!("{description}."),
+    }
+}
+
 /// A device or platform, by its number and name.
 pub fn titled(id: impl Display, name: Option<&str>) -> String {
     format!("{id} {}", name.unwrap_or("(no name)"))

@@ -174,6 +174,62 @@ fn the_default_table_tells_rows_of_one_name_apart() {
 }
 
 #[test]
+fn a_key_has_underscores_or_lacks_its_prefix_if_it_was_typed_so() {
+    let machine = Machine::simulated("xavier", "0x1002 u32 8");
+    let typed = "compute_units,Compute-Units,max_compute_units,cl_device_max_compute_units";
+    let keys = "compute_units,compute-units,max_compute_units,CL_DEVICE_MAX_COMPUTE_UNITS";
+    let json = machine.run(&format!("devices {typed} --json")).expect(0).json();
+    assert!(json[0].as_object().unwrap().keys().eq(keys.split(',')), "{json}");
+    assert_eq!(
+        machine.stdout(&format!("devices {typed} --format csv")),
+        format!("{keys}\n8,8,8,8\n")
+    );
+    assert_eq!(machine.run("devices --json").json()[0]["compute-units"], 8);
+}
+
+#[test]
+fn one_value_is_printed_bare_or_not_at_all() {
+    let machine =
+        Machine::simulated("titanx-dual", "select 1\n0x101F error -5\n0x102B str \"=a\\nb\"");
+    assert_eq!(machine.stdout("devices memory -d 0:0 --value"), "12786401280\n");
+    assert_eq!(machine.stdout("devices name -d 0:1 --value"), "=a\\nb\n");
+    assert_eq!(machine.stdout("devices fp16 --require name~titan --value"), "false\n");
+    machine.write("nodes/a", machine.stdout("snapshot"));
+    machine.write("nodes/b", machine.stdout("snapshot"));
+    for (arguments, status, message) in [
+        ("memory -d 0:1", 1, "device 0:1 has no memory: <CL_OUT_OF_RESOURCES"),
+        ("uuid -d 0:0", 1, "it needs OpenCL 3.1 or cl_khr_device_uuid"),
+        ("memory -d 0:2", 1, "there is no device 0:2"),
+        ("memory --type cpu", 1, "no device matches"),
+        ("memory", 2, "2 match (0:0, 0:1)"),
+        ("memory -d 0:0 --from nodes", 2, "2 match"),
+        ("memory -d 0:0 -d 0:2", 2, "give -d once"),
+        ("memory,name -d 0:0", 2, "needs one field"),
+        ("all -d 0:0", 2, "needs one field"),
+        ("-d 0:0", 2, "needs one field"),
+    ] {
+        let run = machine.run(&format!("devices {arguments} --value")).expect(status);
+        assert_eq!(run.says(message).stdout, "");
+    }
+    Machine::empty().run("devices name --value").expect(1).says("no OpenCL platform");
+    let crashing = Machine::simulated("xavier", "fault info:0x101F segv");
+    assert_eq!(crashing.run("devices memory --value").expect(3).stdout, "");
+}
+
+#[test]
+fn all_has_a_line_for_each_parameter_even_in_a_pipe() {
+    let machine = Machine::simulated("nvidia-cl30", "");
+    let run = machine.run("devices all").expect(0);
+    assert_eq!(run.stdout.split("\n\n").count(), 8);
+    assert_eq!(run.values("CL_DEVICE_UUID_KHR").len(), 8);
+    assert_eq!(run.values("CL_DEVICE_UUID").len(), 0);
+    assert_eq!(run.values("memory")[0], "79.25GiB");
+    // Scripts keep both keys.
+    let device = &machine.run("devices all --json").json()[0];
+    assert_eq!(device["CL_DEVICE_UUID"].as_str().unwrap(), device["CL_DEVICE_UUID_KHR"]);
+}
+
+#[test]
 fn a_misspelt_field_gets_a_suggestion() {
     for (typed, meant) in [("id,memroy", "memory"), ("cl_device_nmae", "CL_DEVICE_NAME")] {
         let run = Machine::empty().run(&format!("devices {typed}")).expect(2);

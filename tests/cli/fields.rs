@@ -100,7 +100,72 @@ fn a_prop_that_matches_nothing_gets_the_nearest_names() {
         ""
     );
     machine.run("--prop image_formats").expect(0).says("add --image-formats");
-    assert_eq!(machine.run("--prop BOARD_NAME_AMD").expect(0).stderr, "");
+    machine.run("--prop compute-capability-x").expect(0).says("'clinfo devices' can print");
+    machine.run("--prop fp64").expect(0).says("which 'clinfo devices fp64' prints");
+}
+
+#[test]
+fn a_prop_without_a_value_says_where_to_look() {
+    let machine = Machine::simulated("xavier", "0x4038 str \"A board\"");
+    let run = machine.run("--prop BOARD_NAME --prop DEVICE_NAME").expect(0).omits("A board");
+    assert_eq!(
+        run.says("--prop BOARD_NAME has no value here; -a also shows").complaints().len(),
+        1
+    );
+    machine.run("--prop SIMD_WIDTH -a").expect(0).says("-A shows");
+    for found in ["BOARD_NAME -a", "SIMD_WIDTH -A", "PLATFORM_NAME", "ICDL_NAME", "NAME --json"] {
+        assert_eq!(machine.run(&format!("--prop {found}")).expect(0).complaints(), [""; 0]);
+    }
+    assert!(!machine.run("--prop DEVICE_NAME -d 0:9").says("no device 0:9").stderr.contains("-a"));
+}
+
+#[test]
+fn a_word_is_found_however_it_is_joined() {
+    for (word, name) in [
+        ("subgroup", "CL_DEVICE_MAX_NUM_SUB_GROUPS"),
+        ("sub-groups", "cl_khr_subgroup_ballot"),
+        ("workgroup", "work-group-size"),
+        ("atomics", "CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES"),
+        ("cl_nv_device_attribute_query", "CL_DEVICE_WARP_SIZE_NV"),
+        ("cl_nv_device_attribute_query", "cl_nv_device_attribute_query"),
+        ("cl_nv_pragma_unroll", "cl_nv_pragma_unroll"),
+        ("CL_FP_FMA", "CL_DEVICE_DOUBLE_FP_CONFIG"),
+    ] {
+        assert!(names(word).contains(&name.into()), "{word} does not find {name}");
+    }
+    assert!(names("atomics")[0].contains("ATOMIC"));
+}
+
+#[test]
+fn a_bit_field_shows_the_bits_that_a_requirement_takes() {
+    let machine = Machine::simulated("xavier", "");
+    let found = machine.run("fields single_fp_config --json").expect(0).json();
+    let bits = found[0]["values"].as_array().unwrap();
+    assert_eq!(bits[0], json!({ "name": "CL_FP_DENORM", "value": 1, "label": "Denormals" }));
+    assert_eq!(bits.len(), 8);
+    machine.run("fields single_fp_config").expect(0).prints("\n    0x20  CL_FP_FMA  ");
+    machine.run("fields double_fp_config").expect(0).omits("DIVIDE_SQRT");
+    machine.run("check --require single_fp_config=CL_FP_FMA").expect(0);
+}
+
+#[test]
+fn the_columns_line_up_at_any_width() {
+    let machine = Machine::empty();
+    let kind = regex::Regex::new("  (boolean|number|size|version|text|list|names)  ").unwrap();
+    let count = names("").len();
+    let columns = |text: &str| -> BTreeSet<usize> {
+        let starts: Vec<usize> =
+            text.lines().flat_map(|l| kind.find(l)).map(|m| m.start()).collect();
+        assert_eq!(starts.len(), count);
+        starts.into_iter().collect()
+    };
+    assert_eq!(columns(&machine.stdout("fields")).len(), 1);
+    for width in [80, 100, 160] {
+        let text = machine.run_on_terminal(width, "fields").expect(0).stdout;
+        assert_eq!(columns(&text).len(), 1);
+        let too_long = text.lines().find(|line| line.len() > width.into());
+        assert_eq!(too_long, None);
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
-//! Help, the man page and completions.
+//! Help and the man page.
 
-use crate::support::{Machine, Run};
+use crate::support::Machine;
 
 const COMMANDS: [&str; 8] =
     ["devices", "check", "doctor", "snapshot", "diff", "peak", "fields", "generate"];
@@ -11,16 +11,39 @@ fn flags(help: &str) -> Vec<String> {
 }
 
 #[test]
-fn the_short_help_fits_a_screen_and_names_everything() {
+fn each_short_help_fits_a_screen_and_tells_of_the_rest() {
     let machine = Machine::empty();
+    for command in COMMANDS.into_iter().chain([""]) {
+        let short = machine.stdout(&format!("{command} -h"));
+        let fits = short.lines().count() <= 24 && short.lines().all(|line| line.len() <= 80);
+        assert!(fits, "{short}");
+        let all = flags(&machine.stdout(&format!("{command} --help")));
+        let unnamed = all.iter().filter(|flag| !short.contains(*flag)).count();
+        assert!(
+            unnamed == 0 || short.contains(&format!("--help has {unnamed} further")),
+            "{short}"
+        );
+    }
     let short = machine.stdout("-h");
-    assert!(short.lines().count() <= 24 && short.lines().all(|line| line.len() <= 80), "{short}");
-    let all = flags(&machine.stdout("--help"));
-    assert!(all.len() > 10);
-    all.iter()
-        .map(String::as_str)
-        .chain(COMMANDS)
-        .for_each(|name| assert!(short.contains(name), "{name}"));
+    assert!(COMMANDS.iter().all(|command| short.contains(command)));
+}
+
+#[test]
+fn help_shows_only_the_flags_that_act_and_the_others_are_still_accepted() {
+    let machine = Machine::empty();
+    let shown = |command: &str| flags(&machine.stdout(&format!("{command} --help"))).join(" ");
+    assert_eq!(shown("fields"), "--json --help");
+    assert_eq!(shown("generate"), "--help");
+    assert_eq!(shown("doctor"), "--program --json --markdown --timeout --deadline --help");
+    machine.run("fields svm --timeout 5 --deadline 9").expect(0);
+    machine.run("--no-isolate generate man").expect(0);
+    machine.run("check --help").prints("\nDevices:\n").prints("\nDrivers:\n").omits("Options:");
+}
+
+#[test]
+fn the_version_has_three_spellings() {
+    let version = concat!("clinfo version ", env!("CARGO_PKG_VERSION"), "\n");
+    assert_eq!(["-V", "-v", "--version"].map(|flag| Machine::empty().stdout(flag)), [version; 3]);
 }
 
 #[test]
@@ -60,21 +83,4 @@ fn the_man_page_describes_every_option_and_variable() {
     for name in ours.find_iter(&page).map(|name| name.as_str()).chain(["OCL_ICD_VENDORS"]) {
         assert!(environment.contains(name), "{name}");
     }
-}
-
-#[test]
-fn completions_know_the_commands_and_their_flags() {
-    let machine = Machine::empty();
-    for shell in ["bash", "zsh", "fish", "powershell"] {
-        let script = machine
-            .run(&format!("generate {shell}"))
-            .expect(0)
-            .prints("doctor")
-            .prints("anonymize");
-        machine.write(shell, script.stdout);
-    }
-    let complete = "source ./bash; COMP_WORDS=(clinfo check --min-m); COMP_CWORD=2; _clinfo clinfo --min-m check; echo ${COMPREPLY[@]}";
-    assert_eq!(Run::of(machine.program("bash").args(["-c", complete])).stdout, "--min-memory\n");
-    machine.run("generate zsh").prints("--prop[").prints("--device[");
-    machine.run("generate tcsh").expect(2).says("powershell");
 }

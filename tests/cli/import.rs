@@ -81,7 +81,8 @@ fn c_clinfos_garbled_raw_atomics_are_unknown_without_a_warning() {
     let report = Machine::simulated("intel-arc", "").stdout("--raw");
     let garbled = replace(&report, "CL_DEVICE_(GLOBAL|LOCAL)_FP_ATOMIC", "CL_GLOBAL_FP_ATOMIC");
     let run = read(&garbled, "--prop SINGLE_FP_ATOMIC").expect(0);
-    assert_eq!((&*run.stdout, &*run.stderr), ("", ""));
+    assert_eq!((&*run.stdout, run.complaints().len()), ("", 1));
+    run.says("--prop SINGLE_FP_ATOMIC has no value");
     read(&report, "--prop SINGLE_FP_ATOMIC").prints("CL_DEVICE_LOCAL_FP_ATOMIC");
 }
 

@@ -1,4 +1,4 @@
-//! Runs the real program on simulated and real drivers. docs/testing.md is the guide.
+//! Runs the real program on simulated and real drivers. docs/contributing/testing.md is the guide.
 
 #![cfg(target_os = "linux")]
 
@@ -8,6 +8,7 @@ mod check;
 mod check_all;
 mod check_build;
 mod check_memory;
+mod completions;
 mod deadline;
 mod devices;
 mod diff;
@@ -49,6 +50,7 @@ mod peak_siblings;
 mod peak_soak;
 mod replies;
 mod requirements;
+mod schemas;
 mod snapshot;
 mod support;
 mod windows;

@@ -1,6 +1,7 @@
 //! One way in which a feature has failed.
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::features::{Case, Layout, Program};
@@ -9,14 +10,23 @@ use crate::snapshot::{Cause, Failure, Resource, Skip, Step};
 use crate::text::printable;
 
 /// What came of testing a feature. The failures are in order of their gravity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum Outcome {
+    /// Every test ran, and was right.
     Works,
+    /// Nothing is known.
     Untested,
+    /// A result differs from the host's.
     Wrong,
+    /// An OpenCL call gave an error.
     Failed,
+    /// The compiler refused a function.
     Unbuildable,
+    /// The driver hung.
+    #[serde(rename = "timed out")]
     TimedOut,
+    /// The driver crashed.
     Crashed,
 }
 
@@ -38,25 +48,22 @@ impl Outcome {
     }
 }
 
-impl Serialize for Outcome {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.word())
-    }
-}
-
-#[derive(Clone, PartialEq, Serialize)]
+/// One way in which a feature has failed.
+#[derive(Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Problem {
-    /// With its type, or an OpenCL call.
+    /// The built-in function with its type, or the OpenCL call.
     pub function: String,
-    /// It is `Untested` if the call was not made, or the deadline ended it. Such a problem is no
-    /// failure of the feature, and is never shown as one: it ends the tests of the device.
+    /// The kind of failure.
     pub result: Outcome,
+    /// What was expected and found, or the driver's complaint.
     pub message: String,
-    /// The source of a program that shows it.
+    /// The source of a program that shows it, or null if there is none.
     pub kernel: Option<String>,
 }
 
 impl Problem {
+    /// The result is `Untested` if the call was not made, or the deadline ended it. Such a problem
+    /// is no failure of the feature, and is never shown as one: it ends the tests of the device.
     pub fn of_call(failure: &Failure) -> Problem {
         let is_build = matches!(failure.step, Step::BuildProgram | Step::Create(Resource::Kernel));
         let (result, message) = match &failure.cause {

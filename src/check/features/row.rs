@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::problem::{Outcome, Problem};
@@ -106,10 +107,15 @@ impl Row {
     }
 }
 
-#[derive(Serialize)]
+/// What came of testing one feature.
+#[derive(Serialize, JsonSchema)]
 pub struct RowJson<'a> {
+    /// The feature, as `clinfo fields` spells it, or an image format.
     name: &'a str,
+    /// The gravest of its failures, if it has any.
     result: Outcome,
+    /// Its failures, why it is untested, or how many tests passed, for people.
     detail: String,
+    /// Each way in which it failed.
     failures: &'a [Problem],
 }

@@ -2,26 +2,27 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::doctor::knowledge::chips::{self, Chip, Support};
 use crate::doctor::knowledge::kernel_drivers::{self, KERNEL_DRIVERS, KernelDriver, Seat, TEGRA};
 use crate::doctor::knowledge::vendors::Vendor;
 use crate::snapshot::PciAddress;
-use crate::sys::pci::BUS;
+use crate::sys::pci::{self, ACCELERATOR_CLASS, BUS, DISPLAY_CLASS, hex};
 use crate::sys::root::{Root, value_of};
 
-const DISPLAY_CLASS: u64 = 0x03;
-/// AMD's data centre GPUs have this class.
-const ACCELERATOR_CLASS: u64 = 0x12;
-
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default, Serialize, JsonSchema)]
 pub struct Gpu {
-    /// On the PCI bus, or else the kernel's name for it.
+    /// Its address on the PCI bus, or else the kernel's name for it.
     pub address: String,
+    /// Its vendor's PCI id, or 0 if it is built into the processor.
     pub vendor_id: u64,
+    /// Its own PCI id, or 0 if it is not on the bus.
     pub device_id: u64,
+    /// The kernel driver that has it, or null if none has.
     pub kernel_driver: Option<String>,
+    /// Its file in /dev/dri, or null if it has none.
     pub render_node: Option<String>,
     #[serde(skip)]
     pub vendor: Option<Vendor>,
@@ -139,17 +140,9 @@ impl fmt::Display for Gpu {
 }
 
 /// The number in a file of this device on the bus.
-pub fn pci_number(root: &Root, address: &str, name: &str) -> Option<u64> {
-    hex(&root.read(&format!("{BUS}/{address}/{name}")))
-}
-
-fn hex(text: &str) -> Option<u64> {
-    u64::from_str_radix(text.trim().strip_prefix("0x")?, 16).ok()
-}
-
-fn on_bus(root: &Root, address: &str) -> Option<Gpu> {
-    let class = pci_number(root, address, "class")? >> 16;
-    let vendor_id = pci_number(root, address, "vendor")?;
+pub fn on_bus(root: &Root, address: &str) -> Option<Gpu> {
+    let class = pci::class(root, address)?;
+    let vendor_id = pci::id(root, address, "vendor")?;
     let vendor = Vendor::of_id(vendor_id);
     let is_accelerator = class == ACCELERATOR_CLASS && vendor == Some(Vendor::Amd);
     if class != DISPLAY_CLASS && !is_accelerator {
@@ -167,7 +160,7 @@ fn on_bus(root: &Root, address: &str) -> Option<Gpu> {
     let mut gpu = Gpu {
         address: address.into(),
         vendor_id,
-        device_id: pci_number(root, address, "device")?,
+        device_id: pci::id(root, address, "device")?,
         kernel_driver,
         vendor,
         node: render_node.clone(),

@@ -4,18 +4,24 @@ use std::fmt;
 use std::fs::{self, OpenOptions};
 use std::io::ErrorKind;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::sys;
 use crate::sys::root::Root;
 
-#[derive(Default, Serialize)]
+/// A device node, and whether this process may open it.
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Node {
+    /// Such as /dev/nvidia0.
     pub path: String,
+    /// Its permissions in octal, such as 660.
     pub mode: String,
+    /// Its owner's user id.
     pub owner: u32,
+    /// Its group's id.
     pub group: u32,
-    /// Why it does not open.
+    /// Why it does not open or was not tried, or null if it opens.
     pub error: Option<String>,
     #[serde(skip)]
     pub denial: Option<Denial>,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::confinement::Confinement;
 use super::distribution::Distribution;
-use super::gpu::{Gpu, pci_number};
+use super::gpu::Gpu;
 use super::limits::Limit;
 use super::node::Node;
 use crate::doctor::knowledge::chips::NVSWITCHES;
@@ -16,7 +16,7 @@ use crate::doctor::knowledge::vendors::Vendor;
 use crate::probe::SYSTEM_FOLDER;
 use crate::snapshot::PciAddress;
 use crate::sys;
-use crate::sys::pci::BUS;
+use crate::sys::pci::{self, BUS};
 use crate::sys::root::Root;
 
 const SHARED_NODES: [&str; 4] = ["/dev/kfd", "/dev/nvidiactl", "/dev/nvidia-uvm", "/dev/dxg"];
@@ -177,8 +177,8 @@ fn nvswitch(root: &Root) -> Option<String> {
         return Some(format!("{DEVICES} lists NVSwitches"));
     }
     for address in root.list(BUS) {
-        let vendor = pci_number(root, &address, "vendor").and_then(Vendor::of_id);
-        let device = pci_number(root, &address, "device");
+        let vendor = pci::id(root, &address, "vendor").and_then(Vendor::of_id);
+        let device = pci::id(root, &address, "device");
         if vendor == Some(Vendor::Nvidia) && device.is_some_and(|id| NVSWITCHES.contains(&id)) {
             return Some(format!("{address} is an NVSwitch"));
         }

@@ -3,10 +3,9 @@
 use std::env::consts::{ARCH, OS};
 
 use super::text::{block, fact_lines, finding_lines, line, summary};
-use crate::devices::{Columns, Format, Header, Listing, USUAL};
+use crate::devices::{Column, Columns, Format, Header, Listing, USUAL};
 use crate::doctor::diagnosis::Diagnosis;
 use crate::doctor::trials::{Outcome, whole_report};
-use crate::fields::Field;
 use crate::probe;
 use crate::report::{self, View};
 use crate::snapshot::Mask;
@@ -36,7 +35,7 @@ pub fn markdown(diagnosis: &Diagnosis, options: probe::Options) -> anyhow::Resul
     findings.push(block(vec![summary(diagnosis)]));
     let findings = findings.join("\n");
 
-    let columns = Columns::Named(USUAL.into_iter().chain(["driver"]).map(Field::named).collect());
+    let columns = Columns::Named(USUAL.into_iter().chain(["driver"]).map(Column::named).collect());
     let listing = Listing::of(snapshot.devices(&view.selection).collect(), &columns, Header::Shown);
     let (mut table, mut whole) = (Vec::new(), Vec::new());
     listing.write(&mut table, Format::Table, None)?;

@@ -4,6 +4,6 @@ mod json;
 mod markdown;
 mod text;
 
-pub use json::json;
+pub use json::{DiagnosisJson, json};
 pub use markdown::markdown;
 pub use text::text;

@@ -1,5 +1,6 @@
 //! A cause, its evidence and its remedy.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::doctor::driver::Driver;
@@ -7,26 +8,35 @@ use crate::doctor::facts::Facts;
 use crate::doctor::host::{Change, Gpu};
 use crate::snapshot::Icd;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Default, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// It costs a device, or would break applications.
     #[default]
     Error,
+    /// It is amiss, but does no harm now.
     Warning,
+    /// It is worth knowing, and nothing is amiss.
     Note,
 }
 
-#[derive(Default, Serialize)]
+/// A cause, its evidence and its remedy. The wording may change between releases.
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Finding {
+    /// The kind of cause, such as `icd-malformed`. The manual lists them.
     pub id: &'static str,
+    /// Only an error makes the status 1.
     pub severity: Severity,
+    /// What is wrong, in a sentence or two.
     pub verdict: String,
+    /// The lines that show it.
     pub evidence: Vec<String>,
+    /// What to do, in a sentence or two.
     pub remedy: String,
-    /// To paste into a shell.
+    /// The remedy, to paste into bash, or on Windows into cmd. IMAGE and PROGRAM stand for your
+    /// own. It is empty if no command is known, or if the remedy failed.
     pub commands: Vec<String>,
-    /// Whether the remedy brought back what was missing, where it was tried.
+    /// Whether the remedy brought back what was missing, or null if it was not tried.
     pub confirmed: Option<bool>,
     #[serde(skip)]
     pub proposal: Option<Proposal>,

@@ -1,13 +1,15 @@
-//! The saved format, which docs/snapshot.md describes. Every released version must stay readable.
+//! The saved format. Every released version must stay readable.
 //!
 //! [`write`] and [`read`] convert between a snapshot and the structs here, whose fields are the keys of
-//! the file. `properties.rs` does the same for the answers.
+//! the file. `properties.rs` does the same for an object of answers, and `answer.rs` for each.
 
+mod answer;
 mod properties;
 
 use std::io::{self, Write};
 
 use anyhow::{Context, ensure};
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -17,43 +19,69 @@ use crate::snapshot::origin::Origin;
 use crate::snapshot::platform::{Devices, Platform};
 use crate::snapshot::value::ApiVersion;
 use crate::text::write_json;
+use answer::SavedFailure;
+use properties::Properties;
 pub use properties::Unknown;
-use properties::{Properties, SavedFailure};
 
 pub const FORMAT: &str = "clinfo-snapshot";
 const VERSION: u64 = 1;
 const DAMAGED: &str = "the snapshot is damaged";
 
-#[derive(Serialize, Deserialize)]
-struct SavedSnapshot {
+/// All that one machine's drivers answered. Every later release reads this version.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct SavedSnapshot {
+    /// The kind of file.
+    #[schemars(extend("const" = FORMAT))]
     format: String,
+    /// The version of that format.
+    #[schemars(extend("const" = VERSION))]
     version: u64,
+    /// The version of the program that saved it, or null if that is unknown.
     clinfo: Option<String>,
+    /// When the machine was asked, in UTC as RFC 3339 writes it, or null if that is unknown.
     time: Option<String>,
+    /// The machine's name, or null if that is unknown or hidden.
     host: Option<String>,
+    /// Whether it comes from a report that may have left platforms out.
     partial: bool,
+    /// How many platforms the loader counts.
     platform_count: u32,
+    /// Why the loader gave no platforms, or null.
     platforms_failure: Option<SavedFailure>,
+    /// The platforms, in the loader's order.
     platforms: Vec<SavedPlatform>,
+    /// The platform that NULL stands for, or null if it was not asked.
     null_platform: Option<SavedPlatform>,
+    /// The lines of the report's section `NULL platform behavior`.
     null_behavior: Vec<NullCall>,
+    /// The ICD loader, or null if nothing is known of it.
     loader: Option<SavedLoader>,
+    /// The drivers' crashes and hangs. The NULL platform is asked too, so a crash of the default
+    /// platform appears again under its number.
     faults: Vec<Fault>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct SavedPlatform {
+    /// The platform's own answers.
     properties: Properties,
+    /// The answers of each of its devices, in order.
     devices: Vec<Properties>,
+    /// Why it cannot list its devices, or null.
     devices_failure: Option<SavedFailure>,
+    /// How many devices a report left out, or null if that is unknown.
     omitted_devices: Option<usize>,
+    /// The answers of AMD's offline devices, or null if they were not asked for.
     offline_devices: Option<Vec<Properties>>,
+    /// Why it cannot list those, or null.
     offline_devices_failure: Option<SavedFailure>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct SavedLoader {
+    /// The newest version of OpenCL whose entry points it exports, or null if that is unknown.
     detected_version: Option<String>,
+    /// Its own answers.
     properties: Properties,
 }
 

@@ -1,19 +1,19 @@
-//! Answers in the saved format: plain JSON, which the parameter's kind gives meaning to.
+//! The answers of a platform, a device or the loader in the saved format: an object by symbol.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use anyhow::Context;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::from_str;
 use serde_json::value::{RawValue, to_raw_value};
-use serde_json::{from_str, json};
 
-use crate::catalog::images::ImageFormat;
-use crate::catalog::{self, Kind, Object, Param};
-use crate::snapshot::failure::{Cause, Failure};
-use crate::snapshot::step::Step;
-use crate::snapshot::value::{Answer, Answers, DeviceRef, Value};
+use super::answer;
+use crate::catalog;
+use crate::snapshot::value::Answers;
+use crate::text::with_unit;
 
 /// The symbols of the properties that were passed over.
 #[derive(Default)]
@@ -29,20 +29,6 @@ pub struct Unknown {
 pub struct Properties {
     answers: Answers,
     unknown: Unknown,
-}
-
-/// The three parts of an error cell.
-#[derive(Serialize, Deserialize)]
-pub struct SavedFailure {
-    kind: String,
-    detail: String,
-    call: String,
-}
-
-#[derive(Deserialize)]
-struct SavedPart {
-    known: Box<RawValue>,
-    clear_bits: u64,
 }
 
 impl Properties {
@@ -61,7 +47,7 @@ impl Properties {
             self.unknown.new.insert(symbol.into());
             return Ok(());
         };
-        if let Some(answer) = answer(param, json) {
+        if let Some(answer) = answer::read(param, json) {
             self.answers.insert(param.id, answer);
         } else if from_str(json).is_ok_and(|json| has_rounded_number(&json)) {
             self.unknown.rounded.insert(symbol.into());
@@ -76,15 +62,35 @@ impl Serialize for Properties {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut by_symbol = BTreeMap::new();
         for param in catalog::all() {
-            let json = match self.answers.get(&param.id) {
-                Some(Ok(value)) => to_json(value),
-                Some(Err(failure)) => json!(SavedFailure::of(failure)),
-                None => continue,
-            };
+            let Some(answer) = self.answers.get(&param.id) else { continue };
             // A raw value keeps to one line.
-            by_symbol.insert(param.symbol, to_raw_value(&json).expect("JSON has only string keys"));
+            let json = to_raw_value(&answer::to_saved(answer)).expect("JSON has only string keys");
+            by_symbol.insert(param.symbol, json);
         }
         by_symbol.serialize(serializer)
+    }
+}
+
+impl JsonSchema for Properties {
+    fn schema_name() -> Cow<'static, str> {
+        "Properties".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let mut properties = serde_json::Map::new();
+        for param in catalog::all() {
+            let mut schema = answer::schema(param, generator);
+            let description = with_unit(param.description, param.unit.name());
+            schema.insert("description".into(), description.into());
+            properties.insert(param.symbol.into(), schema.into());
+        }
+        json_schema!({
+            "description": "Answers by symbol. One that is absent is unknown. A boolean, an enum, \
+                a bit field or a version is the number that the driver sent. A string has \\xNN \
+                for a byte that is not UTF-8. A device's handle is P:D or `unlisted`.",
+            "type": "object",
+            "properties": properties,
+        })
     }
 }
 
@@ -109,17 +115,6 @@ impl<'de> Visitor<'de> for Properties {
     }
 }
 
-impl SavedFailure {
-    pub fn of(Failure { step, cause }: &Failure) -> SavedFailure {
-        SavedFailure { kind: cause.name().into(), detail: cause.detail(), call: step.to_string() }
-    }
-
-    pub fn restore(self) -> anyhow::Result<Failure> {
-        let cause = Cause::parse(&self.kind, &self.detail);
-        Ok(Failure::new(Step::parse(&self.call), cause.context("a failure is of no known kind")?))
-    }
-}
-
 fn has_rounded_number(json: &serde_json::Value) -> bool {
     use serde_json::Value::{Array, Number, Object};
     const FIRST_INEXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
@@ -128,69 +123,5 @@ fn has_rounded_number(json: &serde_json::Value) -> bool {
         Array(items) => items.iter().any(has_rounded_number),
         Object(members) => members.values().any(has_rounded_number),
         _ => false,
-    }
-}
-
-fn to_json(value: &Value) -> serde_json::Value {
-    match value {
-        Value::Number(number) => json!(number),
-        Value::Numbers(numbers) => json!(numbers),
-        Value::Signed(number) => json!(number),
-        Value::SignedNumbers(numbers) => json!(numbers),
-        Value::Text(text) => json!(text),
-        Value::Texts(texts) => json!(texts),
-        Value::Versions(versions) => json!(versions),
-        Value::Pci(address) => json!(address),
-        Value::QueueFamilies(families) => json!(families),
-        Value::Devices(members) => members.iter().map(ToString::to_string).collect(),
-        Value::Partial { known, clear_bits } => {
-            json!({ "known": to_json(known), "clear_bits": clear_bits })
-        }
-    }
-}
-
-fn answer(param: &Param, json: &str) -> Option<Answer> {
-    if json.starts_with('{') {
-        if let Ok(failure) = from_str::<SavedFailure>(json) {
-            return failure.restore().ok().map(Err);
-        }
-        if let Ok(SavedPart { known, clear_bits }) = from_str(json) {
-            return Some(Ok(value(param, known.get()).ok()?.partial(clear_bits)));
-        }
-    }
-    value(param, json).ok().map(Ok)
-}
-
-/// The release that saved an image format may have known only its numbers.
-fn with_current_names(formats: Vec<String>) -> Value {
-    let rename = |text: String| ImageFormat::parse(&text).map_or(text, |own| own.to_string());
-    Value::Texts(formats.into_iter().map(rename).collect())
-}
-
-fn value(param: &Param, json: &str) -> serde_json::Result<Value> {
-    use Kind::*;
-    match param.kind {
-        Bool | Uint | Hex | Ulong | Size | Version | Enum(_) | Bits(_) | NarrowBits(_)
-        | PlatformHandle => from_str(json).map(Value::Number),
-        Sizes
-        | Extents
-        | Array(..)
-        | Enums(..)
-        | BitsList(_)
-        | Partitions
-        | Interops
-        | SpirvCapabilities
-        | DotProductAcceleration => from_str(json).map(Value::Numbers),
-        Int => from_str(json).map(Value::Signed),
-        Ints => from_str(json).map(Value::SignedNumbers),
-        Text | Uuid | Luid => from_str(json).map(Value::Text),
-        Strings if param.object == Object::Context => from_str(json).map(with_current_names),
-        Strings => from_str(json).map(Value::Texts),
-        NameVersions => from_str(json).map(Value::Versions),
-        PciAmd if json.starts_with('[') => from_str(json).map(Value::Numbers),
-        PciKhr | PciAmd => from_str(json).map(Value::Pci),
-        QueueFamilies => from_str(json).map(Value::QueueFamilies),
-        DeviceHandle | DeviceHandles => from_str::<Vec<String>>(json)
-            .map(|ids| Value::Devices(ids.iter().map(|id| DeviceRef::parse(id)).collect())),
     }
 }

@@ -1,4 +1,4 @@
-//! The measurements of `clinfo peak`. docs/peak.md says what each one counts.
+//! The measurements of `clinfo peak`. docs/measure.md says what each one counts.
 //!
 //! A `Measure` call comes in, and verified timings go out. Start with `measure.rs`, which hands the
 //! call to the file of its test. The tests with kernels offer several candidates (`candidate.rs`)

@@ -10,7 +10,7 @@ use std::{env, fs};
 
 use tempfile::TempDir;
 
-use super::{Driver, Run, gpu_files, prepared, profile};
+use super::{Driver, Run, gpu_files, prepared, profile, schema};
 
 const CLINFO: &str = env!("CARGO_BIN_EXE_clinfo");
 const ORACLE: &str = "/usr/bin/clinfo";
@@ -196,8 +196,12 @@ impl Machine {
         Some(command)
     }
 
+    /// Any JSON of our own that it prints is held to its schema.
+    #[track_caller]
     pub fn run(&self, arguments: &str) -> Run {
-        Run::of(&mut self.command(arguments))
+        let run = Run::of(&mut self.command(arguments));
+        schema::validate(arguments, &run.stdout);
+        run
     }
 
     /// `limit` has the arguments of `ulimit`.

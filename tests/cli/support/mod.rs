@@ -4,6 +4,7 @@ pub mod compatible;
 mod driver;
 mod machine;
 mod run;
+pub mod schema;
 pub mod tables;
 pub mod tree;
 pub mod wine;
