@@ -102,7 +102,7 @@ fn project_imports() -> Graph {
 
 #[test]
 fn a_folder_uses_only_those_below_it_in_the_architecture_table() {
-    let page = fs::read_to_string(in_project("docs/architecture.md")).unwrap();
+    let page = fs::read_to_string(in_project("docs/contributing/architecture.md")).unwrap();
     let table = page.split("\n\n").find(|block| block.starts_with("| Module")).unwrap();
     let order: Vec<&str> = table.lines().filter_map(|row| row.split('`').nth(1)).collect();
     let rank =

@@ -1,5 +1,6 @@
 //! A simulated OpenCL driver. It reads the profile at its own path plus `.profile`, so that
-//! copies of it can be different drivers in one process. See docs/simulated-driver.md.
+//! copies of it can be different drivers in one process.
+//! See docs/contributing/simulated-driver.md.
 //!
 //! It shares no code with the product, or a wrong id would agree with itself.
 

@@ -6,7 +6,8 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
-/// The keys of a `model` statement, with their defaults. docs/simulated-driver.md explains them.
+/// The keys of a `model` statement, with their defaults.
+/// docs/contributing/simulated-driver.md explains them.
 const DEFAULTS: &[(&str, f64)] = &[
     ("units", 2.0),
     ("lanes", 32.0),
