@@ -168,6 +168,9 @@ impl DeviceVerdict {
         let mut parts = Vec::new();
         if self.passes() {
             parts.push("ok".into());
+        } else if matches!(self.results.run, Some(Ok(_))) {
+            // The line would otherwise start with what went well.
+            parts.push("failed".into());
         }
         for unmet in &self.unmet {
             parts.push(unmet.message.clone());

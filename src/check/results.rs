@@ -151,7 +151,7 @@ impl Results {
 pub struct RunJson<'a> {
     /// Whether the kernel's results were right, and no tested feature failed.
     passed: bool,
-    /// The types in which it computed rightly, such as float, but for one whose extension failed.
+    /// The types whose results were right, such as float. A type is left out if its extension failed.
     verified: Vec<&'a str>,
     /// What went wrong, or null if it passed.
     error: Option<String>,

@@ -188,7 +188,8 @@ pub struct VerdictJson<'a> {
 
 #[derive(Serialize, JsonSchema)]
 struct CountJson {
-    /// How many must pass. For `--count all`, that is as many as are meant, and at least 1.
+    /// How many must pass. For `--count all`, that is every card that `--type` and `-d` choose, and
+    /// at least 1.
     wanted: usize,
     /// How many pass.
     found: usize,

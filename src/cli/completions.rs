@@ -5,16 +5,18 @@ use clap::{Arg, Command};
 use clap_complete::Shell;
 use itertools::Itertools;
 
+use super::diff;
 use crate::catalog::{self, Object};
 use crate::features::claims;
 use crate::fields::Field;
 
-/// Completes what follows the last comma of a word.
+/// If a word has no completion as a whole, completes what follows its last comma.
 const BASH_LISTS: &str = r#"
 _clinfo() {
-    local item=${2##*,}
-    _clinfo_word "$1" "$item" "$3"
-    COMPREPLY=("${COMPREPLY[@]/#/"${2%"$item"}"}")
+    _clinfo_word "$@"
+    [[ ${#COMPREPLY[@]} == 0 && $2 == *,* ]] || return 0
+    _clinfo_word "$1" "${2##*,}" "$3"
+    COMPREPLY=($(compgen -W "${COMPREPLY[*]}" -X '-*' -P "${2%,*},"))
 }
 "#;
 
@@ -32,19 +34,13 @@ CASES
 "#;
 
 pub fn script(shell: Shell, program: Command) -> String {
-    let mut program = program
-        .mut_args(with_suggestions)
-        .mut_subcommands(|command| command.mut_args(with_suggestions));
+    let mut program = as_offered(&program).subcommands(program.get_subcommands().map(as_offered));
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut program, "clinfo", &mut script);
     let script = String::from_utf8_lossy(&script);
     match shell {
         Shell::Bash => script.replacen("_clinfo() {", "_clinfo_word() {", 1) + BASH_LISTS,
-        Shell::Zsh => script
-            .replacen("_clinfo() {\n", "_clinfo() {\n    compset -P '*,'\n", 1)
-            // C clinfo's flags take their value as a word, and not after `=`.
-            .replace("--device=[", "--device[")
-            .replace("--prop=[", "--prop["),
+        Shell::Zsh => zsh_with_lists(&script, &program),
         Shell::Fish => script.into_owned() + &fish_values(&program),
         _ => {
             let end = "    $completions.Where{";
@@ -53,12 +49,26 @@ pub fn script(shell: Shell, program: Command) -> String {
     }
 }
 
+/// Without the flags that its help hides, which clap_complete would offer.
+fn as_offered(command: &Command) -> Command {
+    let shown = command.get_arguments().filter(|arg| !arg.is_hide_set());
+    Command::new(command.get_name().to_owned())
+        .about(command.get_about().cloned().unwrap_or_default())
+        .version(env!("CARGO_PKG_VERSION"))
+        .disable_help_flag(true)
+        .disable_help_subcommand(true)
+        .disable_version_flag(true)
+        .groups(command.get_groups().cloned())
+        .args(shown.map(|arg| with_suggestions(arg.clone().global(false))))
+}
+
 /// These values are open-ended, so the parser does not know them.
 fn with_suggestions(arg: Arg) -> Arg {
     let fields = Field::all().map(|field| field.name);
-    let words: Vec<&str> = match arg.get_id().as_str() {
+    let names: Vec<&str> = match arg.get_id().as_str() {
         "fields" => fields.chain(["all"]).collect(),
-        "words" | "require" | "ignore" => fields.collect(),
+        "words" | "require" => fields.collect(),
+        "ignore" => fields.filter(|name| diff::parse_ignored(name).is_ok()).collect(),
         "extension" => fields.filter(|name| claims::is_extension(name)).collect(),
         "type" => vec!["gpu", "cpu", "accelerator", "custom"],
         "prop" => {
@@ -67,11 +77,25 @@ fn with_suggestions(arg: Arg) -> Arg {
         }
         _ => return arg,
     };
-    arg.value_parser(PossibleValuesParser::new(words))
+    let spellings = names.into_iter().flat_map(|name| [name.to_owned(), name.replace('-', "_")]);
+    arg.value_parser(PossibleValuesParser::new(spellings.unique()))
 }
 
 fn values(arg: &Arg) -> Vec<String> {
     arg.get_possible_values().iter().map(|value| value.get_name().into()).collect()
+}
+
+fn zsh_with_lists(script: &str, program: &Command) -> String {
+    // C clinfo's flags take their value as a word, and not after `=`.
+    let mut script = script.replace("--device=[", "--device[").replace("--prop=[", "--prop[");
+    for arg in program.get_subcommands().flat_map(Command::get_arguments) {
+        let words = values(arg).join(" ");
+        if arg.get_value_delimiter().is_some() && !words.is_empty() {
+            script =
+                script.replace(&format!(":({words})"), &format!(":_sequence compadd - {words}"));
+        }
+    }
+    script
 }
 
 /// clap_complete gives fish the values of flags, but no arguments and no lists.
@@ -105,8 +129,8 @@ fn powershell_values(program: &Command) -> String {
             let before = match (arg.get_long(), arg.get_index()) {
                 (Some(long), _) => format!("--{long}"),
                 (_, Some(1)) => command.get_name().into(),
-                _ if arg.get_id() == "command" => "schema".into(),
-                _ => continue,
+                // The only second argument.
+                _ => "schema".into(),
             };
             cases.push(format!("        '{before}' {{ -split '{}' }}", values(arg).join(" ")));
         }

@@ -39,9 +39,10 @@ pub struct Flags {
     #[arg(value_name = "FILE", required_unless_present = "device")]
     files: Vec<PathBuf>,
 
-    /// Compare two devices; give it twice
+    /// Compare two devices, side by side
     ///
-    /// They are of this machine, of one file, or of two files in this order.
+    /// Give it twice, for devices of this machine, of one file, or of two files in this order. With
+    /// two files, once stands for both.
     #[arg(short, long, value_name = "P:D", conflicts_with = "fleet", value_parser = filter::parse_device)]
     #[arg(help_heading = COMPARED)]
     device: Vec<DeviceId>,
@@ -81,6 +82,10 @@ impl Flags {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         let files: Vec<PathBuf> = self.files.iter().chain(&self.from).cloned().collect();
         input::refuse_second_stdin(&[&files[..], self.baseline.as_slice()].concat())?;
+        let is_device = |path: &&PathBuf| filter::parse_device(&path.to_string_lossy()).is_ok();
+        if let Some(path) = files.iter().filter(is_device).find(|path| !path.exists()) {
+            bail!("there is no file {0}; to compare that device, write -d {0}", path.display());
+        }
         let is_fleet = self.fleet
             || self.baseline.is_some()
             || files.len() > 2
@@ -237,7 +242,7 @@ fn this_machine(
 }
 
 /// Refuses `fp64` and `fp16`: they come from the extension list, so all of it would be ignored.
-fn parse_ignored(text: &str) -> Result<Field, String> {
+pub fn parse_ignored(text: &str) -> Result<Field, String> {
     let field: Field = text.parse()?;
     let refusal = "it is one of the extensions, which are ignored only as a whole";
     if matches!(field.name, "fp64" | "fp16") { Err(refusal.into()) } else { Ok(field) }

@@ -35,7 +35,7 @@ pub struct Flags {
 
     /// For that of devices, the fields that it is to require
     #[arg(value_name = "FIELD", value_delimiter = ',', value_parser = devices::parse_choice)]
-    fields: Vec<Choice>,
+    keys: Vec<Choice>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -51,7 +51,7 @@ enum Kind {
 impl Flags {
     pub fn run(&self, program: Command, console: &mut Console) -> anyhow::Result<Status> {
         ensure!(
-            self.fields.is_empty() || self.command == Some(Printer::Devices),
+            self.keys.is_empty() || self.command == Some(Printer::Devices),
             "only the schema of devices takes fields"
         );
         let mut text = Vec::new();
@@ -73,6 +73,6 @@ impl Flags {
     }
 
     fn columns(&self) -> Columns {
-        if self.fields.is_empty() { Columns::All } else { devices::columns(&self.fields) }
+        if self.keys.is_empty() { Columns::All } else { devices::columns(&self.keys) }
     }
 }

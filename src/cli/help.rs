@@ -28,9 +28,18 @@ pub fn program() -> Command {
             });
             command = command.arg(arg.clone().hide(is_unused));
         }
+        let name = command.get_name().to_owned();
+        let command = command.mut_args(|arg| with_schema(arg, &name));
         with_more(command).help_template(TEMPLATE).disable_help_flag(true)
     });
     with_more(program)
+}
+
+/// Adds to the help of `--json` where its keys are described.
+fn with_schema(arg: Arg, command: &str) -> Arg {
+    let Some(help) = arg.get_help().filter(|_| arg.get_id() == "json") else { return arg };
+    let long_help = format!("{help}\n\n'clinfo generate schema {command}' describes every key.");
+    arg.long_help(long_help)
 }
 
 /// Ends `-h` with the names of the flags that it leaves out.

@@ -53,6 +53,10 @@ fn usual_spellings() -> Vec<Column> {
         if field.name.contains('-') {
             columns.push(Column { field, name: field.name.replace('-', "_") });
         }
+        if let Some(rest) = field.name.strip_prefix("CL_DEVICE_") {
+            columns.extend(rest.parse::<Column>());
+            columns.extend(rest.to_lowercase().parse::<Column>());
+        }
     }
     columns
 }

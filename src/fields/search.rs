@@ -3,8 +3,8 @@
 use super::about::{id, labels, needs, values};
 use super::field::Field;
 
-/// The fields that have each of the words in something that is said of them. Those that have
-/// them in their names come first.
+/// The fields that have each of the words in something that is said of them. A field of that
+/// very name comes first, and then those that have the words in their names.
 pub fn search(words: &[String]) -> Vec<Field> {
     let wanted: Vec<String> = words.iter().map(|word| stem(word)).collect();
     let mut found = Vec::new();
@@ -14,7 +14,10 @@ pub fn search(words: &[String]) -> Vec<Field> {
             found.push(field);
         }
     }
-    found.sort_by_cached_key(|field| !wanted.iter().all(|word| has_word(field.name, word)));
+    found.sort_by_cached_key(|field| {
+        let is_meant = stem(field.name) == stem(&words.join(" "));
+        (!is_meant, !wanted.iter().all(|word| has_word(field.name, word)))
+    });
     // An extension that no table has is a field all the same.
     if let ([], [word]) = (&found[..], words) {
         found.extend(word.parse::<Field>());

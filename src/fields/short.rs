@@ -74,7 +74,7 @@ pub static SHORT_NAMES: &[Short] = &[
     short("name", &[CL_DEVICE_NAME], "The device's name"),
     short("board", &[CL_DEVICE_BOARD_NAME_AMD, CL_DEVICE_NAME], "AMD's name for the card, and otherwise the device's name").from(FieldType::Text, board).when(Gate::Always),
     short("vendor", &[CL_DEVICE_VENDOR], "The device's vendor"),
-    short("type", &[CL_DEVICE_TYPE], "gpu, cpu, accelerator or custom").from(FieldType::Names(DEVICE_TYPES), types),
+    short("type", &[CL_DEVICE_TYPE], "gpu, cpu, accelerator or custom, or several with spaces between").from(FieldType::Names(DEVICE_TYPES), types),
     short("available", &[CL_DEVICE_AVAILABLE], "Whether it can take work"),
     short("opencl", &[CL_DEVICE_VERSION], "The OpenCL version, such as 3.0").from(FieldType::Version, opencl),
     short("opencl-c", OPENCL_C, "The highest version of OpenCL C that it compiles").from(FieldType::Version, language::opencl_c).when(Gate::Always),

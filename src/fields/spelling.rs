@@ -67,8 +67,10 @@ fn guess(text: &str) -> Option<&'static str> {
     let ending = format!("-{}", plain(text));
     let whole = format!("CL_DEVICE_{}", text.trim());
     let is_slip = |name: &&str| damerau_levenshtein(&plain(name), &plain(&whole)) == 1;
+    let joined = |name: &str| plain(name).replace('-', "");
     names()
-        .find(|name| plain(name).ends_with(&ending))
+        .find(|name| joined(name) == joined(text))
+        .or_else(|| names().find(|name| plain(name).ends_with(&ending)))
         .or_else(|| nearest(text, names()))
         .or_else(|| names().find(is_slip))
 }
@@ -100,6 +102,7 @@ mod tests {
             "'PROFILE' is ambiguous; write CL_PLATFORM_PROFILE or CL_DEVICE_PROFILE"
         );
         assert!(name("version").unwrap_err().contains("write opencl, driver, CL_PLATFORM_VERSION"));
+        assert!(name("sub-groups").unwrap_err().contains("did you mean 'subgroups'?"));
         assert!(name("mem_size").unwrap_err().starts_with("unknown field"));
     }
 }

@@ -87,6 +87,9 @@ impl Comparison {
         let (compared, count) = (self.compared, self.regressions.len());
         let mut line =
             format!("figures compared with {reference}: {compared}; regressions: {count}");
+        if !self.slower.is_empty() {
+            line += &format!("; devices that lag: {}", self.slower.join(", "));
+        }
         if !self.uncompared.is_empty() {
             line += &format!("; not compared: {}", self.uncompared.join(", "));
         }

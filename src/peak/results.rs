@@ -184,7 +184,7 @@ pub struct Figure {
     pub unit: String,
     /// All the samples.
     pub spread: Spread,
-    /// The fastest form of the kernel, or null for transfers and latency.
+    /// The fastest form of the kernel, or null for transfers, latency and a soak.
     pub shape: Option<Shape>,
     /// The size of the buffer that was read or transferred, in bytes, or null if there is none.
     pub buffer_bytes: Option<u64>,

@@ -150,7 +150,7 @@ fn a_wrong_command_line_is_status_2() {
         ("cl_khr_fp64|cl_khr_fp16", "| goes between values"),
         ("!cl_khr_fp16", "name comes first"),
         ("cl_khr_fp64>1", "does not apply"),
-        ("global_mem_size>1", "did you mean 'CL_DEVICE_GLOBAL_MEM_SIZE'?"),
+        ("mem_size>1", "did you mean 'CL_DEVICE_GLOBAL_MEM_SIZE'?"),
     ] {
         assert_eq!(require(&machine, requirement).expect(2).says(message).stdout, "");
     }

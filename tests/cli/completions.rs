@@ -3,9 +3,11 @@
 use crate::support::{Machine, Run};
 
 /// What is typed after `clinfo`, and the one word that it completes to.
-const CASES: [(&str, &str); 9] = [
+const CASES: [(&str, &str); 11] = [
     ("check --min-m", "--min-memory"),
     ("devices compute-u", "compute-units"),
+    ("devices compute_u", "compute_units"),
+    ("devices --from a,co", "a,copy.json"),
     ("devices name,id,max-a", "name,id,max-alloc"),
     ("devices --format ts", "tsv"),
     ("peak --type acc", "accelerator"),
@@ -19,6 +21,7 @@ const CASES: [(&str, &str); 9] = [
 fn run_in(shell: &str, program: &str, arguments: &[&str]) -> String {
     let machine = Machine::empty();
     machine.write("completions", machine.stdout(&format!("generate {shell}")));
+    machine.write("a,copy.json", "");
     machine.write("program", program);
     Run::of(machine.program(shell).arg("program").args(arguments)).expect(0).stdout
 }
@@ -32,6 +35,9 @@ fn bash_completes_flags_fields_types_and_formats() {
         echo "${COMPREPLY[@]}""#;
     for (typed, word) in CASES {
         assert_eq!(run_in("bash", program, &[typed]).trim(), word);
+    }
+    for refused in ["doctor --no-i", "diff --ignore fp", "devices name,--"] {
+        assert_eq!(run_in("bash", program, &[refused]).trim(), "", "{refused}");
     }
 }
 

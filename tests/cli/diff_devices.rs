@@ -7,6 +7,11 @@ use crate::support::{Machine, profile};
 const ODD: &str = "select 2\n0x101F u64 1073741824\n0x1002 u32 99\n0x101B u64 6";
 
 #[test]
+fn a_device_in_place_of_a_file_is_pointed_to_the_flag() {
+    Machine::empty().run("diff 0:0 0:1").expect(2).says("to compare that device, write -d 0:0");
+}
+
+#[test]
 fn two_cards_of_one_model_are_the_same() {
     let machine = Machine::simulated("nvidia-cl30", ODD);
     machine.run("diff -d 0:0 -d 0:7").expect(0).prints("no differences");

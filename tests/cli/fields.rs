@@ -133,7 +133,8 @@ fn a_word_is_found_however_it_is_joined() {
     ] {
         assert!(names(word).contains(&name.into()), "{word} does not find {name}");
     }
-    assert!(names("atomics")[0].contains("ATOMIC"));
+    assert_eq!(names("atomics")[0], "atomics");
+    assert!(names("atomics")[1].contains("ATOMIC"));
 }
 
 #[test]

@@ -11,9 +11,8 @@ use crate::support::{Driver, Machine, Run, in_project, replace};
 /// Examples that need a real driver have this name for its device, which differs between machines.
 const PROCESSOR: &str = "pthread-haswell-AMD EPYC";
 
-/// Lines that install, or need a cluster. docs/contributing/testing.md says what runs them.
-const RUN_ELSEWHERE: [&str; 5] =
-    ["cargo install", ".ci/quickstart", "tests/run", "srun", "ansible"];
+/// Lines that install, or need a real cluster.
+const LEFT_OUT: [&str; 5] = ["cargo install", ".ci/quickstart", "tests/run", "srun", "ansible"];
 
 const PDSH: &str = r#"#!/bin/sh
 shift 2
@@ -103,7 +102,7 @@ fn run_console(machine: &Machine, text: &str) {
 
 /// It must succeed, except that `diff` may find a difference.
 fn run_script(machine: &Machine, text: &str) {
-    let is_run_here = |line: &&str| !RUN_ELSEWHERE.iter().any(|word| line.contains(word));
+    let is_run_here = |line: &&str| !LEFT_OUT.iter().any(|word| line.contains(word));
     let mut script = text.lines().filter(is_run_here).collect::<Vec<_>>().join("\n");
     for (long, short) in [
         (r"--soak \w+", "--soak 1s"),

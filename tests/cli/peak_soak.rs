@@ -41,7 +41,9 @@ fn a_card_that_throttles_is_named_and_a_dip_is_let_pass() {
     let throttles = "model speed=0.5 speed-from=2";
     let run = soak(throttles, "--compare-siblings").expect(1);
     let run = run.says("0:1 Simulated NVIDIA 80GB: Soak, sustained: 58.").says("(at 0000:18:00.0)");
-    run.says("regressions: 1").prints("█▇▄▄▄▄▄▄▄▄").prints("first     : 113.");
+    run.says("regressions: 1; devices that lag: 0:1\n")
+        .prints("█▇▄▄▄▄▄▄▄▄")
+        .prints("first     : 113.");
     soak(throttles, "").expect(0).prints("sustained : 58.");
     soak("model speed=0.5 speed-from=3 speed-until=3.7", "--compare-siblings")
         .expect(0)

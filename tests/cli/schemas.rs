@@ -136,7 +136,12 @@ fn the_schema_of_devices_requires_the_fields_that_it_is_given() {
 
     let any = validator("devices").unwrap();
     assert!(any.is_valid(&json));
-    for wrong in [json!([{}]), json!([{ "memory": "4G" }]), json!([{ "compute_units": true }])] {
+    for wrong in [
+        json!([{}]),
+        json!([{ "memory": "4G" }]),
+        json!([{ "compute_units": true }]),
+        json!([{ "max_samplers": "x" }]),
+    ] {
         assert!(!any.is_valid(&wrong), "{wrong}");
     }
 }

@@ -26,7 +26,8 @@ pub struct DiagnosisJson<'a> {
     findings: &'a [Finding],
     /// The ICD loader, or null if it does not open.
     loader: Option<LoaderJson<'a>>,
-    /// The folder of ICD files that the loader reads, or null on a system without them.
+    /// The folder of ICD files that the loader reads, or whatever else a variable names in its place.
+    /// It is null on a system without such files.
     folder: Option<String>,
     /// Those variables that steer OpenCL and are set, with their values.
     variables: BTreeMap<&'static str, String>,

@@ -73,7 +73,7 @@ fn without(facts: &Facts, group: &[Cured]) -> Finding {
         finding =
             finding.evidence([harm(facts, cured)]).evidence(output_tail(&cured.before.output));
     }
-    finding = finding.remedy("Do without that, or correct it. Keep the drivers.");
+    finding = finding.remedy("Remove that setting, or correct it. Keep the drivers.");
     if !partners.is_empty() {
         finding = finding.remedy("Each is harmless without the other.");
     }
