@@ -23,7 +23,7 @@ jobs:
           init-shell: none
       - run: rustup component add clippy rustfmt
       - run: git config --global --add safe.directory '*'
-      - run: .ci/run
+      - run: .ci/run --all
 
   other-systems:
     strategy:

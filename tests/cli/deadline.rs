@@ -219,7 +219,7 @@ fn devices_that_hung_are_asked_their_names_side_by_side() {
 }
 
 #[test]
-fn slow_drivers_beside_a_hanging_one_are_not_taken_for_a_clash() {
+fn late_drivers_beside_a_hanging_one_are_not_taken_for_a_clash() {
     let slow = |name| format!("{}\nfault load sleep:1200", profile(name));
     let machine = Machine::simulated("nvidia-cl30", "fault load hang")
         .with_profile("slow1", &slow("xavier"))

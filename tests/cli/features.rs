@@ -50,8 +50,8 @@ fn pocl_3_keeps_its_claims() {
 }
 
 #[test]
-#[ignore = "needs conda-forge's drivers; .ci/run runs it"]
-fn pocl_7_lacks_most_of_the_ballot() {
+#[ignore = "needs conda-forge's drivers; .ci/run --all runs it"]
+fn slow_pocl_7_lacks_most_of_the_ballot() {
     let (rows, _) = test_all(&Machine::real(Driver::Pocl7), 1);
     assert_eq!(with_result(&rows, "unbuildable"), ["cl_khr_subgroup_ballot"]);
     assert_eq!(
@@ -66,8 +66,8 @@ fn pocl_7_lacks_most_of_the_ballot() {
 
 /// Each of these has been seen in a kernel of one line too.
 #[test]
-#[ignore = "needs conda-forge's drivers; .ci/run runs it"]
-fn intels_runtime_has_a_few_faulty_functions() {
+#[ignore = "needs conda-forge's drivers; .ci/run --all runs it"]
+fn slow_intels_runtime_has_a_few_faulty_functions() {
     let (rows, functions) = test_all(&Machine::real(Driver::Intel), 3);
     let faulty = [
         "distance(half)",

@@ -142,20 +142,20 @@ fn assert_each_fails(mut machine: Machine, lines: &[(&str, Spoil)]) {
 }
 
 #[test]
-#[ignore = "needs conda-forge's drivers; .ci/run runs it"]
-fn the_first_half_on_intels_runtime() {
+#[ignore = "needs conda-forge's drivers; .ci/run --all runs it"]
+fn slow_the_first_half_on_intels_runtime() {
     assert_each_fails(Machine::real(Driver::Intel).spoiled(""), &ON_INTEL[..ON_INTEL.len() / 2]);
 }
 
 #[test]
-#[ignore = "needs conda-forge's drivers; .ci/run runs it"]
-fn the_second_half_on_intels_runtime() {
+#[ignore = "needs conda-forge's drivers; .ci/run --all runs it"]
+fn slow_the_second_half_on_intels_runtime() {
     assert_each_fails(Machine::real(Driver::Intel).spoiled(""), &ON_INTEL[ON_INTEL.len() / 2..]);
 }
 
 #[test]
-#[ignore = "needs conda-forge's drivers; .ci/run runs it"]
-fn those_that_only_pocl_7_lists() {
+#[ignore = "needs conda-forge's drivers; .ci/run --all runs it"]
+fn slow_those_that_only_pocl_7_lists() {
     assert_each_fails(Machine::real(Driver::Pocl7).spoiled(""), ON_POCL_7);
 }
 

@@ -57,14 +57,14 @@ fn exercise(machine: Machine, name: &str, run_status: i32) {
 }
 
 #[test]
-#[ignore = "needs .ci/gpu-drivers; .ci/run runs it"]
-fn intel_skylake() {
+#[ignore = "needs .ci/gpu-drivers; .ci/run --all runs it"]
+fn slow_intel_skylake() {
     exercise(intel("skl"), "Intel(R)", 1);
 }
 
 #[test]
-#[ignore = "needs .ci/gpu-drivers; .ci/run runs it"]
-fn three_intel_tiger_lakes() {
+#[ignore = "needs .ci/gpu-drivers; .ci/run --all runs it"]
+fn slow_three_intel_tiger_lakes() {
     let machine = intel("tgllp").env("CreateMultipleRootDevices", "3");
     machine.run("check --type gpu --count 3").expect(0);
     exercise(machine, "Intel(R)", 1);
@@ -77,8 +77,8 @@ fn intel_arc() {
 }
 
 #[test]
-#[ignore = "needs .ci/gpu-drivers; .ci/run runs it"]
-fn intel_ponte_vecchio_hangs_in_a_write() {
+#[ignore = "needs .ci/gpu-drivers; .ci/run --all runs it"]
+fn slow_intel_ponte_vecchio_hangs_in_a_write() {
     exercise(intel("pvc").env("HardwareInfoOverride", "8x4x16"), "Intel(R)", 3);
 }
 
@@ -89,8 +89,8 @@ fn clover_22_on_an_rx_580() {
 }
 
 #[test]
-#[ignore = "needs .ci/gpu-drivers; .ci/run runs it"]
-fn clover_25_on_an_rx_580() {
+#[ignore = "needs .ci/gpu-drivers; .ci/run --all runs it"]
+fn slow_clover_25_on_an_rx_580() {
     let (machine, libraries) = (Machine::empty(), gpu_files("mesa").join(LIBRARIES));
     machine.write("mesa.icd", libraries.join("libMesaOpenCL.so.1").to_str().unwrap());
     let machine = machine.env("GALLIUM_PIPE_SEARCH_DIR", libraries.join("gallium-pipe"));
