@@ -26,11 +26,11 @@ pub fn devices(listing: &Listing) -> Vec<DeviceJson<'_>> {
 /// That of named columns requires them. Any other fits every choice of columns.
 pub fn schema(columns: &Columns, generator: &mut SchemaGenerator) -> Schema {
     let device = match columns {
-        Columns::Named(columns) => json_schema!({
-            "type": "object",
-            "properties": properties(columns),
-            "required": properties(columns).keys().collect::<Vec<_>>(),
-        }),
+        Columns::Named(columns) => {
+            let properties = properties(columns);
+            let required: Vec<&str> = properties.keys().copied().collect();
+            json_schema!({ "type": "object", "properties": properties, "required": required })
+        }
         _ => json_schema!({
             "type": "object",
             "properties": properties(&usual_spellings()),

@@ -14,8 +14,9 @@ pub fn search(words: &[String]) -> Vec<Field> {
             found.push(field);
         }
     }
+    let phrase = stem(&words.join(" "));
     found.sort_by_cached_key(|field| {
-        let is_meant = stem(field.name) == stem(&words.join(" "));
+        let is_meant = stem(field.name) == phrase;
         (!is_meant, !wanted.iter().all(|word| has_word(field.name, word)))
     });
     // An extension that no table has is a field all the same.

@@ -139,8 +139,7 @@ impl fmt::Display for Gpu {
     }
 }
 
-/// The number in a file of this device on the bus.
-pub fn on_bus(root: &Root, address: &str) -> Option<Gpu> {
+fn on_bus(root: &Root, address: &str) -> Option<Gpu> {
     let class = pci::class(root, address)?;
     let vendor_id = pci::id(root, address, "vendor")?;
     let vendor = Vendor::of_id(vendor_id);
